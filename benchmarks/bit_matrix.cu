@@ -1,12 +1,12 @@
 // The bit fold and the linear map, with TABLES of every 8 warps on look-up tables in shared memory
 // and the others on the tensor cores. Every form loads, transposes and stores alike.
-#include "types.cuh"
+#include "runtime/types.cuh"
 
 // Declared first, so that BitMatrix<1> finds it.
 INLINE struct Counts common_bits(const u32 (&x)[1], const u32 (&y)[1], const u32 (&column)[1]);
 
-#include "bit_matrix.cuh"
-#include "byte_tables.cuh"
+#include "sumcheck/bit_matrix.cuh"
+#include "sumcheck/byte_tables.cuh"
 
 constexpr u32 THREADS = 512;
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import cupy
 import numpy as np
 
-from binius_py.gpu import memory
-from binius_py.gpu.runtime import Module
+from binius_py.gpu.runtime import memory
+from binius_py.gpu.runtime.modules import Module
 
 THREADS = 512
 PERIOD = 256

@@ -21,7 +21,7 @@ import numpy as np
 
 from binius_py import field as gf
 from binius_py import ntt
-from binius_py.core.fields import NAMES, get_field
+from binius_py.core.domains import NAMES, get_field
 
 SECONDS_PER_FIGURE = 0.05
 
@@ -35,7 +35,7 @@ class Bench:
         if backend == "gpu":
             import cupy
 
-            from binius_py.gpu import memory
+            from binius_py.gpu.runtime import memory
 
             self.copy_to = memory.copy
             self.place, self.wait = cupy.asarray, cupy.cuda.get_current_stream().synchronize

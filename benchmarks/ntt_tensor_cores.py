@@ -13,15 +13,15 @@ import statistics
 import cupy
 import numpy as np
 
-from binius_py.core.fields import polynomial_field
-from binius_py.gpu import elements
-from binius_py.gpu.runtime import Module
-from binius_py.gpu.transforms import GpuTransforms
+from binius_py.core.domains import polynomial_field
+from binius_py.gpu.ntt import elements
+from binius_py.gpu.ntt.transforms import GpuTransforms
+from binius_py.gpu.runtime.modules import Module
 
 VECTORS, ROUNDS, START, THREADS = 1 << 21, 64, 0x9E3779B8, 256
 
 KERNELS = r"""
-#include "elements.cuh"
+#include "ntt/elements.cuh"
 
 // A warp owns 16 vectors, as the rows of A. Product m gives each thread two bits of each of its two
 // vectors' words, in the layout in which the next round takes them.

@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 from blake3 import blake3
 
-from binius_py.api.backends import get_backend
 from binius_py.api.job import Job
+from binius_py.backends import get_backend
 from binius_py.circuits.builtins import BUILTINS
 from binius_py.core.layout import Layout
 
@@ -35,7 +35,7 @@ def measure(name: str, circuit: Any, reference: Any, length: int) -> str:
     message = np.random.default_rng(0).integers(0, 256, length, np.uint8)
     digest, wait = reference(message.tobytes()).digest(), lambda: None
     if name == "gpu":
-        from binius_py.gpu import driver, memory
+        from binius_py.gpu.runtime import driver, memory
 
         message, wait = memory.upload(message), driver.synchronize
 

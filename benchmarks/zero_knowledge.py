@@ -14,11 +14,11 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 import binius_py as bn
-from binius_py.api.backends import get_backend
+from binius_py.backends import get_backend
 from binius_py.circuits.workloads import WORKLOADS
-from binius_py.protocol import unveil
 from binius_py.protocol.blinding import Blinding
 from binius_py.protocol.padding import Pads
+from binius_py.protocol.reductions import unveil
 
 STEPS = {
     "blinding": [(Blinding, "records"), (Blinding, "fill_lane"), (Blinding, "tails")],
@@ -31,7 +31,7 @@ def main(name: str, size: int, runs: int) -> None:
     backend, wait = get_backend(name), lambda: None
     circuit, inputs = WORKLOADS["blake3"].circuit, WORKLOADS["blake3"].inputs(size)
     if name == "gpu":
-        from binius_py.gpu import driver, memory
+        from binius_py.gpu.runtime import driver, memory
 
         inputs, wait = {key: memory.upload(x) for key, x in inputs.items()}, driver.synchronize
     spent: Counter[str] = Counter()

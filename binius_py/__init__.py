@@ -5,13 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from binius_py import blocks, circuits, field, ntt
-    from binius_py.api.bundle import prove_bundle, verify_bundle
-    from binius_py.api.key import VerifyingKey
-    from binius_py.api.many import prove_many
     from binius_py.api.proving import prove, run
-    from binius_py.api.statement import Statement
     from binius_py.api.stats import stats
-    from binius_py.api.task import Result, Task
     from binius_py.api.verifying import verify
     from binius_py.core.errors import (
         BackendUnavailable,
@@ -22,6 +17,8 @@ if TYPE_CHECKING:
         TooLarge,
         Unsatisfied,
     )
+    from binius_py.files.key import VerifyingKey
+    from binius_py.files.statement import Statement
     from binius_py.frontend import (
         Circuit,
         Private,
@@ -54,6 +51,9 @@ if TYPE_CHECKING:
         where,
         zeros,
     )
+    from binius_py.scale.bundle import prove_bundle, verify_bundle
+    from binius_py.scale.many import prove_many
+    from binius_py.scale.task import Result, Task
 
 __version__ = "0.1.0"
 
@@ -62,14 +62,14 @@ __version__ = "0.1.0"
 _HOMES = (
     "core.errors",
     "frontend",
-    "api.statement",
-    "api.key",
+    "files.statement",
+    "files.key",
     "api.verifying",
     "api.proving",
     "api.stats",
-    "api.task",
-    "api.many",
-    "api.bundle",
+    "scale.task",
+    "scale.many",
+    "scale.bundle",
 )
 
 _MODULES = ("blocks", "circuits", "field", "ntt")

@@ -10,17 +10,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from binius_py.api import arrays
-from binius_py.api.backends import get_backend, get_host
-from binius_py.api.values import as_bytes
+from binius_py.algebra import arrays, commitment, products
+from binius_py.algebra.commitment import Commitment
+from binius_py.algebra.products import Reduction
+from binius_py.backends import get_backend, get_host
 from binius_py.core.backend import Array, Backend
+from binius_py.core.domains import get_field
 from binius_py.core.errors import InputError
 from binius_py.core.field import BITS, ceil_log2
-from binius_py.core.fields import get_field
+from binius_py.core.values import as_bytes
 from binius_py.field import multiply
-from binius_py.protocol import commitment, multilinear, products
-from binius_py.protocol.commitment import Commitment
-from binius_py.protocol.products import Reduction
+from binius_py.protocol import multilinear
 from binius_py.protocol.transcript import (
     DIGEST_BYTES,
     ProverChannel,

@@ -16,12 +16,12 @@ from typing import Any
 
 import numpy as np
 
-from binius_py.api import arrays
-from binius_py.api.arrays import Job, is_cupy, library_of, move, read_elements, shape_of
+from binius_py.algebra import arrays
+from binius_py.algebra.arrays import Operation, is_cupy, library_of, move, read_elements, shape_of
 from binius_py.core import field as ghash
 from binius_py.core.backend import Array
+from binius_py.core.domains import NAMES, Field, get_field
 from binius_py.core.errors import InputError
-from binius_py.core.fields import NAMES, Field, get_field
 
 __all__ = [
     "NAMES",
@@ -66,20 +66,20 @@ def multiply(a: Any, b: Any, field: str = "ghash128", *, backend: str = "auto") 
     chosen = get_field(field)
     a, b = read_elements(a, chosen, "a"), read_elements(b, chosen, "b")
     shape = arrays.broadcast_shapes(shape_of(a, chosen), shape_of(b, chosen))
-    job = Job(chosen, backend, shape, a, b)
-    if not job.size:
-        return job.finish_empty()
+    operation = Operation(chosen, backend, shape, a, b)
+    if not operation.size:
+        return operation.finish_empty()
     small, large = sorted((a, b), key=lambda operand: operand.size)
     full = (*shape, *chosen.element_shape)
     # The backend repeats its second operand, which covers broadcasts over leading axes.
     repeated = full[len(full) - small.ndim :]
     large, small = (
-        _in_polynomial_basis(job, x if x.shape == to else library_of(x).broadcast_to(x, to))
+        _in_polynomial_basis(operation, x if x.shape == to else library_of(x).broadcast_to(x, to))
         for x, to in ((large, full), (small, repeated))
     )
-    product = job.empty(job.size)
-    job.ops.multiply(chosen, large, small, product)
-    return job.finish(job.change_basis(chosen.from_polynomial, product, product))
+    product = operation.empty(operation.size)
+    operation.ops.multiply(chosen, large, small, product)
+    return operation.finish(operation.change_basis(chosen.from_polynomial, product, product))
 
 
 def invert(x: Any, field: str = "ghash128", *, backend: str = "auto") -> Array:
@@ -91,20 +91,20 @@ def power(x: Any, exponent: int, field: str = "ghash128", *, backend: str = "aut
     """Each element to one integer power, which may be negative if none is zero. 0^0 is 1."""
     chosen = get_field(field)
     x, exponent = read_elements(x, chosen, "x"), arrays.read_integer(exponent, "the exponent")
-    job = Job(chosen, backend, shape_of(x, chosen), x)
-    if not job.size:
-        return job.finish_empty()
-    source, target = _in_polynomial_basis(job, x), job.empty(job.size)
+    operation = Operation(chosen, backend, shape_of(x, chosen), x)
+    if not operation.size:
+        return operation.finish_empty()
+    source, target = _in_polynomial_basis(operation, x), operation.empty(operation.size)
     if exponent < 0:
         if not (x[..., 0] | x[..., 1] if chosen.element_shape else x).all():
             raise ZeroDivisionError(f"0 has no inverse in {chosen.name}")
-        job.ops.invert(chosen, source, target)
+        operation.ops.invert(chosen, source, target)
         source = target
     if exponent != -1:
         # A positive exponent stays positive, for the sake of zeros.
         reduced = exponent and (abs(exponent) - 1) % (2**chosen.bits - 1) + 1
-        job.ops.power(chosen, source, reduced, target)
-    return job.finish(job.change_basis(chosen.from_polynomial, target, target))
+        operation.ops.power(chosen, source, reduced, target)
+    return operation.finish(operation.change_basis(chosen.from_polynomial, target, target))
 
 
 def convert(x: Any, source: str, target: str, *, backend: str = "auto") -> Array:
@@ -113,16 +113,20 @@ def convert(x: Any, source: str, target: str, *, backend: str = "auto") -> Array
     if {source, target} != {"tower128", "ghash128"}:
         raise InputError(f"conversion is between tower128 and ghash128, not {source} and {target}")
     x = read_elements(x, old, "x")
-    job = Job(new, backend, shape_of(x, old), x)
-    if not job.size:
-        return job.finish_empty()
+    operation = Operation(new, backend, shape_of(x, old), x)
+    if not operation.size:
+        return operation.finish_empty()
     images = old.to_polynomial or new.from_polynomial
-    return job.finish(job.change_basis(images, job.load(x, -1), job.empty(job.size)))
+    return operation.finish(
+        operation.change_basis(images, operation.load(x, -1), operation.empty(operation.size))
+    )
 
 
-def _in_polynomial_basis(job: Job, x: Array) -> Array:
-    source, images = job.load(x, -1), job.field.to_polynomial
-    return job.change_basis(images, source, job.empty(len(source))) if images else source
+def _in_polynomial_basis(operation: Operation, x: Array) -> Array:
+    source, images = operation.load(x, -1), operation.field.to_polynomial
+    return (
+        operation.change_basis(images, source, operation.empty(len(source))) if images else source
+    )
 
 
 def array(values: Any, field: str = "ghash128", *, backend: str = "auto") -> "FieldArray":

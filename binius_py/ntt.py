@@ -18,11 +18,11 @@ array([7, 1, 0, 0], dtype=uint8)
 
 from typing import Any
 
-from binius_py.api import polynomials
-from binius_py.api.arrays import Job, read_elements, read_integer, shape_of
+from binius_py.algebra import polynomials
+from binius_py.algebra.arrays import Operation, read_elements, read_integer, shape_of
 from binius_py.core.backend import Array
+from binius_py.core.domains import Field, get_field
 from binius_py.core.errors import InputError, TooLarge
-from binius_py.core.fields import Field, get_field
 
 __all__ = ["encode", "forward", "from_monomial", "inverse", "polymul", "to_monomial"]
 
@@ -90,14 +90,14 @@ def _transform(
             f"{field.name} has {2**field.bits // points} cosets of {points} points, "
             "numbered from 0, and this coset is not among them"
         )
-    job = Job(field, backend, (*batch, points), x, out=out)
-    if not job.size:
-        return job.finish_empty()
-    rows = job.size // points
-    source = job.load(x, rows, length)
-    target = job.target(source, rows, points)
-    (job.ops.inverse if undo else job.ops.forward)(field, source, target, start)
-    return job.finish(target)
+    operation = Operation(field, backend, (*batch, points), x, out=out)
+    if not operation.size:
+        return operation.finish_empty()
+    rows = operation.size // points
+    source = operation.load(x, rows, length)
+    target = operation.target(source, rows, points)
+    (operation.ops.inverse if undo else operation.ops.forward)(field, source, target, start)
+    return operation.finish(target)
 
 
 def _convert(x: Any, name: str, backend: str, out: Any, undo: bool) -> Array:
@@ -105,13 +105,13 @@ def _convert(x: Any, name: str, backend: str, out: Any, undo: bool) -> Array:
     x = _read(x, field, "x")
     shape = shape_of(x, field)
     _count_points(field, shape[-1], 0)
-    job = Job(field, backend, shape, x, out=out)
-    if not job.size:
-        return job.finish_empty()
-    source = job.load(x, -1, shape[-1])
-    target = job.target(source, len(source), shape[-1])
-    polynomials.convert(job, source, target, undo)
-    return job.finish(target)
+    operation = Operation(field, backend, shape, x, out=out)
+    if not operation.size:
+        return operation.finish_empty()
+    source = operation.load(x, -1, shape[-1])
+    target = operation.target(source, len(source), shape[-1])
+    polynomials.convert(operation, source, target, undo)
+    return operation.finish(target)
 
 
 def _read(x: Any, field: Field, name: str) -> Array:

@@ -3,20 +3,11 @@
 from functools import partial
 
 from binius_py.core.backend import Host
-from binius_py.gpu import (
-    columns,
-    commit,
-    evaluate,
-    hashing,
-    memory,
-    ports,
-    products,
-    queries,
-    trace,
-    vectors,
-    zerocheck,
-)
-from binius_py.gpu.runtime import Module
+from binius_py.gpu.chips import evaluate, trace
+from binius_py.gpu.commit import encoding, hashing, queries
+from binius_py.gpu.runtime import memory
+from binius_py.gpu.runtime.modules import Module
+from binius_py.gpu.sumcheck import columns, ports, products, vectors, zerocheck
 
 # The kernels that every proof needs. They compile side by side when the cache is cold.
 MODULES: list[Module] = [
@@ -27,7 +18,7 @@ MODULES: list[Module] = [
     vectors.MODULE,
     zerocheck.FOLD,
     zerocheck.GRID,
-    *commit.MODULES,
+    *encoding.MODULES,
     hashing.MODULE,
     queries.MODULE,
 ]
@@ -45,7 +36,7 @@ class GpuBackend:
         self.evaluate = partial(evaluate.evaluate, host)
         self.trace = partial(trace.trace, host)
         self.fill_random = hashing.fill_random
-        self.commit = commit.commit
+        self.commit = encoding.commit
         self.add_queries = partial(queries.add_queries, host)
         self.grind = hashing.grind
         self.and_rounds = partial(zerocheck.and_rounds, host)

@@ -14,7 +14,8 @@ import numpy as np
 from binius_py.core import field
 from binius_py.core.backend import Host, Point
 from binius_py.core.field import Elements
-from binius_py.protocol import multilinear, sumcheck
+from binius_py.protocol import multilinear
+from binius_py.protocol.reductions import sumcheck
 from binius_py.protocol.transcript import ProverChannel, VerifierChannel
 
 Form: TypeAlias = Elements

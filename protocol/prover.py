@@ -7,11 +7,13 @@ from binius_py.core import field
 from binius_py.core.backend import Array, Backend
 from binius_py.core.field import ceil_log2
 from binius_py.core.system import System
-from binius_py.protocol import ligerito, lincheck, multilinear, sumcheck, unveil, wiring, zerocheck
+from binius_py.protocol import multilinear
 from binius_py.protocol.blinding import SEED_BYTES, Blinding, derive_seed
+from binius_py.protocol.commitment import ligerito
 from binius_py.protocol.padding import ProverPads
 from binius_py.protocol.plan import HEADER, Plan, plan_of, preamble
-from binius_py.protocol.ring_switch import RingSwitch
+from binius_py.protocol.reductions import lincheck, sumcheck, unveil, wiring, zerocheck
+from binius_py.protocol.reductions.ring_switch import RingSwitch
 from binius_py.protocol.transcript import ProverChannel, Transcript
 
 PHASES = ("trace", "commit", "zerocheck", "lincheck", "lane rounds", "opening")

@@ -3,10 +3,11 @@
 from binius_py.core.backend import Host, Point
 from binius_py.core.field import LOG_BITS, ceil_log2
 from binius_py.core.system import System
-from binius_py.protocol import ligerito, lincheck, unveil, wiring, zerocheck
+from binius_py.protocol.commitment import ligerito
 from binius_py.protocol.padding import VerifierPads
 from binius_py.protocol.plan import FORMAT_VERSION, HEADER, MAGIC, plan_of, preamble
-from binius_py.protocol.ring_switch import RingSwitch
+from binius_py.protocol.reductions import lincheck, unveil, wiring, zerocheck
+from binius_py.protocol.reductions.ring_switch import RingSwitch
 from binius_py.protocol.transcript import DIGEST_BYTES, Transcript, VerifierChannel, require
 
 

@@ -24,14 +24,14 @@ def backend_name(request):
 
 @pytest.fixture
 def backend(backend_name):
-    from binius_py.api.backends import get_backend
+    from binius_py.backends import get_backend
 
     return get_backend(backend_name)
 
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
-        from binius_py.api.backends import gpu_available
+        from binius_py.backends import gpu_available
 
         if not gpu_available():
             pytest.skip("no CUDA device")

@@ -22,11 +22,13 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 with atheris.instrument_imports(include=["binius_py"], exclude=["binius_py.cpu"]):
     import binius_py as bn
-    from binius_py.api import bundle, key, verifying
+    from binius_py.api import verifying
     from binius_py.core.errors import InputError, InvalidProof
     from binius_py.core.system import System
+    from binius_py.files import key
     from binius_py.protocol import verifier
     from binius_py.protocol.plan import plan_of
+    from binius_py.scale import bundle
 
 LIMITS = ["-timeout=1", "-rss_limit_mb=1024", "-max_len=8192", "-len_control=0"]
 LARGEST_VERIFIED = 1 << 16

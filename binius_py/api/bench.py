@@ -9,12 +9,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from binius_py.api.backends import get_host
 from binius_py.api.job import Job
 from binius_py.api.proving import PHASES, prove
 from binius_py.api.resources import backend_for_proving
 from binius_py.api.stats import Stats
 from binius_py.api.verifying import verify
+from binius_py.backends import get_host
 from binius_py.circuits.workloads import WORKLOADS
 from binius_py.core.backend import Array
 from binius_py.core.errors import InputError, TooLarge
@@ -61,7 +61,7 @@ class Meter(Protocol):
 
 class CpuMeter:
     def __init__(self) -> None:
-        from binius_py.cpu.info import describe
+        from binius_py.cpu.runtime.info import describe
 
         self.hardware = "{} ({form}), {threads} threads".format(platform.machine(), **describe())
 
@@ -161,6 +161,6 @@ def measure(name: str, size: int, backend: str = "auto", runs: int = 10) -> Meas
 def _meter(backend: str) -> Meter:
     if backend == "cpu":
         return CpuMeter()
-    from binius_py.gpu.meter import GpuMeter
+    from binius_py.gpu.runtime.meter import GpuMeter
 
     return GpuMeter()

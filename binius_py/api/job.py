@@ -6,8 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from binius_py.api.statement import Statement
-from binius_py.api.values import (
+from binius_py.core.backend import Array, Backend
+from binius_py.core.definition import require_circuit
+from binius_py.core.errors import CircuitError, InputError
+from binius_py.core.program import FailedAssertion
+from binius_py.core.system import FIRST_CHIP, STATEMENT
+from binius_py.core.values import (
     DTYPES,
     as_constant,
     as_host_words,
@@ -15,12 +19,9 @@ from binius_py.api.values import (
     as_words,
     check_names,
 )
-from binius_py.core.backend import Array, Backend
-from binius_py.core.errors import CircuitError, InputError
-from binius_py.core.program import FailedAssertion
-from binius_py.core.system import FIRST_CHIP, STATEMENT
+from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit, Compiled
-from binius_py.frontend.host import FailedHint
+from binius_py.frontend.tracing.host import FailedHint
 
 Inputs = Mapping[str, Any]
 
@@ -89,8 +90,3 @@ def convert_inputs(circuit: Circuit, inputs: Inputs) -> tuple[dict[str, Array], 
             convert = as_words if parameter.kind == "private" else as_host_words
             arrays[name] = convert(name, value, parameter.width)
     return arrays, constants
-
-
-def require_circuit(circuit: object) -> None:
-    if not isinstance(circuit, Circuit):
-        raise TypeError(f"expected a function under @bn.circuit, not a {type(circuit).__name__}")

@@ -6,10 +6,10 @@ import numpy.typing as npt
 
 from binius_py.api.job import Inputs, Job
 from binius_py.api.resources import backend_for_proving, backend_for_running, room_for_proving
-from binius_py.api.statement import Statement
-from binius_py.api.values import as_bytes
 from binius_py.api.verifying import statement_bytes
 from binius_py.core.errors import InputError
+from binius_py.core.values import as_bytes
+from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit
 from binius_py.protocol import prover
 from binius_py.protocol.blinding import SEED_BYTES

@@ -3,8 +3,8 @@
 from contextlib import AbstractContextManager
 
 from binius_py.api import host_memory
-from binius_py.api.backends import get_backend, get_host, gpu_available
 from binius_py.api.job import Job
+from binius_py.backends import get_backend, get_host, gpu_available
 from binius_py.core import field
 from binius_py.core.backend import Backend
 from binius_py.protocol.plan import Plan, plan_of
@@ -41,7 +41,7 @@ def _backend_with_room(name: str, need: int) -> Backend:
     if backend is get_host():
         host_memory.check_room(need)
     elif not _fits_on_gpu(need):
-        from binius_py.gpu.memory import out_of_memory
+        from binius_py.gpu.runtime.memory import out_of_memory
 
         raise out_of_memory(need)
     return backend
@@ -66,6 +66,6 @@ def verifying_bytes(plan: Plan) -> int:
 
 
 def _fits_on_gpu(need: int) -> bool:
-    from binius_py.gpu.memory import has_room
+    from binius_py.gpu.runtime.memory import has_room
 
     return need <= host_memory.SURELY_FITS or has_room(need)

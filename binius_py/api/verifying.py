@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from binius_py.api import host_memory
-from binius_py.api.backends import get_host
-from binius_py.api.key import VerifyingKey
 from binius_py.api.resources import verifying_bytes
-from binius_py.api.statement import Statement
-from binius_py.api.values import (
+from binius_py.backends import get_host
+from binius_py.core.definition import Definition
+from binius_py.core.errors import InputError, InvalidProof
+from binius_py.core.system import System
+from binius_py.core.values import (
     DTYPES,
     WIDTH_OF_DTYPE,
     as_bytes,
@@ -18,9 +19,8 @@ from binius_py.api.values import (
     as_host_words,
     as_mapping,
 )
-from binius_py.core.errors import InputError, InvalidProof
-from binius_py.core.system import System
-from binius_py.frontend import Circuit
+from binius_py.files.key import VerifyingKey
+from binius_py.files.statement import Statement
 from binius_py.protocol import verifier
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.transcript import require
@@ -29,7 +29,7 @@ Expected = Mapping[str, Any]
 
 
 def verify(
-    circuit: Circuit | VerifyingKey,
+    circuit: Definition | VerifyingKey,
     statement: Statement,
     proof: bytes,
     *,
@@ -48,7 +48,7 @@ def verify(
 
 
 def verify_unexamined(
-    circuit: Circuit | VerifyingKey, statement: Statement, proof: bytes, context: bytes
+    circuit: Definition | VerifyingKey, statement: Statement, proof: bytes, context: bytes
 ) -> None:
     """For a caller that has checked what the statement says."""
     verifier.format_version(proof)  # before the work of compiling
@@ -59,9 +59,9 @@ def verify_unexamined(
 
 
 def check_expected(
-    circuit: Circuit | VerifyingKey, statement: Statement, expect: Expected | None
+    circuit: Definition | VerifyingKey, statement: Statement, expect: Expected | None
 ) -> None:
-    if not isinstance(circuit, Circuit | VerifyingKey):
+    if not isinstance(circuit, Definition | VerifyingKey):
         kind = type(circuit).__name__
         raise TypeError(f"expected a function under @bn.circuit or a VerifyingKey, not a {kind}")
     if not isinstance(statement, Statement):
@@ -97,13 +97,13 @@ def _equal(name: str, value: Any, actual: Any) -> bool:
     return np.array_equal(words, actual)
 
 
-def system_for(circuit: Circuit | VerifyingKey, statement: Statement) -> System:
+def system_for(circuit: Definition | VerifyingKey, statement: Statement) -> System:
     """The system that the statement says it is about."""
     if isinstance(circuit, VerifyingKey):
         system, advice = circuit.system, "the key is for another circuit, or for other sizes"
     else:
         try:
-            system = circuit.compile(statement.shapes, statement.constants).system
+            system = circuit.system(statement.shapes, statement.constants)
         except MemoryError:
             raise
         except Exception as error:  # the circuit's own code may raise anything at a bad shape

@@ -1,17 +1,17 @@
 """The circuit library, written in the public frontend."""
 
 from binius_py.circuits import bigint, modular, secp256k1
-from binius_py.circuits.aes import aes128
-from binius_py.circuits.blake2 import blake2s, blake2s_compress
-from binius_py.circuits.blake3 import blake3, blake3_compress
-from binius_py.circuits.chacha import chacha20, chacha20_block
-from binius_py.circuits.ecdsa import ecdsa_recover, ecdsa_verify, ethereum_address
-from binius_py.circuits.keccak import keccak256, keccak_f, sha3_256
-from binius_py.circuits.mac import hmac
-from binius_py.circuits.ripemd import ripemd160, ripemd160_compress
-from binius_py.circuits.rsa import rsa_verify
-from binius_py.circuits.sha2 import sha256, sha256_compress, sha512, sha512_compress
-from binius_py.circuits.trees import hash_chain, merkle_path_root, merkle_root
+from binius_py.circuits.ciphers.aes import aes128
+from binius_py.circuits.ciphers.chacha import chacha20, chacha20_block
+from binius_py.circuits.hashes.blake2 import blake2s, blake2s_compress
+from binius_py.circuits.hashes.blake3 import blake3, blake3_compress
+from binius_py.circuits.hashes.keccak import keccak256, keccak_f, sha3_256
+from binius_py.circuits.hashes.mac import hmac
+from binius_py.circuits.hashes.ripemd import ripemd160, ripemd160_compress
+from binius_py.circuits.hashes.sha2 import sha256, sha256_compress, sha512, sha512_compress
+from binius_py.circuits.hashes.trees import hash_chain, merkle_path_root, merkle_root
+from binius_py.circuits.signatures.ecdsa import ecdsa_recover, ecdsa_verify, ethereum_address
+from binius_py.circuits.signatures.rsa import rsa_verify
 
 __all__ = [
     "aes128",

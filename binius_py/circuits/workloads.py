@@ -8,10 +8,10 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from binius_py import frontend as bn
-from binius_py.circuits.blake3 import blake3, blake3_compress
-from binius_py.circuits.chacha import chacha20_block
-from binius_py.circuits.keccak import keccak_f
-from binius_py.circuits.sha2 import sha256_compress
+from binius_py.circuits.ciphers.chacha import chacha20_block
+from binius_py.circuits.hashes.blake3 import blake3, blake3_compress
+from binius_py.circuits.hashes.keccak import keccak_f
+from binius_py.circuits.hashes.sha2 import sha256_compress
 from binius_py.frontend import Private, u8, u32, u64
 
 

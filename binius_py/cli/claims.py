@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy.typing as npt
 
-from binius_py.api.statement import Statement, words_to_hex
-from binius_py.api.values import WIDTH_OF_DTYPE
+from binius_py.core.values import WIDTH_OF_DTYPE
+from binius_py.files.statement import Statement, words_to_hex
 
 _SHOWN_BYTES = 128
 

@@ -49,8 +49,9 @@ def _stats_lines(found: "Stats") -> Iterator[str]:
 def inspect(file: Annotated[Path, Argument(metavar="FILE")], as_json: options.Json = False) -> None:
     """Describe a proof, a statement or a key, without verifying anything."""
     with console.command(as_json):
-        from binius_py.api import bundle, key
+        from binius_py.files import key
         from binius_py.protocol import plan
+        from binius_py.scale import bundle
 
         data = Files().read(file, max(key.MAX_BYTES, bundle.MAX_BYTES))
         describers = {key.MAGIC: _key, plan.MAGIC: _proof, bundle.MAGIC: _bundle}
@@ -74,7 +75,7 @@ def _proof(data: bytes) -> Description:
 
 
 def _bundle(data: bytes) -> Description:
-    from binius_py.api import bundle
+    from binius_py.scale import bundle
 
     parts = [{"fingerprint": name, "bytes": len(proof)} for name, proof in bundle.read_parts(data)]
     rows = [("fingerprint", "bytes"), *(tuple(part.values()) for part in parts)]
@@ -82,8 +83,8 @@ def _bundle(data: bytes) -> Description:
 
 
 def _statement(data: bytes) -> Description:
-    from binius_py.api import statement
     from binius_py.cli.claims import claim_lines
+    from binius_py.files import statement
 
     try:
         found = statement.Statement.from_json(data)
@@ -94,9 +95,9 @@ def _statement(data: bytes) -> Description:
 
 
 def _key(data: bytes) -> Description:
-    from binius_py.api import key
     from binius_py.api.stats import Stats
     from binius_py.cli.claims import type_name
+    from binius_py.files import key
 
     system = key.VerifyingKey.from_bytes(data).system
     found, (*groups, constants) = Stats.of(system), system.interface

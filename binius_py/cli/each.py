@@ -9,15 +9,15 @@ from typing import Any
 import typer
 
 import binius_py as bn
-from binius_py.api.backends import get_host
-from binius_py.api.documents import load_json
 from binius_py.api.job import Inputs, Job
-from binius_py.api.statement import Statement
 from binius_py.api.verifying import verify_unexamined
+from binius_py.backends import get_host
 from binius_py.cli import console
 from binius_py.cli.files import Files, statement_path
 from binius_py.cli.inputs import MAX_JSON_BYTES, Entry, circuit_kinds, json_entries, read_values
 from binius_py.core.errors import CircuitError, InputError, InvalidProof, Unsatisfied
+from binius_py.files.documents import load_json
+from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit
 
 

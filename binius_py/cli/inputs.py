@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from binius_py.api.documents import load_json, typed
-from binius_py.api.statement import Statement
-from binius_py.api.values import WIDTH_OF_DTYPE, as_words, check_names
 from binius_py.cli.files import STDIN, Files
 from binius_py.cli.literals import Shape, fit, parse_integer, parse_words
 from binius_py.core.errors import InputError
 from binius_py.core.limits import PRIVATE_BYTES
+from binius_py.core.values import WIDTH_OF_DTYPE, as_words, check_names
+from binius_py.files.documents import load_json, typed
+from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit
 
 MAX_JSON_BYTES = 1 << 28

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from binius_py.api.documents import load_json
-from binius_py.api.statement import words_from_hex
-from binius_py.api.values import as_words
 from binius_py.core import limits
 from binius_py.core.errors import InputError
+from binius_py.core.values import as_words
+from binius_py.files.documents import load_json
+from binius_py.files.statement import words_from_hex
 
 Shape = tuple[int | None, ...] | None
 """None is any shape, and None within one is any length."""

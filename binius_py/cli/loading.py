@@ -9,7 +9,7 @@ from binius_py.cli.files import Files
 from binius_py.core.errors import InputError
 
 if TYPE_CHECKING:
-    from binius_py.api.key import VerifyingKey
+    from binius_py.files.key import VerifyingKey
     from binius_py.frontend import Circuit
 
 LOADED_FILES: set[Path] = set()
@@ -30,8 +30,8 @@ def load_circuit(name: str, files: Files) -> "Circuit":
 
 
 def load_circuit_or_key(name: str, files: Files) -> "Circuit | VerifyingKey":
-    from binius_py.api import key
     from binius_py.circuits.builtins import BUILTINS
+    from binius_py.files import key
 
     if name not in BUILTINS and _names_data(Path(name)):
         return key.VerifyingKey.from_bytes(files.read(Path(name), key.MAX_BYTES))

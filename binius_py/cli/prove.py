@@ -122,7 +122,7 @@ def _security(
         return None
     for path in given.values():
         files.protect(path)
-    from binius_py.api.many import import_cluster
+    from binius_py.scale.many import import_cluster
 
     return import_cluster().tls_security(given)
 
@@ -138,9 +138,9 @@ def run(
     """Run a circuit and print its outputs, with no proof."""
     with console.command(as_json):
         import binius_py as bn
-        from binius_py.api.statement import write_words
         from binius_py.cli.claims import word_lines
         from binius_py.cli.inputs import gather, read_inputs
+        from binius_py.files.statement import write_words
 
         files = Files()
         target = load_circuit(circuit, files)

@@ -12,7 +12,7 @@ from binius_py.cli.loading import load_circuit, load_circuit_or_key
 from binius_py.core.errors import InputError, InvalidProof, TooLarge
 
 if TYPE_CHECKING:
-    from binius_py.api.statement import Statement
+    from binius_py.files.statement import Statement
 
 
 def verify(
@@ -39,10 +39,10 @@ def verify(
     """
     with console.command(as_json):
         import binius_py as bn
-        from binius_py.api import bundle as bundles
         from binius_py.cli.claims import claim_lines
         from binius_py.cli.inputs import gather, read_values, statement_kinds
         from binius_py.protocol.plan import MAX_PROOF_BYTES
+        from binius_py.scale import bundle as bundles
 
         files = Files()
         statement = read_statement(statement_file, files)
@@ -99,6 +99,6 @@ def key(
 
 
 def read_statement(path: Path, files: Files) -> "Statement":
-    from binius_py.api.statement import MAX_JSON_BYTES, Statement
+    from binius_py.files.statement import MAX_JSON_BYTES, Statement
 
     return Statement.from_json(files.read(path, MAX_JSON_BYTES))

@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
+from binius_py.core.domains import LOG_DOMAIN, get_field
 from binius_py.core.field import Elements, Indices
-from binius_py.core.fields import LOG_DOMAIN, get_field
 
 _FIELD = get_field("ghash128")
 

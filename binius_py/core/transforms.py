@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol, TypeAlias
 
 from binius_py.core.backend import Array
-from binius_py.core.fields import Field
+from binius_py.core.domains import Field
 
 Division: TypeAlias = tuple[int, int]
 """(high, low), with low < high: each run of 2^(high+1) coefficients is divided by

@@ -4,20 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 from binius_py.core.backend import Array
-from binius_py.cpu import (
-    arithmetic,
-    bit_folds,
-    blake3,
+from binius_py.cpu.chips import evaluate, pull_back, trace
+from binius_py.cpu.commit import blake3, encoding, merkle
+from binius_py.cpu.sumcheck import (
     bookkeeping,
-    commit,
+    columns,
     grid,
-    merkle,
     ports,
-    sumcheck,
+    products,
     tensors,
+    vectors,
     zerocheck,
 )
-from binius_py.cpu.chips import evaluate, pull_back, trace
 
 
 class CpuBackend:
@@ -32,24 +30,24 @@ class CpuBackend:
 
     @property
     def mul(self) -> Callable[[int, int], int]:
-        return arithmetic.scalar_product.entry
+        return vectors.scalar_product.entry
 
-    multiply = staticmethod(arithmetic.multiply)
-    add_scaled = staticmethod(arithmetic.add_scaled)
-    dot = staticmethod(arithmetic.dot)
-    running_products = staticmethod(arithmetic.running_products)
-    conjugates = staticmethod(arithmetic.conjugates)
+    multiply = staticmethod(vectors.multiply)
+    add_scaled = staticmethod(vectors.add_scaled)
+    dot = staticmethod(vectors.dot)
+    running_products = staticmethod(vectors.running_products)
+    conjugates = staticmethod(vectors.conjugates)
     eq = staticmethod(tensors.eq)
     eq_at = staticmethod(tensors.eq_at)
     monomials = staticmethod(tensors.monomials)
-    product_rounds = staticmethod(sumcheck.product_rounds)
+    product_rounds = staticmethod(products.product_rounds)
     grid_rounds = staticmethod(grid.grid_rounds)
     and_rounds = staticmethod(zerocheck.and_rounds)
     port_values = staticmethod(ports.port_values)
     port_weights = staticmethod(ports.port_weights)
     combine_bytes = staticmethod(ports.combine_bytes)
-    fold_columns = staticmethod(bit_folds.fold_columns)
-    switch_weights = staticmethod(bit_folds.switch_weights)
+    fold_columns = staticmethod(columns.fold_columns)
+    switch_weights = staticmethod(columns.switch_weights)
 
     evaluate = staticmethod(evaluate.evaluate)
     trace = staticmethod(trace.trace)
@@ -57,7 +55,7 @@ class CpuBackend:
 
     fill_random = staticmethod(blake3.fill_random)
     grind = staticmethod(blake3.grind)
-    commit, add_queries = staticmethod(commit.commit), staticmethod(commit.add_queries)
+    commit, add_queries = staticmethod(encoding.commit), staticmethod(encoding.add_queries)
     round_weights = staticmethod(bookkeeping.round_weights)
     sibling_nodes = staticmethod(bookkeeping.sibling_nodes)
     merkle_root = staticmethod(merkle.merkle_root)

@@ -1,11 +1,10 @@
 """Words, tracing and links: from plain Python to a compiled system."""
 
 from binius_py.core.errors import CircuitError
-from binius_py.frontend.annotations import Private, Public
-from binius_py.frontend.chips import chip
-from binius_py.frontend.circuits import Circuit, Parameter, circuit
-from binius_py.frontend.compiled import Compiled
-from binius_py.frontend.functions import (
+from binius_py.frontend.language.annotations import Private, Public
+from binius_py.frontend.language.chips import chip
+from binius_py.frontend.language.circuits import Circuit, circuit
+from binius_py.frontend.language.functions import (
     add_carry,
     assert_eq,
     assert_true,
@@ -24,15 +23,15 @@ from binius_py.frontend.functions import (
     where,
     zeros,
 )
-from binius_py.frontend.hints import hint
-from binius_py.frontend.scans import scan
-from binius_py.frontend.words import Words, u1, u8, u16, u32, u64
+from binius_py.frontend.language.hints import hint
+from binius_py.frontend.language.scans import scan
+from binius_py.frontend.language.words import Words, u1, u8, u16, u32, u64
+from binius_py.frontend.linking.compiled import Compiled
 
 __all__ = [
     "Circuit",
     "CircuitError",
     "Compiled",
-    "Parameter",
     "Private",
     "Public",
     "Words",

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import binius_py as bn
-from binius_py.api import backends, host_memory
+from binius_py import backends
+from binius_py.api import host_memory
 from binius_py.circuits.builtins import BUILTINS
 from tests.api.circuits import demanding, mixed, rows
 

@@ -1,6 +1,6 @@
 import pytest
 
-from binius_py.cpu import threads
+from binius_py.cpu.runtime import threads
 
 
 @pytest.fixture

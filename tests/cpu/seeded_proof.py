@@ -7,7 +7,7 @@ from blake3 import blake3
 
 import binius_py as bn
 from binius_py.circuits import blake3 as blake3_circuit
-from binius_py.cpu.info import describe
+from binius_py.cpu.runtime.info import describe
 
 
 @bn.circuit

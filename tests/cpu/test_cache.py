@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import binius_py
-from binius_py.cpu.jit.forms import supported_forms
+from binius_py.cpu.runtime.jit.forms import supported_forms
 
 PROGRAM = """
 import logging, sys
-from binius_py.cpu.jit import kernel
+from binius_py.cpu.runtime.jit import kernel
 from binius_py.cpu.settings import STEP
 
 @kernel
@@ -33,7 +33,7 @@ class Install:
     def __init__(self, root, before_the_call=""):
         self.root, self.cache = root, root / "cache"
         self.settings = root / "binius_py/cpu/settings.py"
-        for part in ("core", "cpu/jit"):
+        for part in ("core", "cpu/runtime/jit"):
             shutil.copytree(Path(binius_py.__file__).parent / part, root / "binius_py" / part)
         for package in ("binius_py", "binius_py/cpu"):
             (root / package / "__init__.py").touch()

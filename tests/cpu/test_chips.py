@@ -6,7 +6,7 @@ import weakref
 import numpy as np
 import pytest
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.core.layout import Layout
 from binius_py.cpu.chips import evaluate, trace
 from tests.backends.comparisons import assert_same_trace, outcome

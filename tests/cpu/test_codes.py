@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from blake3 import blake3
 
+from binius_py.core.domains import get_field
 from binius_py.core.errors import TooLarge
-from binius_py.core.fields import get_field
-from binius_py.cpu import memory
-from binius_py.cpu.blake3 import _search
-from binius_py.cpu.commit import commit
-from binius_py.cpu.transforms import CpuTransforms
+from binius_py.cpu.commit.blake3 import _search
+from binius_py.cpu.commit.encoding import commit
+from binius_py.cpu.ntt.transforms import CpuTransforms
+from binius_py.cpu.runtime import memory
 from tests.model.field import random_elements
 
 

@@ -5,9 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from binius_py.cpu import simd
-from binius_py.cpu.jit import helper, kernel
-from binius_py.cpu.simd import U8, Elems, Vec, Vecs
+from binius_py.cpu.runtime import simd
+from binius_py.cpu.runtime.jit import helper, kernel
+from binius_py.cpu.runtime.simd import U8, Elems, Vec, Vecs
 
 
 @helper

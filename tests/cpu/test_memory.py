@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from binius_py.core.errors import OutOfMemory
-from binius_py.cpu import memory
+from binius_py.cpu.runtime import memory
 
 MIB = 1 << 20
 

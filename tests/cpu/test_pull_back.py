@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.core.chip import Chip, Node, Op
 from tests.backends.generators import WIDTH_SETS, random_chip
 from tests.model import chip as chips

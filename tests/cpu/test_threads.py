@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from binius_py.core.errors import InputError
-from binius_py.cpu.threads import parallel_for, thread_count
+from binius_py.cpu.runtime.threads import parallel_for, thread_count
 
 
 def numbers(count, grain=3):

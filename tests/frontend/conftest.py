@@ -1,6 +1,8 @@
 import pytest
 
-from binius_py.frontend import addresses, arrays, calls
+from binius_py.frontend.language import arrays
+from binius_py.frontend.linking import addresses
+from binius_py.frontend.tracing import calls
 
 
 @pytest.fixture(params=["listed", "lazy"])

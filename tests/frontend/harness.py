@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 import binius_py as bn
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.core.chip import byte_size
 from binius_py.core.program import FailedAssertion
 from binius_py.core.system import FIRST_CHIP, STATEMENT

@@ -13,8 +13,8 @@ import pytest
 
 import binius_py as bn
 from binius_py.circuits import blake3, sha256
+from binius_py.core.definition import Parameter
 from binius_py.core.system import Slot
-from binius_py.frontend import Parameter
 from tests.frontend.harness import (
     assert_same,
     check_links,

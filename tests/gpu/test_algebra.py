@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from blake3 import blake3
 
-from binius_py.api.backends import get_backend
+from binius_py.backends import get_backend
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.field import ceil_log2
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Span
-from binius_py.gpu import memory
+from binius_py.gpu.runtime import memory
 from tests.backends.rounds import play, random_point
 from tests.model.field import random_elements
 

@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from binius_py.api.backends import get_backend, get_host
+from binius_py.backends import get_backend, get_host
 from binius_py.core.layout import Layout
 from binius_py.core.lowering import lower_evaluation, lower_trace
 from binius_py.core.system import STATEMENT
-from binius_py.gpu import chip_source, compiler, evaluate, memory, trace
+from binius_py.gpu.chips import evaluate, source, trace
+from binius_py.gpu.runtime import compiler, memory
 from tests.backends.comparisons import assert_same_trace, outcome
 from tests.backends.generators import (
     WIDTH_SETS,
@@ -37,10 +38,10 @@ def test_generated_kernels_compile(widths, arch):
     pytest.importorskip("nvidia.cu13")
     chip = random_chip(2, 150, widths, assertions=1)
     sources = {
-        b"evaluate": [chip_source.evaluation_source(it) for it in (lower_evaluation(chip), None)],
+        b"evaluate": [source.evaluation_source(it) for it in (lower_evaluation(chip), None)],
         b"trace": [
-            chip_source.trace_source(lower_trace(chip)),
-            chip_source.interpreter_source(max(widths)),
+            source.trace_source(lower_trace(chip)),
+            source.interpreter_source(max(widths)),
         ],
     }
     for kernel, texts in sources.items():

@@ -3,8 +3,8 @@ import pytest
 from blake3 import blake3
 
 from binius_py import ntt
-from binius_py.api.backends import get_backend
-from binius_py.gpu import memory
+from binius_py.backends import get_backend
+from binius_py.gpu.runtime import memory
 from tests.model.field import random_elements
 
 pytestmark = pytest.mark.gpu

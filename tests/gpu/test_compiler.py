@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from binius_py.core.errors import BackendUnavailable
-from binius_py.gpu import compiler, device
-from binius_py.gpu.compiler import Target
+from binius_py.gpu.runtime import compiler, device
+from binius_py.gpu.runtime.compiler import Target
 
-SOURCE = '#include "field.cuh"\nKERNEL square(F* x) { *x = *x * *x; }'
+SOURCE = '#include "runtime/field.cuh"\nKERNEL square(F* x) { *x = *x * *x; }'
 TARGET = Target(90, False)
 
 
@@ -47,10 +47,11 @@ def test_a_kernel_compiles_once_for_each_source_target_and_compiler(compiles, mo
 
 def test_a_changed_header_is_compiled_again(compiles, tmp_path, monkeypatch):
     for name, text in compiler.headers_of(SOURCE).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text, "utf-8")
     monkeypatch.setattr(compiler, "SOURCES", tmp_path)
     assert compiles()
-    with (tmp_path / "types.cuh").open("a") as header:
+    with (tmp_path / "runtime/types.cuh").open("a") as header:
         header.write("// changed\n")
     assert compiles()
 

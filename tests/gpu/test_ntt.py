@@ -3,7 +3,7 @@ import pytest
 
 from binius_py import field as gf
 from binius_py import ntt
-from binius_py.core.fields import NAMES, get_field
+from binius_py.core.domains import NAMES, get_field
 from tests.model import transforms as model
 
 pytestmark = pytest.mark.gpu

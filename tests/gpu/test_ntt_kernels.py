@@ -5,7 +5,8 @@ import re
 import pytest
 
 from binius_py.core.errors import BackendUnavailable
-from binius_py.gpu import compiler, ntt, transforms
+from binius_py.gpu.ntt import passes, transforms
+from binius_py.gpu.runtime import compiler
 
 SMALLEST_SHARED_MEMORY = 64 << 10
 
@@ -18,9 +19,9 @@ def test_kernels_compile_and_fit_in_shared_memory(arch, bits):
     except BackendUnavailable:
         pytest.skip("no NVRTC")
     for module, dynamic in (
-        (ntt.module(bits, True, ntt.tiling_of(bits)), ntt.tiling_of(bits).shared_bytes),
-        (transforms.module("elementwise.cu", bits), 0),
-        (transforms.module("division.cu", bits), 0),
+        (passes.module(bits, True, passes.tiling_of(bits)), passes.tiling_of(bits).shared_bytes),
+        (transforms.module("ntt/elementwise.cu", bits), 0),
+        (transforms.module("ntt/division.cu", bits), 0),
     ):
         target = compiler.Target.best(arch)
         code, log = compiler.compile_source(module.source, target, "--ptxas-options=-v")

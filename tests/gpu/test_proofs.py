@@ -8,7 +8,7 @@ import pytest
 import binius_py as bn
 from binius_py.api.job import Job
 from binius_py.circuits.workloads import WORKLOADS
-from binius_py.gpu import memory
+from binius_py.gpu.runtime import memory
 
 pytestmark = pytest.mark.gpu
 

@@ -5,7 +5,9 @@ import re
 import pytest
 
 from binius_py.core.errors import BackendUnavailable
-from binius_py.gpu import backend, columns, compiler, zerocheck
+from binius_py.gpu import backend
+from binius_py.gpu.runtime import compiler
+from binius_py.gpu.sumcheck import columns, zerocheck
 
 SMALLEST_SHARED_MEMORY = 64 << 10
 DYNAMIC_SHARED_MEMORY = {

@@ -5,16 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from binius_py.api.backends import get_backend, get_host
+from binius_py.backends import get_backend, get_host
 from binius_py.core.errors import OutOfMemory
-from binius_py.gpu import memory
-from binius_py.gpu.runtime import Module
+from binius_py.gpu.runtime import memory
+from binius_py.gpu.runtime.modules import Module
 from tests.model.field import ints, mul, random_elements
 
 pytestmark = pytest.mark.gpu
 
 MODULE = Module("""
-#include "field.cuh"
+#include "runtime/field.cuh"
 struct Three { u32 at[3]; };
 KERNEL echo(u8 small, F* out, F x, u32 word, Three three, const F* y) {
     out[0] = {small, word};

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from binius_py.gpu import memory, staging
+from binius_py.gpu.runtime import memory, staging
 
 
 @pytest.mark.gpu

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from binius_py.core.fields import REMAINDERS
+from binius_py.core.domains import REMAINDERS
 from tests.model.field import total
 
 

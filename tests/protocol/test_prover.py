@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from binius_py.api.backends import get_backend, get_host
+from binius_py.backends import get_backend, get_host
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.errors import InvalidProof
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Slot

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.protocol.transcript import Channel, Transcript
 from tests.model.backend import ModelBackend
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.protocol import prover
 from binius_py.protocol.plan import plan_of
 from tests.reference import verifier

@@ -7,13 +7,15 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.core.errors import InvalidProof
 from binius_py.core.field import LOG_BITS, ceil_log2
-from binius_py.protocol import ligerito, prover, unveil, verifier
+from binius_py.protocol import prover, verifier
 from binius_py.protocol.blinding import Blinding
+from binius_py.protocol.commitment import ligerito
 from binius_py.protocol.padding import VerifierPads
 from binius_py.protocol.plan import HEADER, plan_of, preamble
+from binius_py.protocol.reductions import unveil
 from binius_py.protocol.transcript import ProverChannel, Transcript
 from tests.model import chip as chips
 from tests.model.backend import ONES, combine

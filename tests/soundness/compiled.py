@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from binius_py.api.backends import get_host
 from binius_py.api.job import Job
+from binius_py.backends import get_host
 from binius_py.core.chip import Chip, byte_size
 from binius_py.core.system import FIRST_CHIP, STATEMENT
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.core.field import inverse
 from tests.model.field import array, ints
 

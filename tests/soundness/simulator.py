@@ -5,8 +5,8 @@ from dataclasses import astuple
 
 import numpy as np
 
-from binius_py.api.backends import get_host
-from binius_py.protocol import ligerito
+from binius_py.backends import get_host
+from binius_py.protocol.commitment import ligerito
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.transcript import ProverChannel
 from tests.model.backend import ModelTree

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import binius_py as bn
-from binius_py.api.backends import get_host
 from binius_py.api.job import Job
 from binius_py.api.verifying import statement_bytes
+from binius_py.backends import get_host
 from binius_py.circuits.builtins import BUILTINS
 from binius_py.circuits.secp256k1_ints import G, N, walk
 from binius_py.protocol import prover

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Slot
 from binius_py.protocol import verifier

@@ -2,7 +2,7 @@
 
 import pytest
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from tests.model.field import array
 from tests.soundness.cheating import BY_KEYS, Cheater, Forger
 from tests.soundness.lies import STRATEGIES

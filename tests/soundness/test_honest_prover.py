@@ -2,7 +2,7 @@
 
 import pytest
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.protocol import verifier
 from tests.soundness.cheating import Cheater, Forger
 from tests.soundness.systems import CHAIN, DEEP_CHAIN, chain

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from blake3 import blake3
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.core.errors import InvalidProof
-from binius_py.protocol import queries, sumcheck
+from binius_py.protocol.commitment import queries
+from binius_py.protocol.reductions import sumcheck
 from binius_py.protocol.security import Level
 from binius_py.protocol.transcript import ProverChannel, Transcript, VerifierChannel
 from tests.model.backend import ModelTree

@@ -10,11 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import binius_py as bn
-from binius_py.api.backends import get_host
 from binius_py.api.job import Job
 from binius_py.api.verifying import statement_bytes
+from binius_py.backends import get_host
 from binius_py.core.system import FIRST_CHIP
-from binius_py.frontend import addresses, calls
+from binius_py.frontend.linking import addresses
+from binius_py.frontend.tracing import calls
 from binius_py.protocol import prover
 from tests.soundness.cheating import BY_KEYS, assert_rejected
 from tests.soundness.compiled import assert_links_enforce_copies, evaluate_unchecked, input_bytes

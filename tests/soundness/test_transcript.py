@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.core.chip import Op
 from binius_py.core.errors import InvalidProof
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from binius_py.api.backends import get_host
+from binius_py.backends import get_host
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.errors import InvalidProof
 from binius_py.core.system import FIRST_CHIP, Link

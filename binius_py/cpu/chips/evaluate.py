@@ -11,15 +11,15 @@ from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip
 from binius_py.core.field import Bytes, Indices
 from binius_py.core.lowering import lower_evaluation
-from binius_py.core.plan import Plan
 from binius_py.core.program import FailedAssertion, Program
 from binius_py.core.system import CONSTANTS
-from binius_py.cpu import memory
+from binius_py.core.timetable import Timetable
 from binius_py.cpu.chips.interpreter import Interpreted
 from binius_py.cpu.chips.routines import PASSED, load_compiled, read, run_routine, write
-from binius_py.cpu.jit import helper, kernel, unrolled
-from binius_py.cpu.simd import I64, U8, Int, least
-from binius_py.cpu.threads import parallel_for
+from binius_py.cpu.runtime import memory
+from binius_py.cpu.runtime.jit import helper, kernel, unrolled
+from binius_py.cpu.runtime.simd import I64, U8, Int, least
+from binius_py.cpu.runtime.threads import parallel_for
 
 PIECE_ROWS = 64
 GRAIN = 30_000
@@ -40,12 +40,12 @@ UNINTERRUPTED_STEPS = 4096
 
 def evaluate(program: Program, inputs: Mapping[int, Bytes]) -> list[Bytes]:
     schedule = _schedule(program)
-    plan = schedule.plan
-    arena = memory.empty(plan.arena_size)
+    timetable = schedule.timetable
+    arena = memory.empty(timetable.arena_size)
     given = {**inputs, CONSTANTS: np.frombuffer(program.constants, np.uint8)}
-    buffers, bases = plan.buffers(arena, given), np.add(plan.starts, arena.ctypes.data)
+    buffers, bases = timetable.buffers(arena, given), np.add(timetable.starts, arena.ctypes.data)
     for number, data in given.items():
-        if plan.owned[number]:
+        if timetable.owned[number]:
             buffers[number][:] = data
         else:
             buffers[number] = np.ascontiguousarray(data)
@@ -58,8 +58,8 @@ def evaluate(program: Program, inputs: Mapping[int, Bytes]) -> list[Bytes]:
     for first, count, grain, hinted in schedule.phases:
         for piece, failure in parallel_for(run, count, grain, first):
             if failure != PASSED:
-                number, row = int(plan.pieces[piece, 0]), failure >> 32
-                row += int(plan.pieces[piece, 1])
+                number, row = int(timetable.pieces[piece, 0]), failure >> 32
+                row += int(timetable.pieces[piece, 1])
                 record = buffers[number].reshape(program.buffers[number].rows, -1)[row]
                 raise FailedAssertion(number, row, failure % 2**32, record.tobytes())
         if hinted:
@@ -82,10 +82,10 @@ class _Schedule:
     """
 
     def __init__(self, program: Program) -> None:
-        plan = self.plan = Plan.of(program, PIECE_ROWS)
+        timetable = self.timetable = Timetable.of(program, PIECE_ROWS)
         steps = program.schedule.reshape(-1, 3)
         machines = np.zeros((len(program.buffers), 6), np.int64)
-        grains = np.full(len(program.buffers), len(plan.pieces) + 1)
+        grains = np.full(len(program.buffers), len(timetable.pieces) + 1)
         self.room = 0
         for number, buffer in enumerate(program.buffers):
             if isinstance(buffer.op, Chip):
@@ -96,20 +96,20 @@ class _Schedule:
                 work = (len(code.instructions) + 8 * buffer.stride) * PIECE_ROWS // code.block_rows
                 grains[number] = -(-GRAIN // work)
                 self.room = max(self.room, code.room)
-        self.tables = plan.pieces, plan.tasks, plan.pairs, plan.moves, machines
+        self.tables = timetable.pieces, timetable.tasks, timetable.pairs, timetable.moves, machines
 
         is_hint = np.array([callable(buffer.op) for buffer in program.buffers])[steps[:, 0]]
-        shared = np.diff(plan.steps) >= 2 * grains[steps[:, 0]]
+        shared = np.diff(timetable.steps) >= 2 * grains[steps[:, 0]]
         cuts = {len(steps), *range(0, len(steps), UNINTERRUPTED_STEPS)}
         cuts.update(
             np.flatnonzero(shared).tolist(), (np.flatnonzero(shared | is_hint) + 1).tolist()
         )
         self.phases = []
         for first, stop in pairwise(sorted(cuts)):
-            count = int(plan.steps[stop] - plan.steps[first])
+            count = int(timetable.steps[stop] - timetable.steps[first])
             grain = int(grains[steps[first, 0]]) if shared[first] else count + 1
             hinted = steps[stop - 1].tolist() if is_hint[stop - 1] else None
-            self.phases.append((int(plan.steps[first]), count, grain, hinted))
+            self.phases.append((int(timetable.steps[first]), count, grain, hinted))
 
 
 _schedule = weak_cache(_Schedule)

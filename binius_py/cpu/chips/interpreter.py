@@ -15,9 +15,9 @@ from binius_py.core.bytecode import END, INSTRUCTION, Bytecode
 from binius_py.core.field import BITS, BYTES
 from binius_py.core.lowering import LOAD_BITS, STORE_BITS, Code, Listing
 from binius_py.cpu.chips.routines import PASSED, compute, first_failure, load_routine, read, write
-from binius_py.cpu.jit.loops import repeat
-from binius_py.cpu.jit.values import VECTOR_BYTES, Int, builder, i32, i64, pick
-from binius_py.cpu.simd import MANY_STREAMS, REGISTER_LANES, least
+from binius_py.cpu.runtime.jit.loops import repeat
+from binius_py.cpu.runtime.jit.values import VECTOR_BYTES, Int, builder, i32, i64, pick
+from binius_py.cpu.runtime.simd import MANY_STREAMS, REGISTER_LANES, least
 
 SLOT_BYTES = 256
 

@@ -15,9 +15,9 @@ from binius_py.core.bytecode import assign_slots
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import WIDTHS, Chip, Op, byte_size
 from binius_py.core.field import BITS, LOG_BITS, Elements
-from binius_py.cpu import memory
-from binius_py.cpu.jit import helper, kernel
-from binius_py.cpu.simd import (
+from binius_py.cpu.runtime import memory
+from binius_py.cpu.runtime.jit import helper, kernel
+from binius_py.cpu.runtime.simd import (
     I64,
     LANES,
     Elems,

@@ -15,9 +15,18 @@ from typing import Any
 from llvmlite import ir
 
 from binius_py.core.lowering import LOAD_BITS, NONE, STORE_BITS, Code, Listing
-from binius_py.cpu.jit import native, unrolled
-from binius_py.cpu.jit.entry import define_entry
-from binius_py.cpu.jit.values import Index, Int, Pointer, builder, call, emitting, i64, integer
+from binius_py.cpu.runtime.jit import native, unrolled
+from binius_py.cpu.runtime.jit.entry import define_entry
+from binius_py.cpu.runtime.jit.values import (
+    Index,
+    Int,
+    Pointer,
+    builder,
+    call,
+    emitting,
+    i64,
+    integer,
+)
 
 PASSED = -1
 _SIGNATURE = ir.FunctionType(i64, [i64] * 11)

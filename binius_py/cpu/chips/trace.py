@@ -9,12 +9,12 @@ from binius_py.core.chip import Chip
 from binius_py.core.field import Bytes, Elements
 from binius_py.core.layout import Layout
 from binius_py.core.lowering import lower_trace
-from binius_py.cpu import memory
 from binius_py.cpu.chips.interpreter import Interpreted
 from binius_py.cpu.chips.routines import run_routine
-from binius_py.cpu.jit import kernel
-from binius_py.cpu.simd import I64, U8, Elems, fence, least
-from binius_py.cpu.threads import parallel_for
+from binius_py.cpu.runtime import memory
+from binius_py.cpu.runtime.jit import kernel
+from binius_py.cpu.runtime.simd import I64, U8, Elems, fence, least
+from binius_py.cpu.runtime.threads import parallel_for
 
 GRAIN = 1 << 14
 """Elements that take about 50 µs."""

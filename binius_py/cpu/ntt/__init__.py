@@ -1,1 +1,1 @@
-"""The additive NTT over F, from single butterflies up to whole batches."""
+"""The additive NTT over F, and on it the operations of the NTT library in every field."""

@@ -15,10 +15,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from binius_py.cpu import simd
-from binius_py.cpu.jit import unrolled
-from binius_py.cpu.simd import LANES, Elems, Index, Vec
-from binius_py.cpu.simd.shifts import frugal_times_x64
+from binius_py.cpu.runtime import simd
+from binius_py.cpu.runtime.jit import unrolled
+from binius_py.cpu.runtime.simd import LANES, Elems, Index, Vec
+from binius_py.cpu.runtime.simd.shifts import frugal_times_x64
 
 Twiddle: TypeAlias = Sequence[Vec]
 

@@ -10,10 +10,7 @@ A tile is runs of 2^log_run elements. A `View` of it says where they are.
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from binius_py.core.fields import LOG_DOMAIN
-from binius_py.cpu import simd
-from binius_py.cpu.jit import helper, unrolled
-from binius_py.cpu.jit.loops import repeat
+from binius_py.core.domains import LOG_DOMAIN
 from binius_py.cpu.ntt.butterflies import (
     TWIDDLE_SIZE,
     across_vectors,
@@ -21,7 +18,10 @@ from binius_py.cpu.ntt.butterflies import (
     inside_vectors,
     node_at,
 )
-from binius_py.cpu.simd import LANES, REGISTER_LANES, Elems, Int, Vec
+from binius_py.cpu.runtime import simd
+from binius_py.cpu.runtime.jit import helper, unrolled
+from binius_py.cpu.runtime.jit.loops import repeat
+from binius_py.cpu.runtime.simd import LANES, REGISTER_LANES, Elems, Int, Vec
 
 View: TypeAlias = tuple[Elems, int]
 """The first run, and how many elements after each run the next one starts."""

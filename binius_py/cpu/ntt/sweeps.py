@@ -11,9 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from binius_py.core.field import Elements, ceil_log2
-from binius_py.cpu import memory, simd
-from binius_py.cpu.jit import kernel
-from binius_py.cpu.jit.forms import current_form
 from binius_py.cpu.ntt.butterflies import TWIDDLE_SIZE
 from binius_py.cpu.ntt.passes import (
     FORWARD,
@@ -24,8 +21,11 @@ from binius_py.cpu.ntt.passes import (
     inner_layers,
     outer_layers,
 )
-from binius_py.cpu.simd import LANES, Elems
-from binius_py.cpu.threads import parallel_for
+from binius_py.cpu.runtime import memory, simd
+from binius_py.cpu.runtime.jit import kernel
+from binius_py.cpu.runtime.jit.forms import current_form
+from binius_py.cpu.runtime.simd import LANES, Elems
+from binius_py.cpu.runtime.threads import parallel_for
 
 SHORTEST = 32
 _LOG_BLOCK = 10

@@ -1,0 +1,1 @@
+"""What stands behind the public modules `ntt`, `field` and `blocks`."""

@@ -1,0 +1,1 @@
+"""Block and stream ciphers."""

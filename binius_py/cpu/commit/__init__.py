@@ -1,0 +1,1 @@
+"""Reed-Solomon encoding, Merkle trees, and the other uses of BLAKE3."""

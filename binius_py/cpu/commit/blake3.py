@@ -1,0 +1,155 @@
+"""BLAKE3's compression function on a batch of 32 inputs, and what the backend does with it alone.
+
+A batch is stored word by word: uint32 shaped (words, BATCH), so a word takes two vectors. One
+vector's chains of dependent instructions would leave half of a wide core idle.
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from blake3 import blake3
+
+from binius_py.core.field import Elements
+from binius_py.cpu.runtime import simd
+from binius_py.cpu.runtime.jit import helper, kernel, unrolled
+from binius_py.cpu.runtime.simd import U32, Index, Vec, Vecs
+from binius_py.cpu.runtime.threads import parallel_for
+
+WAYS = 2
+BATCH = 16 * WAYS
+BLOCK_BYTES = 64
+DIGEST_VECTORS = 8 * WAYS
+BLOCK_VECTORS = 16 * WAYS
+
+CHUNK_START, CHUNK_END, ROOT, KEYED_HASH = 1, 2, 8, 16
+ONLY_BLOCK = CHUNK_START | CHUNK_END | ROOT
+
+Words: TypeAlias = Sequence[Vec]
+
+_IV = (
+    *(0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A),
+    *(0x510E527F, 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19),
+)
+_ROUNDS = 7
+_PERMUTATION = (2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8)
+_COLUMNS = [[i + 4 * row for row in range(4)] for i in range(4)]
+_DIAGONALS = [[(i + row) % 4 + 4 * row for row in range(4)] for i in range(4)]
+
+_NONCES_PER_CALL = 1 << 20
+_RANDOM_BYTES_PER_CALL = 1 << 16
+
+
+@unrolled
+def plain_key() -> Words:
+    """The first chaining value of the unkeyed hash."""
+    return [simd.splat(word, 32) for word in _IV for _ in range(WAYS)]
+
+
+@unrolled
+def broadcast_words(words: U32) -> Words:
+    """The same eight words in every input."""
+    return [simd.splat(words[i], 32) for i in range(8) for _ in range(WAYS)]
+
+
+@unrolled
+def load_words(source: Vecs) -> Words:
+    return [source[i] for i in range(DIGEST_VECTORS)]
+
+
+@unrolled
+def store_words(target: Vecs, words: Words) -> None:
+    for i, word in enumerate(words):
+        target[i] = word
+
+
+@helper
+def compress(chain: Words, block: Vecs, length: int, flags: int) -> Words:
+    """The next chaining value in a message's first chunk."""
+    state = simd.scratch(BLOCK_VECTORS)
+    store_words(state, _first_state(chain, length, flags))
+    for number in range(_ROUNDS):
+        _round(state, block, number)
+    return _output(state)
+
+
+@unrolled
+def _first_state(chain: Words, length: Index, flags: Index) -> Words:
+    rest = (*_IV[:4], 0, 0, length, flags)
+    return [*chain, *(simd.splat(word, 32) for word in rest for _ in range(WAYS))]
+
+
+@unrolled
+def _round(state: Vecs, block: Vecs, number: Index) -> None:
+    orders = [list(range(16))]
+    while len(orders) < 8:
+        orders.append([orders[-1][i] for i in _PERMUTATION])
+    packed = [sum(word << 4 * i for i, word in enumerate(order)) for order in orders]
+    order = simd.extract(simd.constant(packed, 64), number, 64)
+
+    for (half, quads), way in itertools.product(enumerate((_COLUMNS, _DIAGONALS)), range(WAYS)):
+        with simd.in_parts(simd.REGISTER_LANES, state + way, block + way) as (v, message):
+            rows = [v[WAYS * i] for i in range(16)]
+            for step, g in itertools.product(range(2), range(4)):
+                a, b, c, d = quads[g]
+                word = order >> 4 * (8 * half + 2 * g + step) & 15
+                rows[a] = simd.add32(simd.add32(rows[a], message[WAYS * word]), rows[b])
+                rows[d] = simd.rotr32(rows[d] ^ rows[a], (16, 8)[step])
+                rows[c] = simd.add32(rows[c], rows[d])
+                rows[b] = simd.rotr32(rows[b] ^ rows[c], (12, 7)[step])
+            for i, row in enumerate(rows):
+                v[WAYS * i] = row
+
+
+@unrolled
+def _output(state: Vecs) -> Words:
+    return [state[i] ^ state[i + DIGEST_VECTORS] for i in range(DIGEST_VECTORS)]
+
+
+def grind(seed: bytes, bits: int) -> int:
+    starts = itertools.count(0, _NONCES_PER_CALL)
+    found = (_search(start, start + _NONCES_PER_CALL, seed, (1 << bits) - 1) for start in starts)
+    return next(nonce for nonce in found if nonce >= 0)
+
+
+@kernel
+def _search(start: int, stop: int, seed: U32, mask: int) -> int:
+    """The least nonce in the range whose digest is zero under the mask, or -1."""
+    block = simd.scratch(BLOCK_VECTORS)
+    simd.zero_bytes(block, BATCH * BLOCK_BYTES)
+    store_words(block, broadcast_words(seed))
+    for first in range(start, stop, BATCH):
+        store_words(block + DIGEST_VECTORS, _nonces(first))
+        hits = _zeros(compress(plain_key(), block, 40, ONLY_BLOCK), mask)
+        if hits:
+            return first + simd.trailing_zeros(hits)
+    return -1
+
+
+@unrolled
+def _nonces(first: Index) -> Words:
+    steps = [simd.constant(range(at, at + 16), 32) for at in range(0, BATCH, 16)]
+    return [
+        *(simd.splat(first, 32) | step for step in steps),
+        *[simd.splat(first >> 32, 32)] * WAYS,
+    ]
+
+
+@unrolled
+def _zeros(digests: Words, mask: Index) -> Index:
+    low, high = simd.splat(mask, 32), simd.splat(mask >> 32, 32)
+    masked = [digests[way] & low | digests[WAYS + way] & high for way in range(WAYS)]
+    return sum(simd.zero_mask(words, 32) << 16 * way for way, words in enumerate(masked))
+
+
+def fill_random(out: Elements, key: bytes) -> None:
+    def fill(start: int, stop: int) -> None:
+        hasher = blake3(key=key)
+        # Pieces that stay in cache, and that the allocator reuses.
+        for at in range(start, stop, _RANDOM_BYTES_PER_CALL):
+            piece = data[at : min(at + _RANDOM_BYTES_PER_CALL, stop)]
+            piece[:] = np.frombuffer(hasher.digest(len(piece), seek=at), np.uint8)
+
+    data = out.reshape(-1).view(np.uint8)
+    parallel_for(fill, len(data), 4 * _RANDOM_BYTES_PER_CALL)

@@ -1,0 +1,1 @@
+"""Statements, keys and bundles as plain data, and their codecs."""

@@ -1,0 +1,175 @@
+"""A compiled circuit as plain data, so that a verifier needs none of the prover's code."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from binius_py.core import limits
+from binius_py.core.chip import WIDTHS, Chip, Node
+from binius_py.core.definition import Definition, require_circuit
+from binius_py.core.errors import InputError
+from binius_py.core.system import Interface, Link, Slot, Span, System
+from binius_py.core.validation import validate
+from binius_py.core.values import as_bytes
+from binius_py.files.documents import load_json, read_shape, typed
+from binius_py.files.statement import Statement
+from binius_py.protocol.plan import plan_of
+
+MAGIC = b"BNVKEY\0\n"
+FORMAT_VERSION = 1
+MAX_BYTES = 1 << 30
+
+_COUNT = np.dtype("<u4")
+_NODE = np.dtype([("op", "u1"), ("width", "u1"), ("x", "<u4"), ("y", "<u4"), ("k", "<u8")])
+
+
+@dataclass(frozen=True, eq=False)
+class VerifyingKey:
+    """One circuit at one set of shapes and constants. `verify` takes it in place of the circuit.
+
+    A key decides which statements are true, so get it, or its fingerprint, from a source that you
+    trust as much as you would the circuit's code.
+    """
+
+    system: System
+    demands: tuple[str, ...] = ()
+    """The public inputs that the circuit demands. A key fixes its constants."""
+
+    @classmethod
+    def of(
+        cls,
+        circuit: Definition,
+        shapes: Statement | Mapping[str, tuple[int, ...]] | None = None,
+        constants: Mapping[str, int] | None = None,
+    ) -> "VerifyingKey":
+        """For these shapes of the inputs and these constants, or for those of a statement."""
+        require_circuit(circuit)
+        if isinstance(shapes, Statement):
+            constants, shapes = {**shapes.constants, **(constants or {})}, shapes.shapes
+        system = circuit.system(shapes or {}, constants or {})
+        return cls(
+            system, tuple(s.name for s in system.interface.public if s.name in circuit.demands)
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        """As in the statements that the key verifies."""
+        return self.system.digest.hex()
+
+    def __repr__(self) -> str:
+        return f"<VerifyingKey {self.fingerprint}>"
+
+    def to_bytes(self) -> bytes:
+        system = self.system
+        interface = json.dumps([*system.interface, self.demands]).encode()
+        sizes = (len(interface), len(system.constants), len(system.chips), len(system.links))
+        parts = [MAGIC, _counts((FORMAT_VERSION, *sizes)), interface, system.constants]
+        for chip, rows in zip(system.chips, system.rows, strict=True):
+            parts += [
+                _counts((rows, len(chip.nodes), len(chip.outputs), len(chip.assertions))),
+                np.array([tuple(node) for node in chip.nodes], _NODE).tobytes(),
+                _counts(chip.outputs + chip.assertions),
+            ]
+        for link in system.links:
+            parts.append(_counts((len(link.left.rows), len(link.left.offsets))))
+            for span in (link.left, link.right):
+                parts += [_counts((span.buffer,)), _counts(span.rows), _counts(span.offsets)]
+        limits.check(sum(map(len, parts)) + len(system.digest), MAX_BYTES, "bytes in the key")
+        return b"".join([*parts, system.digest])
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "VerifyingKey":
+        """Raises InputError if it is malformed or damaged."""
+        data = as_bytes("key", data)
+        limits.check(len(data), MAX_BYTES, "bytes in the key")
+        if not data.startswith(MAGIC):
+            raise InputError("this is not a binius-py key")
+        reader = _Reader(data, len(MAGIC))
+        (version,) = reader.counts(1)
+        if version != FORMAT_VERSION:
+            raise InputError(
+                f"the key has format version {version}, and this release reads {FORMAT_VERSION}"
+            )
+        system, demands = _read_system(reader)
+        validate(system)
+        if data[reader.position :] != system.digest:
+            raise InputError("the key is damaged: it does not end with its own fingerprint")
+        plan_of(system)  # refuses a witness that is too large
+        return cls(system, demands)
+
+
+def _counts(values: npt.ArrayLike) -> bytes:
+    return np.asarray(values, _COUNT).tobytes()
+
+
+class _Reader:
+    def __init__(self, data: bytes, position: int) -> None:
+        self.data, self.position = data, position
+
+    def array(self, dtype: np.dtype[Any], count: int) -> npt.NDArray[Any]:
+        start, self.position = self.position, self.position + dtype.itemsize * count
+        if self.position > len(self.data):
+            raise InputError("the key ends before all that it claims to hold")
+        return np.frombuffer(self.data, dtype, count, start)
+
+    def counts(self, count: int) -> tuple[int, ...]:
+        return tuple(self.array(_COUNT, count).tolist())
+
+    def bytes(self, count: int) -> bytes:
+        return self.array(np.dtype("u1"), count).tobytes()
+
+
+def _read_system(reader: _Reader) -> tuple[System, tuple[str, ...]]:
+    interface_size, constants_size, chip_count, link_count = reader.counts(4)
+    interface, demands = _read_interface(
+        load_json(reader.bytes(interface_size), "the key's interface")
+    )
+    constants = reader.bytes(constants_size)
+    chips, rows, links = [], [], []
+    for _ in range(chip_count):
+        height, nodes, outputs, assertions = reader.counts(4)
+        limits.check(nodes, limits.NODES, "operations in a chip")
+        code = tuple(Node(*node) for node in reader.array(_NODE, nodes).tolist())
+        chips.append(Chip(code, reader.counts(outputs), reader.counts(assertions)))
+        rows.append(height)
+    for _ in range(link_count):
+        shape, spans = reader.counts(2), []
+        for _ in range(2):
+            (buffer,) = reader.counts(1)
+            spans.append(Span(buffer, *(reader.array(_COUNT, n).astype(np.int64) for n in shape)))
+        links.append(Link(*spans))
+    return System(interface, tuple(chips), tuple(rows), tuple(links), constants), demands
+
+
+def _read_interface(document: Any) -> tuple[Interface, tuple[str, ...]]:
+    def items(value: Any, count: int) -> list[Any]:
+        if len(typed(value, list, "each part of the key's interface")) != count:
+            raise InputError("the key's interface is malformed")
+        return value
+
+    def slot(entry: Any) -> Slot:
+        name, width, shape = items(entry, 3)
+        if typed(width, int, "a width") not in WIDTHS:
+            raise InputError("the key's interface has an unknown width")
+        return Slot(typed(name, str, "a name"), width, read_shape(shape, "a shape in the key"))
+
+    def constant(entry: Any) -> tuple[str, int]:
+        name, value = items(entry, 2)
+        return typed(name, str, "a name"), typed(value, int, "a constant")
+
+    *groups, numbers, demanded = (
+        typed(part, list, "each part of the key's interface") for part in items(document, 5)
+    )
+    private, public, outputs = (tuple(map(slot, group)) for group in groups)
+    constants = tuple(map(constant, numbers))
+    for group in (private + public + constants, outputs):
+        if len({entry[0] for entry in group}) != len(group):
+            raise InputError("the key's interface has a name twice")
+    demands = tuple(typed(name, str, "a name") for name in demanded)
+    if not {slot.name for slot in public}.issuperset(demands):
+        raise InputError("the key demands a value that is not a public input")
+    return Interface(private, public, outputs, constants), demands

@@ -1,0 +1,1 @@
+"""What users call: words, their functions, chips, circuits, scans and hints."""

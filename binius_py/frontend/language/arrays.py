@@ -1,0 +1,314 @@
+"""The part of an array of words that only arranges them: shapes, indexing and byte views."""
+
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from binius_py.core import limits
+from binius_py.core.errors import CircuitError
+from binius_py.frontend.linking import addresses
+from binius_py.frontend.linking.maps import Shape
+from binius_py.frontend.tracing import gates
+from binius_py.frontend.tracing.host import encode
+from binius_py.frontend.tracing.routines import BoundGate, Gate
+from binius_py.frontend.tracing.scopes import CONSTANT, ChipScope, Data, Scope, current
+
+A = TypeVar("A", bound="Array")
+
+OWN_CHIP = 1 << 14
+"""From this many words up, an operation with a constant is worth a built-in chip of its own."""
+
+_HUGE = 1 << 22
+
+
+class Array:
+    """`u32(values)` makes a constant from ints, nested lists, bytes or a NumPy array."""
+
+    __slots__ = ("_data", "_marks", "_scope")
+    __array_ufunc__ = None  # so that NumPy's operators defer to ours
+
+    width: ClassVar[int]
+    _data: Data
+    _scope: Scope
+    _marks: int
+
+    def __init__(self, values: Any) -> None:
+        made = type(self)._coerce(values)
+        self._data, self._scope, self._marks = made._data, made._scope, made._marks
+
+    @classmethod
+    def _wrap(cls, data: Data, scope: Scope, marks: int = 0) -> Self:
+        array = object.__new__(cls)
+        array._data, array._scope, array._marks = data, scope, marks
+        return array
+
+    def _like(self, data: Data) -> Self:
+        return self._wrap(data, self._scope, self._marks)
+
+    @classmethod
+    def _coerce(cls, value: Any) -> Self:
+        if isinstance(value, cls):
+            return value
+        if isinstance(value, Array):
+            raise CircuitError(
+                f"expected {cls.__name__} words, not {type(value).__name__}; convert each with "
+                f".astype({cls.__name__}), or regroup their bytes with .view({cls.__name__})"
+            )
+        if type(value) is int and not value >> cls.width:
+            data = value.to_bytes((cls.width + 7) // 8, "little")
+            return cls._wrap(np.frombuffer(data, np.uint8), CONSTANT)
+        if isinstance(value, list | tuple) and first_array(value) is not None:
+            return cls._join([cls._coerce(item)[None] for item in value], 0)
+        if isinstance(value, np.ndarray):
+            limits.check(value.size * cls.width // 8, limits.PUBLIC_BYTES, "constant bytes")
+        return cls._wrap(encode(value, cls.width, "a constant"), CONSTANT)
+
+    def _in(self, scope: Scope) -> Data:
+        """The data as `scope` holds it."""
+        if self._scope is CONSTANT:
+            return scope.constant(self._data, self.width)
+        reader: Scope | None = scope
+        while reader is not self._scope:
+            if reader is None:
+                raise CircuitError(
+                    "these words belong to another circuit, chip or scan body; pass words in as "
+                    "arguments and out as results"
+                )
+            reader = reader.parent
+        return self._data
+
+    def _spread(self, scope: Scope, shape: Shape) -> Data:
+        """The data in `scope`, broadcast to a shape that it is known to fit."""
+        data = self._data if self._scope is scope else self._in(scope)
+        return data if data.shape[:-1] == shape else scope.broadcast(data, shape + data.shape[-1:])
+
+    def _broadcast(self, shape: Shape) -> Self:
+        if common_shape(self.shape, shape) != shape:
+            raise CircuitError(f"cannot broadcast words of shape {self.shape} to {shape}")
+        # NumPy would copy a huge broadcast constant to reshape it. A circuit's maps do not.
+        huge = self._scope is CONSTANT and math.prod(shape) > _HUGE
+        scope = current() if huge else self._scope
+        return self._wrap(self._spread(scope, shape), scope, self._marks)
+
+    @classmethod
+    def _join(cls, arrays: Sequence[Self], axis: int) -> Self:
+        shapes = {array.shape[:axis] + array.shape[axis + 1 :] for array in arrays}
+        if len(shapes) > 1 or len({array.ndim for array in arrays}) > 1:
+            found = ", ".join(map(str, dict.fromkeys(array.shape for array in arrays)))
+            raise CircuitError(f"cannot join arrays of shapes {found} on axis {axis}")
+        scope = CONSTANT if all(array._scope is CONSTANT for array in arrays) else current()
+        data = scope.concatenate([array._in(scope) for array in arrays], axis)
+        return cls._wrap(data, scope, marks_of(arrays))
+
+    @classmethod
+    def _empty(cls, shape: Shape) -> Self:
+        return cls._wrap(np.empty((*shape, (cls.width + 7) // 8), np.uint8), CONSTANT)
+
+    @property
+    def dtype(self) -> type[Self]:
+        return type(self)
+
+    @property
+    def shape(self) -> Shape:
+        return self._data.shape[:-1]
+
+    @property
+    def ndim(self) -> int:
+        return len(self._data.shape) - 1
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def __len__(self) -> int:
+        if not self.ndim:
+            raise TypeError("a single word has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Self]:
+        limits.check(len(self), limits.CALLS, "rows for a Python loop (use scan)")
+        return (self[i] for i in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} words of shape {self.shape}>"
+
+    def __getitem__(self, key: Any) -> Self:
+        try:
+            if type(key) is int and self.ndim and isinstance(self._data, np.ndarray):
+                return self._like(self._data[key])
+            items = tuple(map(_index, key if isinstance(key, tuple) else (key,)))
+            return self._like(addresses.index(self._data, items))
+        except (IndexError, OverflowError) as error:
+            raise CircuitError(f"bad index for words of shape {self.shape}: {error}") from None
+
+    def __setitem__(self, key: Any, value: Any) -> NoReturn:
+        raise CircuitError(
+            "word arrays cannot be changed; take `words = list(array)`, assign to the list, and "
+            "stack(words)"
+        )
+
+    def _axis(self, axis: int, extra: int = 0) -> int:
+        try:
+            return normalize_axis_index(axis, self.ndim + extra)
+        except np.exceptions.AxisError:
+            raise CircuitError(f"words of shape {self.shape} have no axis {axis}") from None
+
+    def reshape(self, *shape: Any) -> Self:
+        wanted = as_shape(shape[0] if len(shape) == 1 else shape, free=True)
+        known = math.prod(n for n in wanted if n != -1)
+        sizes = tuple(self.size // known if n == -1 and known else n for n in wanted)
+        if math.prod(sizes) != self.size or -1 in sizes or wanted.count(-1) > 1:
+            raise CircuitError(f"cannot reshape words of shape {self.shape} to {wanted}")
+        return self._like(addresses.reshape(self._data, sizes + self._data.shape[-1:]))
+
+    def ravel(self) -> Self:
+        return self.reshape(self.size)
+
+    def transpose(self, *axes: Any) -> Self:
+        given = axes[0] if len(axes) == 1 else axes or None
+        order = tuple(map(self._axis, range(self.ndim)[::-1] if given is None else _ints(given)))
+        if sorted(order) != list(range(self.ndim)):
+            raise CircuitError(f"{order} is no order for the axes of shape {self.shape}")
+        return self._like(addresses.transpose(self._data, (*order, self.ndim)))
+
+    @property
+    def T(self) -> Self:
+        return self.transpose()
+
+    def swapaxes(self, first: int, second: int) -> Self:
+        order = list(range(self.ndim))
+        order[self._axis(first)], order[self._axis(second)] = second, first
+        return self.transpose(order)
+
+    def view(self, dtype: type[A], byteorder: str = "little") -> A:
+        """The same bytes as words of another width, which changes the last axis. It is free.
+
+        With "big", the first of the narrow words is the most significant part of the wide one.
+        Conditions view as the bits of a word, and that is free only inside a chip.
+        """
+        if byteorder not in ("little", "big"):
+            raise CircuitError(f"the byte order must be 'little' or 'big', not {byteorder!r}")
+        order = slice(None, None, 1 if byteorder == "little" else -1)
+        *lead, length = self.shape or (1,)
+        count, rest = divmod(length * self.width, word_type(dtype).width)
+        if rest:
+            raise CircuitError(
+                f"a last axis of {length} {type(self).__name__} is no whole number of "
+                f"{dtype.__name__}; pad it with concatenate"
+            )
+        if not self.size:
+            return dtype._empty((*lead, count))
+        if dtype.width > self.width:
+            return self.reshape(*lead, count, -1)[..., order]._fuse(dtype)
+        if dtype.width < self.width:
+            return self._cut(dtype)[..., order].reshape(*lead, count)
+        return dtype._coerce(self)
+
+    def _fuse(self, dtype: type[A]) -> A:
+        """One word from each run along the last axis, lowest first."""
+        if isinstance(self._scope, ChipScope) or self.width == 1:
+            return apply(gates.join, [self[..., i] for i in range(self.shape[-1])], [dtype])[0]
+        data = addresses.reshape(self._data, (*self.shape[:-1], dtype.width // 8))
+        return dtype._wrap(data, self._scope, self._marks)
+
+    def _cut(self, dtype: type[A]) -> A:
+        """The inverse of `_fuse`."""
+        count = self.width // dtype.width
+        if isinstance(self._scope, ChipScope) or dtype.width == 1:
+            pieces = apply(gates.split, [self], [dtype] * count, dtype.width)
+            return dtype._join([piece[..., None] for piece in pieces], self.ndim)
+        data = addresses.reshape(self._data, (*self.shape, count, dtype.width // 8))
+        return dtype._wrap(data, self._scope, self._marks)
+
+
+def apply(
+    gate: Gate, operands: Sequence[Array], dtypes: Sequence[type[A]], *statics: Any
+) -> list[A]:
+    """The results of a gate on each word of the broadcast operands."""
+    scope, shape, marks = current(), operands[0].shape, 0
+    for operand in operands:
+        marks |= operand._marks
+        if operand.shape != shape:
+            shape = common_shape(shape, operand.shape)
+    if 0 in shape:
+        return [dtype._empty(shape) for dtype in dtypes]
+    if shape and math.prod(shape) >= OWN_CHIP:
+        gate, operands = _bind_constants(gate, operands)
+    widths = tuple([operand.width for operand in operands])
+    results = scope.apply(gate, [x._spread(scope, shape) for x in operands], widths, statics, marks)
+    return [dtype._wrap(data, scope, marks) for dtype, data in zip(dtypes, results, strict=True)]
+
+
+def _bind_constants(gate: Gate, operands: Sequence[Array]) -> tuple[Gate, list[Array]]:
+    """Makes single constants part of the gate, where they fold and are not committed."""
+    constants = tuple(
+        (i, x.width, int.from_bytes(x._data.tobytes(), "little"))
+        for i, x in enumerate(operands)
+        if x._scope is CONSTANT and not x.ndim
+    )
+    rest = [x for x in operands if x._scope is not CONSTANT or x.ndim]
+    return BoundGate(gate, constants) if constants else gate, rest
+
+
+def common_shape(first: Shape, second: Shape) -> Shape:
+    if not first or not second:
+        return first or second
+    try:
+        return np.broadcast_shapes(first, second)
+    except ValueError:
+        raise CircuitError(f"shapes {first} and {second} do not broadcast together") from None
+
+
+def marks_of(arrays: Sequence[Array]) -> int:
+    marks = 0
+    for array in arrays:
+        marks |= array._marks
+    return marks
+
+
+def first_array(values: Sequence[Any]) -> Any:
+    """The first array of words in nested lists, or None."""
+    for value in values:
+        found = first_array(value) if isinstance(value, list | tuple) else value
+        if isinstance(found, Array):
+            return found
+    return None
+
+
+def word_type(dtype: Any) -> Any:
+    if not (isinstance(dtype, type) and issubclass(dtype, Array) and hasattr(dtype, "width")):
+        raise CircuitError(f"the type must be u1, u8, u16, u32 or u64, not {dtype!r}")
+    return dtype
+
+
+def _ints(values: Any) -> Shape:
+    """From one integer, or from a sequence or an array of them."""
+    values = values.tolist() if isinstance(values, np.ndarray) else values
+    return tuple(map(operator.index, values if isinstance(values, Sequence) else [values]))
+
+
+def as_shape(shape: Any, free: bool = False) -> Shape:
+    """With `free`, a length may be -1."""
+    sizes = _ints(shape)
+    if min(sizes, default=0) < -free:
+        raise CircuitError(f"the shape {sizes} has a negative length")
+    limits.check(len(sizes), 2 * limits.AXES, "axes")
+    limits.check(math.prod(n for n in sizes if n > 0), limits.ARRAY_BYTES, "words in an array")
+    return sizes
+
+
+def _index(item: Any) -> Any:
+    if item is None or item is ... or isinstance(item, slice):
+        return item
+    if isinstance(item, Array):
+        raise CircuitError("words can index only the first axis, on their own: write table[index]")
+    array = np.asarray(item)
+    if array.size == 0:
+        return array.astype(bool if array.dtype == bool else np.int64)
+    if array.dtype.kind not in "iub" or (array.dtype == bool and not array.ndim):
+        raise IndexError("an index is an int, a slice or an array of ints")
+    return array if array.ndim else int(array)

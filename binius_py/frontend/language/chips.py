@@ -1,0 +1,161 @@
+"""The `chip` decorator."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from binius_py.core import limits
+from binius_py.core.errors import CircuitError
+from binius_py.frontend.language import trees
+from binius_py.frontend.language.annotations import Declared, declared, fits, read_signature
+from binius_py.frontend.language.arrays import common_shape, marks_of
+from binius_py.frontend.language.functions import stack
+from binius_py.frontend.language.words import Words, as_words
+from binius_py.frontend.linking.maps import Shape
+from binius_py.frontend.tracing.calls import CircuitScope
+from binius_py.frontend.tracing.routines import Routine
+from binius_py.frontend.tracing.scopes import CONSTANT, ChipScope, current, entered
+
+R = TypeVar("R")
+
+_CACHED = 64  # traces of one chip, for different shapes and static arguments
+
+Statics = tuple[tuple[str, type, Any], ...]
+
+
+class _Traced(NamedTuple):
+    routine: Routine
+    outline: Any
+    results: list[tuple[type[Words], Shape]]
+    has_empty_check: bool
+
+
+class ChipFunction(Generic[R]):
+    """A function that is traced once, and of which each call and each batch row is a table row."""
+
+    def __init__(self, function: Callable[..., R]) -> None:
+        functools.update_wrapper(self, function)
+        self.function, self.name = function, function.__name__
+        self._signature = read_signature(function)
+        self._words: dict[str, Declared] = {}
+        for name, parameter in self._signature.parameters.items():
+            if parameter.annotation is parameter.empty:
+                raise CircuitError(
+                    f"parameter {name} of chip {self.name} needs an annotation, such as u32, "
+                    "Annotated[u32, 16], or int for a value that is fixed while tracing"
+                )
+            if words := declared(parameter.annotation, f"parameter {name} of chip {self.name}"):
+                self._words[name] = words
+        self._result = declared(self._signature.return_annotation, f"chip {self.name}")
+        self._traced = functools.lru_cache(_CACHED)(self._trace)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ChipFunction, (self.function,)
+
+    def __call__(self, *args: Any, **named: Any) -> R:
+        given = self._bind(args, named)
+        arguments, shapes = [], []
+        batch: Shape = ()
+        for name, (dtype, pattern, _) in self._words.items():
+            words, pattern = dtype._coerce(given.pop(name)), pattern or ()
+            lead = max(words.ndim - len(pattern), 0)
+            if not fits(words.shape[lead:], pattern):
+                raise CircuitError(
+                    f"argument {name} of chip {self.name} has shape {words.shape}, which must end "
+                    f"in {pattern}"
+                )
+            arguments.append(words)
+            shapes.append(words.shape[lead:])
+            batch = common_shape(batch, words.shape[:lead])
+        scope = current()
+        if isinstance(scope, ChipScope) and 0 not in batch:
+            return self._inline(arguments, shapes, batch, given)
+        if scope is CONSTANT:
+            raise CircuitError(f"chip {self.name} can only be called inside a @circuit or a @chip")
+        key = (tuple(shapes), self._statics(given), scope.node_limit)
+        if not isinstance(scope, CircuitScope) or 0 in batch:
+            traced = self._traced(*key)
+            if traced.routine.sites:
+                scope.note_empty_check()
+            results = [dtype._empty(batch + shape) for dtype, shape in traced.results]
+            return trees.unflatten(traced.outline, iter(results))
+        traced = scope.trace.kept(self._traced, *key)
+        if traced.has_empty_check:
+            scope.note_empty_check()
+        sources = [x._spread(scope, batch + s) for x, s in zip(arguments, shapes, strict=True)]
+        outputs, marks = scope.call(traced.routine, sources, batch)
+        scope.trace.marks.checked |= marks_of([arguments[i] for i in traced.routine.checked])
+        marks |= marks_of(arguments)
+        pairs = zip(traced.results, outputs, strict=True)
+        results = [
+            t._wrap(x, scope, marks) if x.size else t._empty(batch + s) for (t, s), x in pairs
+        ]
+        return trees.unflatten(traced.outline, iter(results))
+
+    def _bind(self, args: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        try:
+            bound = self._signature.bind(*args, **named)
+        except TypeError as error:
+            raise CircuitError(f"bad call to chip {self.name}: {error}") from None
+        bound.apply_defaults()
+        return dict(bound.arguments)
+
+    def _statics(self, given: dict[str, Any]) -> Statics:
+        for name, value in given.items():
+            try:
+                hash(value)
+            except TypeError:
+                raise CircuitError(
+                    f"argument {name} of chip {self.name} is fixed while tracing, so it must be "
+                    "hashable; to pass words, annotate it with their type"
+                ) from None
+        return tuple((name, type(value), value) for name, value in given.items())
+
+    def _row(self, arguments: list[Words], statics: dict[str, Any]) -> tuple[list[Words], Any]:
+        result = self.function(**dict(zip(self._words, arguments, strict=True)), **statics)
+        if self._result is None:
+            leaves, outline = trees.flatten(result)
+            return [as_words(leaf) for leaf in leaves], outline
+        words, pattern = self._result.dtype._coerce(result), self._result.shape
+        if pattern is not None and not fits(words.shape, pattern):
+            raise CircuitError(f"chip {self.name} returns shape {words.shape}, not {pattern}")
+        return [words], trees.LEAF
+
+    def _inline(
+        self, arguments: list[Words], shapes: list[Shape], batch: Shape, statics: dict[str, Any]
+    ) -> R:
+        if not batch:
+            leaves, outline = self._row(arguments, statics)
+            return trees.unflatten(outline, iter(leaves))
+        limits.check(math.prod(batch), current().node_limit, "rows inside one chip")
+        spread = [x._broadcast(batch + shape) for x, shape in zip(arguments, shapes, strict=True)]
+        rows = [self._row([x[row] for x in spread], statics) for row in np.ndindex(batch)]
+        columns = zip(*(leaves for leaves, _ in rows), strict=True)
+        results = (stack(column).reshape(batch + column[0].shape) for column in columns)
+        return trees.unflatten(rows[0][1], results)
+
+    def _trace(self, shapes: tuple[Shape, ...], statics: Statics, node_limit: int) -> _Traced:
+        limits.check(sum(map(math.prod, shapes)), node_limit, "words in one chip")
+        scope = ChipScope(self.name, node_limit)
+        arguments = [
+            dtype._wrap(scope.builder.argument(name, dtype.width, shape), scope)
+            for (name, (dtype, _, _)), shape in zip(self._words.items(), shapes, strict=True)
+        ]
+        with entered(scope):
+            leaves, outline = self._row(arguments, {name: value for name, _, value in statics})
+        routine = scope.builder.finish([leaf._in(scope) for leaf in leaves])
+        results = [(type(leaf), leaf.shape) for leaf in leaves]
+        return _Traced(routine, outline, results, scope.has_empty_check)
+
+
+def chip(function: Callable[..., R]) -> ChipFunction[R]:
+    """Makes a function of words into a chip.
+
+    A parameter's annotation gives its type and its shape in one row: `u32` is one word, and
+    `Annotated[u32, 16]` is sixteen. The arguments' leading axes broadcast into rows. A parameter
+    with any other annotation is fixed while tracing, and each value gives a chip of its own.
+    """
+    return ChipFunction(function)

@@ -1,0 +1,172 @@
+"""The `circuit` decorator: from a function, shapes and constants to a compiled system."""
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, overload
+
+from binius_py.core import limits
+from binius_py.core.chip import byte_size
+from binius_py.core.definition import Definition, Parameter
+from binius_py.core.errors import CircuitError, InputError, OutOfMemory, TooLarge
+from binius_py.core.system import STATEMENT, Interface, Slot, System
+from binius_py.frontend.language.annotations import declared, fits, read_signature
+from binius_py.frontend.language.arrays import apply
+from binius_py.frontend.language.words import TYPES, as_words
+from binius_py.frontend.linking.addresses import map_of
+from binius_py.frontend.linking.compiled import Compiled
+from binius_py.frontend.linking.maps import Shape
+from binius_py.frontend.tracing import gates
+from binius_py.frontend.tracing.calls import CircuitScope
+from binius_py.frontend.tracing.scopes import entered
+from binius_py.frontend.tracing.trace import Kind, Trace
+
+_CACHED = 16  # compiled specs of one circuit
+
+Constants = tuple[tuple[str, int], ...]
+
+
+class Circuit(Definition):
+    """A statement to prove. Inside another circuit it is a plain function."""
+
+    def __init__(self, function: Callable[..., Any], demands: Iterable[str] = ()) -> None:
+        functools.update_wrapper(self, function)
+        self.function, self.name = function, function.__name__
+        signature = read_signature(function)
+        self.parameters = tuple(
+            self._parameter(p.name, p.annotation, None if p.default is p.empty else p.default)
+            for p in signature.parameters.values()
+        )
+        self.demands = (demands,) if isinstance(demands, str) else tuple(demands)
+        for name in self.demands:
+            if name not in (p.name for p in self.parameters if p.kind != "private"):
+                raise CircuitError(
+                    f"{self.name} has no constant or public input {name!r} to demand"
+                )
+        self._compiled = functools.lru_cache(_CACHED)(self._trace)
+
+    def _parameter(self, name: str, annotation: Any, default: Any) -> Parameter:
+        what = f"parameter {name} of circuit {self.name}"
+        if annotation is int:
+            return Parameter(name, "constant", default=default)
+        words = declared(annotation, what)
+        if words is None or words.visibility is None:
+            raise CircuitError(f"{what} must be annotated Private[u8], Public[u32] or such, or int")
+        if default is not None:
+            raise CircuitError(f"{what} is an input, so it cannot have a default")
+        return Parameter(name, words.visibility, words.dtype.width, words.shape)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Circuit, (self.function, self.demands)
+
+    def __repr__(self) -> str:
+        return f"<circuit {self.name}>"
+
+    def __call__(self, *args: Any, **named: Any) -> Any:
+        return self.function(*args, **named)
+
+    def system(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> System:
+        return self.compile(shapes, constants).system
+
+    def compile(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> Compiled:
+        """Cached. A shape that the annotation fixes, or a constant's default, may be left out."""
+        arrays = [p for p in self.parameters if p.kind != "constant"]
+        numbers = [p for p in self.parameters if p.kind == "constant"]
+        for given, known, what in ((shapes, arrays, "input"), (constants, numbers, "constant")):
+            for name in given:
+                if all(name != p.name for p in known):
+                    raise InputError(f"circuit {self.name} has no {what} {name!r}")
+        slots = tuple(Slot(p.name, p.width, _shape(p, shapes.get(p.name, p.shape))) for p in arrays)
+        values = tuple((p.name, _constant(p, constants.get(p.name, p.default))) for p in numbers)
+        try:
+            return self._compiled(slots, values)
+        except MemoryError:
+            raise OutOfMemory(
+                f"there is not enough memory to trace {self.name} at this size"
+            ) from None
+
+    def _trace(self, slots: tuple[Slot, ...], constants: Constants) -> Compiled:
+        large = any(abs(value) > limits.CALLS for _, value in constants)
+        trace = Trace(limits.LARGE_CONSTANT_SHIFT if large else 0)
+        scope = CircuitScope(trace)
+        hidden = [p.name for p in self.parameters if p.kind == "private"]
+        private = {name: trace.new_buffer(Kind.SECRET) for name in hidden}
+        arguments: dict[str, Any] = dict(constants)
+        for name, width, shape in slots:
+            data = scope.fresh(private.get(name, STATEMENT), (*shape, byte_size(width)))
+            arguments[name] = TYPES[width]._wrap(data, scope)
+            if name in private and 0 in shape:
+                trace.empty_input = name
+        with entered(scope):
+            outputs = self._publish(scope, self.function(**arguments))
+        trace.marks.require_checked()
+        interface = Interface(
+            tuple(slot for slot in slots if slot.name in private),
+            tuple(slot for slot in slots if slot.name not in private),
+            outputs,
+            constants,
+        )
+        return Compiled.of(trace, scope.recording, interface, private)
+
+    def _publish(self, scope: CircuitScope, result: Any) -> tuple[Slot, ...]:
+        result = {} if result is None else result
+        if not isinstance(result, Mapping) or not all(isinstance(name, str) for name in result):
+            raise CircuitError(f'{self.name} must return nothing, or a dict like {{"out": words}}')
+        trace, slots = scope.trace, []
+        first = trace.stores[STATEMENT].size
+        for name, value in result.items():
+            if any(name == p.name and p.kind != "private" for p in self.parameters):
+                raise CircuitError(f"output {name!r} of {self.name} has a public parameter's name")
+            words = as_words(value)
+            slots.append(Slot(name, words.width, words.shape))
+            start = scope.allocate(STATEMENT, slots[-1].nbytes)
+            kinds = {trace.stores[b].kind for b in trace.buffers_under(map_of(words._in(scope)))}
+            if not kinds <= {Kind.PROVED, Kind.ALIAS}:  # a link must have a chip at one end
+                (words,) = apply(gates.identity, (words,), (type(words),))
+            data = words._in(scope)
+            scope.send(data, data.shape, STATEMENT, start)
+        if trace.stores[STATEMENT].size > first:
+            scope.recording.steps.append((STATEMENT, first, trace.stores[STATEMENT].size, -1))
+        return tuple(slots)
+
+
+def _shape(parameter: Parameter, shape: Any) -> Shape:
+    name, pattern = parameter.name, parameter.shape
+    if not isinstance(shape, tuple | list | None):
+        raise InputError(f"the shape of input {name} must be a tuple, not {type(shape).__name__}")
+    if shape is None or None in shape:
+        raise InputError(f"the shape of input {name} is missing")
+    limits.check(len(shape), limits.AXES, f"axes in input {name}")
+    if any(type(n) is not int or n < 0 for n in shape):
+        raise InputError(f"the shape of input {name} must be whole numbers of 0 or more")
+    limits.check(math.prod(filter(None, shape)), limits.PRIVATE_BYTES, f"words in input {name}")
+    if pattern is not None and not fits(tuple(shape), pattern):
+        raise InputError(f"input {name} must have shape {pattern}, not {tuple(shape)}")
+    return tuple(shape)
+
+
+def _constant(parameter: Parameter, value: Any) -> int:
+    if value is None:
+        raise InputError(f"constant {parameter.name} is missing")
+    if type(value) is not int:
+        raise InputError(f"constant {parameter.name} must be an int, not {type(value).__name__}")
+    if abs(value) > limits.CONSTANT:
+        raise TooLarge(f"constant {parameter.name} is past the limit of 2^64; make it an input")
+    return value
+
+
+@overload
+def circuit(function: Callable[..., Any], /) -> Circuit: ...
+@overload
+def circuit(*, demand: Iterable[str] = ()) -> Callable[[Callable[..., Any]], Circuit]: ...
+def circuit(function: Callable[..., Any] | None = None, /, *, demand: Iterable[str] = ()) -> Any:
+    """Makes a function into a statement to prove. What it returns, a dict of words, is public.
+
+    Each parameter is `Private[T]`, `Public[T]`, or an `int` that is fixed while tracing. `demand`
+    names the constants and public inputs whose values a verifier must state.
+    """
+    return (
+        functools.partial(Circuit, demands=demand)
+        if function is None
+        else Circuit(function, demand)
+    )

@@ -1,0 +1,55 @@
+"""Values that the prover computes in plain Python, and that assertions then check."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from binius_py.core import limits
+from binius_py.core.errors import CircuitError
+from binius_py.frontend.language.arrays import as_shape, first_array, word_type
+from binius_py.frontend.language.words import Words, as_words
+from binius_py.frontend.tracing.host import HostFunction
+from binius_py.frontend.tracing.scopes import ChipScope, current
+from binius_py.frontend.tracing.sites import locate
+
+
+def hint(
+    function: Callable[..., Any], *args: Any, dtype: Any, shape: Any = (), batched: bool = False
+) -> Any:
+    """Words that `function(*args)` gives when proving. Only assertions constrain them.
+
+    Words among the arguments arrive as NumPy arrays, and anything else as it is. For several
+    results, `dtype` and `shape` are tuples with an entry for each. In a chip or a scan the function
+    is called for each row or step. With `batched`, words come and go with one more leading axis,
+    and one call serves all the rows that are ready.
+    """
+    several = isinstance(dtype, tuple | list)
+    dtypes = [word_type(each) for each in (dtype if several else [dtype])]
+    shapes = [shape] * len(dtypes) if not several or shape == () else shape
+    if not isinstance(shapes, Sequence) or len(shapes) != len(dtypes):
+        raise CircuitError(f"a hint with {len(dtypes)} results needs a tuple of as many shapes")
+    shapes = [as_shape(each) for each in shapes]
+    words: dict[int, Words] = {
+        i: as_words(arg) for i, arg in enumerate(args) if first_array([arg]) is not None
+    }
+    plain = [None if i in words else arg for i, arg in enumerate(args)]
+
+    def run(*arrays: Any) -> Sequence[Any]:
+        values = dict(zip(words, arrays, strict=True))
+        result = function(*(values.get(i, arg) for i, arg in enumerate(plain)))
+        if several and not (isinstance(result, tuple | list) and len(result) == len(dtypes)):
+            raise CircuitError(f"a hint with {len(dtypes)} types must return as many results")
+        return result if several else [result]
+
+    scope, count = current(), sum(map(math.prod, shapes))
+    if isinstance(scope, ChipScope):
+        limits.check(count, scope.node_limit, "words in one chip")
+    if count:
+        arguments = [(x.width, x.shape) for x in words.values()]
+        specs = [(each.width, size) for each, size in zip(dtypes, shapes, strict=True)]
+        host = HostFunction(run, arguments, specs, batched, locate(""))
+        outputs, mark = scope.hint(host, [x._in(scope) for x in words.values()])
+        results = [t._wrap(data, scope, mark) for t, data in zip(dtypes, outputs, strict=True)]
+    else:
+        results = [each._empty(size) for each, size in zip(dtypes, shapes, strict=True)]
+    return tuple(results) if several else results[0]

@@ -1,0 +1,1 @@
+"""From the addresses of bytes to the prover's copies and the verifier's links."""

@@ -1,0 +1,200 @@
+"""Lazy sequences of byte addresses, which let a huge array be traced without listing its bytes.
+
+An address is a buffer's number, shifted left by BUFFER_SHIFT, plus a position in that buffer. A
+map takes flat indexes to addresses. `at` defines it, and `blocks` applies it to a whole
+block in time that follows the rows and not the bytes.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from binius_py.core import limits
+from binius_py.core.field import Indices
+from binius_py.frontend.linking.blocks import Block, factor, groups, remainder
+
+BUFFER_SHIFT = 40
+POSITION_MASK = (1 << BUFFER_SHIFT) - 1
+
+Shape = tuple[int, ...]
+
+
+class AddressMap(ABC):
+    size: int
+    depth = 0
+
+    @abstractmethod
+    def at(self, indexes: Indices) -> Indices: ...
+
+    @abstractmethod
+    def buffers(self) -> set[int]:
+        """Every buffer that holds one of the bytes, and perhaps others."""
+
+    def blocks(self, block: Block) -> Iterator[Block]:
+        """Blocks of addresses that cover a block of indexes. Each row stays in one buffer."""
+        return factor(block, self.at)
+
+    def listed(self) -> Indices:
+        limits.check(self.size, limits.SCATTERED_BYTES, "bytes in an irregular array")
+        return self.at(np.arange(self.size))
+
+
+class Whole(AddressMap):
+    """A buffer's own bytes."""
+
+    def __init__(self, buffer: int) -> None:
+        self.buffer, self.size = buffer, 1 << BUFFER_SHIFT
+
+    def at(self, indexes: Indices) -> Indices:
+        return indexes + (self.buffer << BUFFER_SHIFT)
+
+    def buffers(self) -> set[int]:
+        return {self.buffer}
+
+    def blocks(self, block: Block) -> Iterator[Block]:
+        yield block._replace(starts=self.at(block.starts))
+
+
+class Listed(AddressMap):
+    def __init__(self, addresses: Indices) -> None:
+        self.addresses, self.size = addresses.ravel(), addresses.size
+
+    def at(self, indexes: Indices) -> Indices:
+        return self.addresses[indexes]
+
+    def buffers(self) -> set[int]:
+        return set(np.unique(self.addresses >> BUFFER_SHIFT).tolist())
+
+
+class Strided(AddressMap):
+    """A view of another map, as NumPy's arrays are views of memory."""
+
+    def __init__(self, base: AddressMap, start: int, shape: Shape, strides: Shape) -> None:
+        self.base, self.start, self.shape, self.strides = base, start, shape, strides
+        self.size, self.depth = math.prod(shape), base.depth + 1
+        limits.check(self.size, limits.ARRAY_BYTES, "bytes in an array")
+
+    @cached_property
+    def runs(self) -> list[tuple[int, int]]:
+        """The length and stride of each axis, last first, with neighbours merged if they can be."""
+        runs: list[tuple[int, int]] = []
+        for length, stride in zip(self.shape[::-1], self.strides[::-1], strict=True):
+            if runs and stride == runs[-1][0] * runs[-1][1]:
+                runs[-1] = (runs[-1][0] * length, runs[-1][1])
+            elif length != 1:
+                runs.append((length, stride))
+        return runs or [(1, 0)]
+
+    def _in_base(self, indexes: Indices) -> Indices:
+        total: Indices | int = self.start
+        for length, stride in self.runs[:-1]:
+            outer = indexes // length
+            total, indexes = total + (indexes - outer * length) * stride, outer
+        return total + indexes * self.runs[-1][1]
+
+    def at(self, indexes: Indices) -> Indices:
+        return self.base.at(self._in_base(indexes))
+
+    def buffers(self) -> set[int]:
+        return self.base.buffers()
+
+    def blocks(self, block: Block) -> Iterator[Block]:
+        # Rows move alike if the same columns carry from each axis into the next.
+        parts, period = [block], 1
+        for length, _ in self.runs[:-1]:
+            period *= length
+            edges = np.unique(period - block.offsets % period)
+            parts = [
+                piece
+                for part in parts
+                for piece in part.split(edges.searchsorted(remainder(part.starts, period), "right"))
+            ]
+        for part in parts:
+            yield from self.base.blocks(part.mapped(self._in_base))
+
+
+class Joined(AddressMap):
+    """Maps of `lines` lines each, side by side."""
+
+    def __init__(self, parts: Sequence[AddressMap], lines: int) -> None:
+        self.parts = parts
+        self.widths = np.array([part.size // lines for part in parts])
+        self.lefts = np.cumsum(self.widths) - self.widths
+        self.width = int(self.widths.sum())
+        self.size, self.depth = lines * self.width, max(part.depth for part in parts) + 1
+
+    def _part_of(self, indexes: Indices) -> Indices:
+        return self.lefts.searchsorted(remainder(indexes, self.width), "right") - 1
+
+    def _in_part(self, indexes: Indices) -> Indices:
+        part = self._part_of(indexes)
+        return indexes - indexes // self.width * (self.width - self.widths[part]) - self.lefts[part]
+
+    def at(self, indexes: Indices) -> Indices:
+        flat = indexes.ravel()
+        parts, inner, addresses = self._part_of(flat), self._in_part(flat), np.empty_like(flat)
+        for chosen in groups(parts):
+            addresses[chosen] = self.parts[parts[chosen][0]].at(inner[chosen])
+        return addresses.reshape(indexes.shape)
+
+    def buffers(self) -> set[int]:
+        return set().union(*(part.buffers() for part in self.parts))
+
+    def blocks(self, block: Block) -> Iterator[Block]:
+        # Rows move alike if no column passes the edge of a part between them.
+        edges = np.unique((self.lefts[:, None] - block.offsets) % self.width)
+        for rows in block.split(edges.searchsorted(remainder(block.starts, self.width), "right")):
+            parts = self._part_of(rows.starts[0] + rows.offsets)
+            for chosen in groups(parts):
+                yield from self.parts[parts[chosen][0]].blocks(rows.mapped(self._in_part, chosen))
+
+
+class Growth:
+    """What one step of a scan appends to each buffer: the bytes from `first` up to `stop`."""
+
+    def __init__(self, spans: dict[int, tuple[int, int]]) -> None:
+        edges = [(b << BUFFER_SHIFT) + end for b in sorted(spans) for end in spans[b]]
+        self._edges = np.array(edges, np.int64)
+        self._steps = np.zeros(len(edges) + 1, np.int64)
+        self._steps[1::2] = self._edges[1::2] - self._edges[::2]
+
+    def step(self, addresses: Indices) -> Indices:
+        """How far each address moves from one step to the next."""
+        return self._steps[self._edges.searchsorted(addresses, "right")]
+
+
+class Repeated(AddressMap):
+    """A map from the first step of a scan, and then its counterpart in each later step."""
+
+    def __init__(self, first: AddressMap, length: int, growth: Growth) -> None:
+        self.first, self.growth = first, growth
+        self.size, self.depth = length * first.size, first.depth + 1
+
+    def at(self, indexes: Indices) -> Indices:
+        steps = indexes // self.first.size
+        addresses = self.first.at(indexes - steps * self.first.size)
+        return addresses + steps * self.growth.step(addresses)
+
+    def buffers(self) -> set[int]:
+        return self.first.buffers()
+
+    def blocks(self, block: Block) -> Iterator[Block]:
+        steps = block.starts // self.first.size
+        starts = block.starts - steps * self.first.size
+        if starts.max() + block.offsets.max() >= self.first.size:
+            yield from factor(block, self.at)
+            return
+        numbered = Block(
+            np.arange(len(starts)), np.arange(len(block.offsets)), starts, block.offsets
+        )
+        for rows, columns, starts, offsets in self.first.blocks(numbered):
+            part = Block(block.rows[rows], block.columns[columns], starts, offsets)
+            step = self.growth.step(starts)
+            if np.array_equal(step, self.growth.step(starts + offsets.max())):
+                yield part._replace(starts=starts + steps[rows] * step)
+            else:  # a row holds bytes from before the scan and from its body
+                part = part._replace(starts=block.starts[rows], offsets=block.offsets[columns])
+                yield from factor(part, self.at)

@@ -1,0 +1,191 @@
+"""The scope of a circuit, or of a scan's body, where every operation is a call to a chip."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from binius_py.core import limits
+from binius_py.core.errors import CircuitError
+from binius_py.core.field import BITS, Bytes
+from binius_py.core.system import CONSTANTS
+from binius_py.frontend.linking import addresses
+from binius_py.frontend.linking.addresses import Addresses, map_of, row_major, view
+from binius_py.frontend.linking.maps import Shape, Strided, Whole
+from binius_py.frontend.tracing.host import HostFunction
+from binius_py.frontend.tracing.routines import Gate, Pinout, Routine, built_in
+from binius_py.frontend.tracing.scopes import Scope
+from binius_py.frontend.tracing.sites import locate
+from binius_py.frontend.tracing.trace import Call, Kind, Recording, Trace, Wire, address
+
+WIDE = 256
+"""From this many words up, a built-in chip takes several to a row, to fill its columns."""
+
+_MOST_LANES = 16
+
+
+class CircuitScope(Scope):
+    def __init__(self, trace: Trace, parent: "CircuitScope | None" = None) -> None:
+        self.trace, self.parent, self.node_limit = trace, parent, trace.node_limit
+        self.recording = Recording()
+
+    def allocate(self, buffer: int, size: int) -> int:
+        """Appends bytes to a buffer, and returns where they start."""
+        start = self.trace.stores[buffer].size
+        self.recording.first_sizes.setdefault(buffer, start)
+        self.trace.grow(buffer, size)
+        return start
+
+    def fresh(self, buffer: int, shape: Shape) -> Addresses:
+        return view(Whole(buffer), self.allocate(buffer, math.prod(shape)), shape)
+
+    def constant(self, data: Bytes, width: int) -> Addresses:
+        if data.ndim == 1:
+            start = address(CONSTANTS, self.trace.pool(data.tobytes()))
+            return np.arange(start, start + len(data))
+        distinct = data[tuple(slice(None if stride else 1) for stride in data.strides[:-1])]
+        limits.check(distinct.size, limits.PUBLIC_BYTES, "public bytes")
+        array = view(Whole(CONSTANTS), self.trace.pool(distinct.tobytes()), distinct.shape)
+        return array if distinct.shape == data.shape else addresses.broadcast(array, data.shape)
+
+    def broadcast(self, data: Addresses, shape: Shape) -> Addresses:
+        return addresses.broadcast(data, shape)
+
+    def concatenate(self, arrays: Sequence[Addresses], axis: int) -> Addresses:
+        return addresses.concatenate(arrays, axis)
+
+    def apply(
+        self, gate: Gate, operands: list[Any], widths: Shape, statics: tuple[Any, ...], marks: int
+    ) -> list[Addresses]:
+        shape = operands[0].shape[:-1]
+        routine, count = self.trace.kept(built_in, gate, widths, statics, 1), math.prod(shape)
+        if routine.sites:
+            self.trace.marks.checked |= marks
+        lanes = 1 if count < WIDE else _lanes(routine.pinout.chip.committed_bits)
+        if lanes == 1:
+            return self.call(routine, operands, shape)[0]
+        rows = -(-count // lanes)
+        padded = [_pad(addresses.reshape(x, (count, x.shape[-1])), rows * lanes) for x in operands]
+        routine = self.trace.kept(built_in, gate, widths, statics, lanes)
+        results = self._run(routine.pinout, padded, (rows,), self._note(routine, shape, lanes))
+        flat = [addresses.reshape(x, (rows * lanes, x.shape[-1])) for x in results]
+        kept = [addresses.index(x, (slice(count),)) for x in flat]
+        return [addresses.reshape(x, (*shape, x.shape[-1])) for x in kept]
+
+    def hint(self, function: HostFunction, arguments: list[Any]) -> tuple[list[Addresses], int]:
+        return self._ask(function, arguments, ()), self.trace.marks.new(function.site)
+
+    def note_empty_check(self) -> None:
+        """An empty axis absorbs what is broadcast with it, so a prover could skip the check."""
+        if self.trace.empty_input is not None:
+            raise CircuitError(
+                f"private input {self.trace.empty_input} is empty, and an assertion, `all` or "
+                "`any` has no words to check; if that is meant, put it under `if words.size:`"
+            )
+
+    def call(
+        self, routine: Routine, arguments: list[Addresses], batch: Shape
+    ) -> tuple[list[Addresses], int]:
+        """The results, and the marks of the chip's hints that are left for the caller to check."""
+        sources, marks = arguments, 0
+        for advice in routine.advice:
+            inputs = self._run(advice.arguments, sources, batch, -1, Kind.UNPROVED)
+            sources = sources + self._ask(advice.function, inputs, batch)
+            if not advice.checked:
+                marks |= self.trace.marks.new(advice.function.site)
+        return self._run(routine.pinout, sources, batch, self._note(routine, batch, 1)), marks
+
+    def _note(self, routine: Routine, batch: Shape, lanes: int) -> int:
+        if not routine.sites:
+            return -1
+        self.trace.calls.append(Call(routine, locate(""), batch, lanes))
+        return len(self.trace.calls) - 1
+
+    def _run(
+        self,
+        pinout: Pinout,
+        sources: Sequence[Addresses],
+        batch: Shape,
+        call: int,
+        kind: Kind = Kind.PROVED,
+    ) -> list[Addresses]:
+        self.trace.count_call()
+        rows, stride = math.prod(batch), pinout.chip.record_size
+        buffer = self.trace.buffer_for(pinout.chip, kind)
+        start = self.allocate(buffer, rows * stride)
+        first = address(buffer, start)
+        for feed in pinout.feeds:
+            if feed.source is None:
+                source = self.constant(np.broadcast_to(np.uint8(0), (rows, 1)), 8)
+            else:
+                source = sources[feed.source]
+            if source.size <= addresses.SMALL:
+                targets, listed = self.recording.batches.setdefault((buffer, feed), ([], []))
+                targets += range(first, first + rows * stride, stride)
+                listed.append(addresses.listed(source))
+            else:
+                records = Strided(Whole(buffer), start, (rows,), (stride,))
+                wire = Wire(buffer, records, feed.columns, map_of(source), feed.size, feed.picks)
+                self.recording.wires.append(wire)
+        self.recording.steps.append((buffer, start // stride, start // stride + rows, call))
+        if not batch:
+            return [first + places for places in pinout.results]
+        return [
+            _field(
+                buffer,
+                start + (int(places.flat[0]) if places.size else 0),
+                batch,
+                stride,
+                places.shape,
+            )
+            for places in pinout.results
+        ]
+
+    def _ask(
+        self, function: HostFunction, arguments: Sequence[Addresses], batch: Shape
+    ) -> list[Addresses]:
+        self.trace.count_call()
+        rows, buffer = math.prod(batch), self.trace.buffer_for(function, Kind.SECRET)
+        start = self.allocate(buffer, rows * function.size)
+        fields = list(zip(function.offsets, function.shapes, strict=False))
+        for argument, (offset, shape) in zip(arguments, fields, strict=False):
+            self.send(argument, shape, buffer, start + offset, function.size)
+        self.recording.steps.append((buffer, start, start + rows * function.size, -1))
+        return [
+            _field(buffer, start + offset, batch, function.size, shape)
+            for offset, shape in fields[len(arguments) :]
+        ]
+
+    def send(self, source: Addresses, shape: Shape, buffer: int, start: int, gap: int = 0) -> None:
+        """Wires arrays of one shape to a buffer of plain bytes, each `gap` after the last."""
+        if source.size:
+            size, row = math.prod(shape), addresses.natural_row(shape)
+            targets = Strided(Whole(buffer), start, (source.size // size, size // row), (gap, row))
+            columns = np.arange(row)
+            self.recording.wires.append(
+                Wire(buffer, targets, columns, map_of(source), row, columns)
+            )
+
+
+def _field(buffer: int, start: int, batch: Shape, stride: int, shape: Shape) -> Addresses:
+    """The same array in each of some consecutive records."""
+    strides = tuple(stride * rows for rows in row_major(batch)) + row_major(shape)
+    return view(Whole(buffer), start, batch + shape, strides)
+
+
+def _lanes(bits: int) -> int:
+    """The least power of two of lanes that fills 7/8 of its columns."""
+    lanes = 1
+    while lanes < _MOST_LANES and 7 * (-lanes * bits % BITS) > lanes * bits:
+        lanes *= 2
+    return lanes
+
+
+def _pad(words: Addresses, count: int) -> Addresses:
+    """Repeats the last word, so that the extra lanes pass whatever it passes."""
+    if words.shape[0] == count:
+        return words
+    last = addresses.index(words, (-1,))
+    extra = addresses.broadcast(last, (count - words.shape[0], words.shape[1]))
+    return addresses.concatenate([words, extra], 0)

@@ -1,0 +1,92 @@
+"""Words as NumPy values: constants, and the arguments and results of hints."""
+
+import math
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from binius_py.core.chip import byte_size
+from binius_py.core.errors import CircuitError, InputError, Unsatisfied
+from binius_py.core.field import Bytes
+from binius_py.frontend.linking.maps import Shape
+from binius_py.frontend.tracing.sites import Site, describe
+
+ArraySpec = tuple[int, Shape]
+"""An array's width and shape."""
+
+
+class FailedHint(Exception):
+    """A hint's function raised its __cause__, whose message may quote a private value."""
+
+
+def encode(values: Any, width: int, what: str) -> Bytes:
+    """Integers as little-endian bytes on a new last axis. Errors never show a value."""
+    if isinstance(values, bytes | bytearray):
+        values = np.frombuffer(values, np.uint8)
+    # As objects, Python ints of 2^63 and more do not turn into floats.
+    array = np.asarray(values, None if isinstance(values, np.ndarray | np.generic) else object)
+    kinds = {type(item) for item in array.flat} if array.dtype == object else {array.dtype.type}
+    for kind in kinds:
+        if not issubclass(kind, int | np.integer | np.bool_):
+            raise CircuitError(f"{what} must be integers in a regular array, not {kind.__name__}")
+    if array.size and (int(array.min()) < 0 or int(array.max()) >> width):
+        raise CircuitError(
+            f"{what} does not fit u{width}, which holds 0 to {(1 << width) - 1}; "
+            f"write `value % 2**{width}` to wrap it, or use wider words"
+        )
+    size = byte_size(width)
+    return array.astype(f"<u{size}", order="C").reshape(*array.shape, 1).view(np.uint8)
+
+
+def decode(data: Bytes, width: int) -> np.ndarray:
+    """The inverse of `encode`."""
+    return data.copy().view(bool if width == 1 else f"<u{byte_size(width)}")[..., 0]
+
+
+class HostFunction:
+    """A hint's op. A call's record is its arguments and then its results, with no gaps.
+
+    Its buffer has stride 1, so that a chip can read different bytes of one record in each row.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Sequence[Any]],
+        arguments: Sequence[ArraySpec],
+        results: Sequence[ArraySpec],
+        batched: bool,
+        site: Site,
+    ) -> None:
+        self.function, self.arguments, self.results = function, arguments, results
+        self.batched, self.site = batched, site
+        self.shapes = [(*shape, byte_size(width)) for width, shape in (*arguments, *results)]
+        self.offsets = [0]
+        for shape in self.shapes:
+            self.offsets.append(self.offsets[-1] + math.prod(shape))
+        self.size = max(self.offsets[-1], 1)
+
+    def __call__(self, data: Bytes) -> None:
+        records = data.reshape(-1, self.size)
+        places = zip(self.shapes, self.offsets, self.offsets[1:], strict=False)
+        fields = [records[:, a:b].reshape(len(records), *shape) for shape, a, b in places]
+        inputs = [decode(f, width) for f, (width, _) in zip(fields, self.arguments, strict=False)]
+        hint = f"the hint at {describe(self.site.lines[:1])}"
+        what = f"the result of {hint}"
+        for rows in [slice(None)] if self.batched else range(len(records)):
+            try:
+                values = self.function(*(array[rows] for array in inputs))
+            except (CircuitError, InputError, Unsatisfied, MemoryError):
+                raise
+            except Exception as error:
+                last = traceback.extract_tb(error.__traceback__)[-1]
+                place = f"{last.filename}:{last.lineno}"
+                raise FailedHint(f"{hint} raised {type(error).__name__} at {place}") from error
+            for field, (width, _), value in zip(
+                fields[len(inputs) :], self.results, values, strict=True
+            ):
+                result, shape = encode(value, width, what), field[rows].shape
+                if result.shape != shape:
+                    raise CircuitError(f"{what} has shape {result.shape[:-1]}, not {shape[:-1]}")
+                field[rows] = result

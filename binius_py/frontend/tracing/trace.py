@@ -1,0 +1,223 @@
+"""What tracing a circuit records: buffers, the wires that feed them, and the order of steps.
+
+Nothing here is as large as the circuit's data. Wires are lazy arrays of addresses, so a circuit
+that is past a limit is refused before anything is allocated for it.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from binius_py.core import limits
+from binius_py.core.chip import RECORD_ALIGNMENT, Chip
+from binius_py.core.field import BITS, Indices
+from binius_py.core.system import CONSTANTS
+from binius_py.frontend.linking.maps import BUFFER_SHIFT, AddressMap, Listed, Shape
+from binius_py.frontend.tracing.host import HostFunction
+from binius_py.frontend.tracing.routines import Feed, Routine, unconstrained
+from binius_py.frontend.tracing.sites import Site
+
+T = TypeVar("T")
+
+
+class Kind(Enum):
+    PUBLIC = auto()  # the constants and the statement
+    PROVED = auto()  # a chip of the system
+    SECRET = auto()  # a private input or a hint, whose bytes are whatever the prover says
+    UNPROVED = auto()  # a chip that only computes the arguments of a hint
+    ALIAS = auto()  # a scan's carry or slice, which stands for bytes of other buffers
+
+
+@dataclass(eq=False)
+class Store:
+    """A buffer while it grows."""
+
+    kind: Kind
+    stride: int = 1
+    op: Chip | HostFunction | None = None
+    size: int = 0
+    alias: AddressMap | None = None
+
+
+class Wire(NamedTuple):
+    """Byte columns[j] after address targets[i] comes from source[i·size + picks[j]]."""
+
+    buffer: int
+    targets: AddressMap
+    columns: Indices
+    source: AddressMap
+    size: int
+    picks: Indices
+
+
+class Call(NamedTuple):
+    """A call that can fail. Each row holds `lanes` of the entries of an array shaped `batch`."""
+
+    routine: Routine
+    site: Site
+    batch: Shape
+    lanes: int
+
+
+Step = tuple[int, int, int, int]
+"""A buffer, its first row and end row, and the index of the Call or -1."""
+
+
+class Loop(NamedTuple):
+    """Steps that repeat. From one round to the next, each moves on by its entry of `rows`."""
+
+    steps: "list[Step | Loop]"
+    length: int
+    rows: dict[int, int]
+
+
+@dataclass(eq=False)
+class Recording:
+    """What the circuit, or the body of one scan, has done so far."""
+
+    wires: list[Wire] = field(default_factory=list)
+    steps: list[Step | Loop] = field(default_factory=list)
+    aliases: list[int] = field(default_factory=list)
+    first_sizes: dict[int, int] = field(default_factory=dict)  # of the buffers that it grew
+    # Small calls are wired all at once, since NumPy's overhead would be most of their cost.
+    batches: dict[tuple[int, Feed], tuple[list[int], list[np.ndarray]]] = field(
+        default_factory=dict
+    )
+
+    def all_wires(self) -> Iterator[Wire]:
+        yield from self.wires
+        for (buffer, feed), (targets, sources) in self.batches.items():
+            source = Listed(np.concatenate(sources, axis=None))
+            yield Wire(
+                buffer, Listed(np.array(targets)), feed.columns, source, feed.size, feed.picks
+            )
+
+
+class Trace:
+    def __init__(self, limit_shift: int) -> None:
+        self.stores = [Store(Kind.PUBLIC), Store(Kind.PUBLIC)]
+        self.constants = bytearray()
+        self.calls: list[Call] = []
+        self.node_limit = limits.NODES >> limit_shift
+        self.marks = Marks()
+        self.empty_input: str | None = None  # a private input with no words
+        self._call_limit = limits.CALLS >> limit_shift
+        self._numbers: dict[Hashable, int] = {}
+        self._kept: dict[Hashable, Any] = {}
+        self._pooled: dict[bytes, int] = {}
+        self._calls = self._rows = self._bits = self._secret_bytes = 0
+
+    def kept(self, cached: Callable[..., T], *key: Hashable) -> T:
+        """`cached(*key)`, as one object throughout the trace.
+
+        Wires are grouped by their routine's identity, so the fingerprint would otherwise depend
+        on what a shared cache evicts, and on races between threads.
+        """
+        found = self._kept.get((cached, key))
+        if found is None:
+            found = self._kept[cached, key] = cached(*key)
+        return found
+
+    def new_buffer(self, kind: Kind, stride: int = 1, op: Chip | HostFunction | None = None) -> int:
+        self.stores.append(Store(kind, stride, op))
+        return len(self.stores) - 1
+
+    def buffer_for(self, op: Chip | HostFunction, kind: Kind) -> int:
+        key, stride = ((op.digest, kind), op.record_size) if isinstance(op, Chip) else (op, 1)
+        if key not in self._numbers:
+            self._numbers[key] = self.new_buffer(kind, stride, op)
+        return self._numbers[key]
+
+    def count_call(self) -> None:
+        self._calls += 1
+        limits.check(self._calls, self._call_limit, "calls and operations outside chips and scans")
+
+    def grow(self, buffer: int, size: int) -> None:
+        store = self.stores[buffer]
+        store.size += size
+        if isinstance(store.op, Chip):
+            rows = size // store.stride
+            self._rows += rows
+            if store.kind is Kind.PROVED:
+                self._bits += rows * store.op.columns * BITS
+            limits.check(self._bits, limits.WITNESS_BITS, "committed bits")
+            limits.check(self._rows, limits.ROWS, "rows")
+        elif store.kind is Kind.SECRET:
+            self._secret_bytes += size
+            self._rows += size // store.op.size if store.op else 0
+            limits.check(self._rows, limits.ROWS, "rows")
+            limits.check(self._secret_bytes, limits.PRIVATE_BYTES, "private bytes")
+        elif store.kind is Kind.PUBLIC:
+            limits.check(store.size, limits.PUBLIC_BYTES, "public bytes")
+        else:
+            limits.check(store.size, limits.ARRAY_BYTES, "bytes in all the steps of a scan")
+
+    def pool(self, data: bytes) -> int:
+        """Where the bytes are among the constants."""
+        if data not in self._pooled:
+            gap = -len(self.constants) % math.gcd(len(data), RECORD_ALIGNMENT)  # for wide copies
+            self.grow(CONSTANTS, gap + len(data))
+            self._pooled[data] = len(self.constants) + gap
+            self.constants += bytes(gap) + data
+        return self._pooled[data]
+
+    def buffers_under(self, places: AddressMap) -> set[int]:
+        """`places.buffers()`, and those that its aliases stand for."""
+        found: set[int] = set()
+        waiting = [places]
+        while waiting:
+            new = waiting.pop().buffers() - found
+            found |= new
+            waiting += [alias for b in new if (alias := self.stores[b].alias) is not None]
+        return found
+
+
+class Marks:
+    """Finds hints that no assertion depends on.
+
+    Each hint, and each carry of a scan, has a bit. An array holds the bits of all it depends on.
+    """
+
+    def __init__(self) -> None:
+        self.checked = 0
+        self.origins: list[Site | int] = []  # a hint's site, or the bits that flow into a carry
+
+    def new(self, origin: Site | int) -> int:
+        self.origins.append(origin)
+        return 1 << len(self.origins) - 1
+
+    def require_checked(self) -> None:
+        checked = waiting = self.checked
+        while waiting:
+            last = waiting.bit_length() - 1
+            origin = self.origins[last]
+            new = origin & ~checked if isinstance(origin, int) else 0
+            checked, waiting = checked | new, waiting ^ 1 << last | new
+        for i, origin in enumerate(self.origins):
+            if isinstance(origin, Site) and not checked >> i & 1:
+                raise unconstrained(origin)
+
+
+def address(buffer: int, position: int) -> int:
+    return (buffer << BUFFER_SHIFT) + position
+
+
+def unroll(steps: list[Step | Loop]) -> Indices:
+    """The steps in order, one to a row."""
+    parts: list[list[Step] | Indices] = []
+    plain: list[Step] = []
+    for step in steps:
+        if isinstance(step, Loop):
+            body = unroll(step.steps)
+            moves = np.zeros_like(body)
+            for buffer, rows in step.rows.items():
+                moves[body[:, 0] == buffer, 1:3] = rows
+            parts += [plain, body + np.arange(step.length)[:, None, None] * moves]
+            plain = []
+        else:
+            plain.append(step)
+    return np.concatenate([np.asarray(part, np.int64).reshape(-1, 4) for part in (*parts, plain)])

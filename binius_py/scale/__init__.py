@@ -1,0 +1,1 @@
+"""Many proofs: workers on this machine, clusters, and bundles."""

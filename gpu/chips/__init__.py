@@ -1,0 +1,1 @@
+"""Evaluates and traces chips, with kernels that are written for each."""

@@ -1,0 +1,118 @@
+"""Runs a program's schedule on the device, or on the host if that is quicker.
+
+Consecutive steps of a buffer are one launch. The host waits for the device only to learn whether
+the assertions hold.
+"""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from binius_py.core.backend import Array, Host
+from binius_py.core.caching import weak_cache
+from binius_py.core.chip import Chip
+from binius_py.core.lowering import lower_evaluation
+from binius_py.core.program import Program
+from binius_py.core.system import CONSTANTS
+from binius_py.core.timetable import LARGEST_UNIT, Timetable
+from binius_py.gpu.chips.source import THREADS, evaluation_source
+from binius_py.gpu.chips.trace import COMPILED_NODES, module_of
+from binius_py.gpu.runtime import memory
+from binius_py.gpu.runtime.modules import Module
+
+# Costs in nanoseconds. The host's are for one thread, and those per byte include the upload.
+LAUNCH, STEP, DEVICE_NODE = 8000, 4000, 1.5
+HOST_NODE, HOST_BYTE = 0.08, 0.2
+
+_UPLOADED_BYTES = 1 << 16
+
+
+def evaluate(host: Host, program: Program, inputs: Mapping[int, Array]) -> list[Array]:
+    if _suits_device(program) and (buffers := _schedule(program).run(inputs)):
+        return buffers
+    # The host also finds out which assertion is the first to fail.
+    buffers = host.evaluate(program, {n: memory.download(data) for n, data in inputs.items()})
+    return [
+        memory.upload(data) if isinstance(buffer.op, Chip) and len(data) > _UPLOADED_BYTES else data
+        for buffer, data in zip(program.buffers, buffers, strict=True)
+    ]
+
+
+@weak_cache
+def _suits_device(program: Program) -> bool:
+    if any(callable(buffer.op) for buffer in program.buffers):
+        return False
+    numbers, starts, stops = program.schedule.reshape(-1, 3).T
+    strides = np.array([buffer.stride for buffer in program.buffers])[numbers]
+    chips = [buffer.op for buffer in program.buffers]
+    nodes = np.array([len(chip.nodes) if isinstance(chip, Chip) else 0 for chip in chips])[numbers]
+    launches = 1 + np.count_nonzero(np.diff(numbers))
+    on_device = LAUNCH * launches + (STEP + DEVICE_NODE * nodes).sum()
+    on_host = ((stops - starts) * (HOST_NODE * nodes + HOST_BYTE * strides)).sum()
+    return bool(on_device < on_host and nodes.max() <= COMPILED_NODES)
+
+
+@weak_cache
+def _module(chip: Chip) -> Module:
+    return module_of(evaluation_source(lower_evaluation(chip)))
+
+
+class _Schedule:
+    """A run's state is 64-bit words: whether an assertion failed, each launch's `Progress`, and
+    each buffer's address.
+    """
+
+    def __init__(self, program: Program) -> None:
+        timetable = self.timetable = Timetable.of(program, THREADS)
+        numbers, widths = program.schedule[:, 0], np.diff(timetable.steps)
+        self.launches = []
+        self.asserts = False
+        for first, stop in pairwise([0, *np.flatnonzero(np.diff(numbers)) + 1, len(numbers)]):
+            buffer = program.buffers[numbers[first]]
+            if isinstance(buffer.op, Chip):
+                module = _module(buffer.op)
+                self.asserts |= bool(buffer.op.assertions)
+            else:
+                module = module_of(evaluation_source(None))
+            module.prefetch()
+            piece, count = (
+                int(timetable.steps[first]),
+                int(timetable.steps[stop] - timetable.steps[first]),
+            )
+            # Blocks for two steps, so the next can make its copies. More would crowd the counter.
+            blocks = min(count, 2 * int(widths[first:stop].max()))
+            self.launches.append((module, blocks, piece, count, int(numbers[first]), buffer.stride))
+
+        pieces = np.column_stack([timetable.steps[:-1].repeat(widths), timetable.pieces[:, 1:]])
+        self.tables = [
+            memory.resident(table)
+            for table in (pieces, timetable.tasks, timetable.pairs, timetable.moves)
+        ]
+        self.addresses = np.array([table.data.ptr for table in self.tables], np.uint64).tobytes()
+        self.constants = memory.resident(np.frombuffer(program.constants, np.uint8))
+
+    def run(self, inputs: Mapping[int, Array]) -> list[Array] | None:
+        """The buffers, or None if an assertion fails."""
+        given = {**inputs, CONSTANTS: self.constants}
+        buffers = self.timetable.buffers(memory.empty(self.timetable.arena_size, np.uint8), given)
+        for number, data in given.items():
+            if not self.timetable.owned[number]:
+                if not memory.on_host(data) and data.data.ptr % LARGEST_UNIT == 0:
+                    continue
+                buffers[number] = memory.empty(data.nbytes, np.uint8)
+            memory.copy(buffers[number], data)
+
+        counters = [0] * (1 + len(self.launches))
+        state = memory.upload(np.array(counters + [b.data.ptr for b in buffers], np.uint64))
+        failed = state.data.ptr
+        bases = failed + 8 * len(counters)
+        for index, (module, blocks, piece, count, number, stride) in enumerate(self.launches, 1):
+            kernel = module["evaluate"]
+            grid = min(blocks, kernel.resident_blocks(THREADS))
+            shared = self.addresses, bases, failed, failed + 8 * index
+            kernel(grid, THREADS, *shared, piece, count, buffers[number], stride)
+        return None if self.asserts and memory.download(state[:1])[0] else buffers
+
+
+_schedule = weak_cache(_Schedule)

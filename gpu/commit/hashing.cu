@@ -1,0 +1,26 @@
+// BLAKE3 as a source of randomness and as a proof of work.
+#include "commit/blake3.cuh"
+#include "runtime/sums.cuh"
+
+// Thread i owns elements 4i .. 4i + 3.
+KERNEL fill_random(F* out, u64 count, Digest key) {
+    const Block block = compress(key, Block{}, thread_index(), 0, ONLY_BLOCK | KEYED_HASH);
+#pragma unroll
+    for (u32 k = 0; k < 4; k++) {
+        if (4 * thread_index() + k < count) out[4 * thread_index() + k] = block.elements[k];
+    }
+}
+
+// Each thread strides through the nonces until it has passed the least that any has found. Delivers
+// that nonce's complement, which can start at zero.
+KERNEL grind(Sums* sums, u32 count, F* mailbox, Digest seed, u64 mask) {
+    volatile u64& complement = sums->at[0].lo;
+    Block message = {};
+    message.halves[0] = seed;
+    for (u64 nonce = thread_index(); nonce < ~complement; nonce += thread_count()) {
+        message.elements[2].lo = nonce;
+        const Block digest = compress(initial_value(), message, 0, 32 + 8, ONLY_BLOCK);
+        if ((digest.elements[0].lo & mask) == 0) atomicMax(&sums->at[0].lo, ~nonce);
+    }
+    deliver(sums, count, mailbox);
+}

@@ -1,0 +1,1 @@
+"""The rounds of the sumchecks, and the tables that they run on."""

@@ -1,0 +1,81 @@
+"""The values at the ends of links, and their weights."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from binius_py.core.backend import Array, Host, Point
+from binius_py.core.caching import weak_cache
+from binius_py.core.field import Elements, Indices, ceil_log2
+from binius_py.core.ports import Ports
+from binius_py.gpu.runtime import memory
+from binius_py.gpu.runtime.modules import Module, blocks_for
+from binius_py.gpu.runtime.sums import SWEEP_ELEMENTS, SWEEP_THREADS, pack, suits_host
+
+MODULE = Module.from_file("sumcheck/ports.cu")
+_THREADS = 256
+
+
+class _DevicePorts(NamedTuple):
+    """A system's ports on the device, as ports.cu reads them."""
+
+    chips: list[int]  # those with ports
+    ports: Array
+    offsets: Array
+    left: Array
+    right: Array
+
+
+def port_values(
+    host: Host, ports: Ports, records: Sequence[Array], coefficients: Elements
+) -> Array:
+    if not ports.size:
+        return np.empty((0, 2), np.uint64)
+    resident = _on_device(ports)
+    if suits_host(ports.size) and all(memory.on_host(records[chip]) for chip in resident.chips):
+        return host.port_values(ports, records, coefficients)
+    out, buffers = memory.elements(ports.size), [memory.upload(records[c]) for c in resident.chips]
+    addresses = np.array([buffer.data.ptr for buffer in buffers], np.uint64)
+    given = np.concatenate([coefficients.ravel(), addresses])
+    described = resident.ports, len(ports.ports), resident.offsets
+    blocks = blocks_for(ports.size, _THREADS)
+    MODULE["port_values"](blocks, _THREADS, out, ports.size, *described, given, len(coefficients))
+    return out
+
+
+def port_weights(host: Host, ports: Ports, point: Point) -> Array:
+    pairs = len(ports.left)
+    if suits_host(max(ports.size, pairs)):
+        return host.port_weights(ports, point)
+    resident, out = _on_device(ports), memory.zeros((ports.size, 2))
+    blocks, t = blocks_for(pairs, SWEEP_ELEMENTS), pack(point[: ceil_log2(pairs)])
+    MODULE["port_weights"](blocks, SWEEP_THREADS, out, resident.left, resident.right, pairs, t)
+    return out
+
+
+@weak_cache
+def _on_device(ports: Ports) -> _DevicePorts:
+    described, runs, first = [], [], 0
+    chips: dict[int, int] = {}
+    for port in ports.ports:
+        table, unit = ports.layout.tables[port.table], _widest_unit(port.offsets)
+        runs.append(port.offsets[::unit])
+        size = ports.layout.chips[table.chip].record_size
+        rows = table.first_row, table.last_row
+        rank = chips.setdefault(table.chip, len(chips))
+        described.append((port.start, rank, size, *rows, first, len(runs[-1]), unit))
+        first += len(runs[-1])
+    offsets = np.concatenate(runs).astype(np.uint32)
+    arrays = np.array(described, np.uint64), offsets, ports.left, ports.right
+    return _DevicePorts(list(chips), *map(memory.resident, arrays))
+
+
+def _widest_unit(offsets: Indices) -> int:
+    """The most bytes that the kernel can load at a time."""
+    for unit in (16, 4):
+        if len(offsets) % unit == 0:
+            runs = offsets.reshape(-1, unit)
+            if (runs == (runs[:, :1] & -unit) + np.arange(unit)).all():
+                return unit
+    return 1

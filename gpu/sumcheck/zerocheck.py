@@ -1,0 +1,66 @@
+"""The rounds of the AND check: eight from one grid of bits, then a bit fold, then plain rounds."""
+
+import numpy as np
+
+from binius_py.core import field
+from binius_py.core.backend import Array, Host, Point, Rounds
+from binius_py.gpu.runtime import memory
+from binius_py.gpu.runtime.device import require_device
+from binius_py.gpu.runtime.memory import Mailbox
+from binius_py.gpu.runtime.modules import Module, blocks_for
+from binius_py.gpu.runtime.sums import pack, start_sums, suits_host
+from binius_py.gpu.sumcheck.products import DeviceRounds
+
+GRID = Module.from_file("sumcheck/and_grid.cu")
+FOLD = Module.from_file("sumcheck/bit_fold.cu")
+
+_LOG_CUBE = 8
+_GRID_THREADS = 256
+BUFFER_BYTES = 3**5 * 16 * field.BYTES
+_FOLD_WARPS = 4
+_BIT_POINT = [1 << (1 << j) for j in range(field.LOG_BITS)]
+
+
+def and_rounds(host: Host, a: Array, b: Array, point: Point) -> Rounds[tuple[int, int]]:
+    if suits_host(4 * len(a)):
+        return host.and_rounds(memory.download(a), memory.download(b), point)
+    a, b = memory.upload(a), memory.upload(b)
+    return _rounds(host, a, b, point, _start_grid(a, b, point[_LOG_CUBE:]))
+
+
+def _rounds(host: Host, a: Array, b: Array, point: Point, grid: Mailbox) -> Rounds[tuple[int, int]]:
+    first, rest = point[:_LOG_CUBE], point[_LOG_CUBE:]
+    challenges = yield from host.grid_rounds(grid.read()[: 3 ** len(first)], len(first), first)
+    device = DeviceRounds(*_bit_fold(a, b, challenges), len(rest), rest, _BIT_POINT)
+    del a, b
+    a, b = yield from device.run(host)
+
+    rest = rest[len(rest) - device.rounds :]
+    a, b = (_bits_last(memory.download(side), len(rest)) for side in (a, b))
+    a, b = yield from host.product_rounds(a, b, len(rest) + field.LOG_BITS, [*rest, *_BIT_POINT])
+    return field.to_int(a), field.to_int(b)
+
+
+def _start_grid(a: Array, b: Array, point: Point) -> Mailbox:
+    device = require_device()
+    buffers = 3 if device.target.clmad and device.shared_memory > 3 * BUFFER_BYTES + 4096 else 1
+    blocks = min(blocks_for(len(a), 4 << _LOG_CUBE), device.multiprocessors)
+    kernel, arguments = GRID[f"and_grid{buffers}"], (a, b, len(a), pack(point))
+    shared = buffers * BUFFER_BYTES
+    return start_sums(kernel, blocks, _GRID_THREADS, 3**_LOG_CUBE, *arguments, shared=shared)
+
+
+def _bit_fold(a: Array, b: Array, challenges: Point) -> tuple[Array, Array]:
+    """Each shaped (cubes, 128)."""
+    kernel, cubes, threads = FOLD["bit_fold"], blocks_for(len(a), 1 << _LOG_CUBE), 32 * _FOLD_WARPS
+    out = memory.elements(2, cubes, field.BITS)
+    blocks = min(blocks_for(cubes, _FOLD_WARPS), kernel.resident_blocks(threads))
+    kernel(blocks, threads, out, a, b, len(a), pack(challenges))
+    return out[0], out[1]
+
+
+def _bits_last(values: field.Elements, row_variables: int) -> field.Elements:
+    """From shape (rows, 128), one column in which the bit's variables follow the row's."""
+    out = np.zeros((field.BITS, 1 << row_variables), "V16")
+    out[:, : len(values)] = values.view("V16")[..., 0].T
+    return out.view(np.uint64).reshape(-1, 1, 2)

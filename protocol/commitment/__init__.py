@@ -1,0 +1,1 @@
+"""The commitment: its levels and their soundness, its queries, and its opening."""

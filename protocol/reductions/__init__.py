@@ -1,0 +1,1 @@
+"""The steps from a system's constraints to one claim on the committed witness."""

@@ -1,0 +1,72 @@
+import dataclasses
+
+import pytest
+
+import binius_py as bn
+from binius_py.circuits.builtins import BUILTINS
+from binius_py.scale.bundle import read_parts
+from tests.api.circuits import mixed, rows
+
+HEADER = 48
+SAME_ROWS = {"x": [1] * 4, "k": [2] * 4}
+
+
+def test_a_bundle_proves_all_the_rows_however_they_divide():
+    inputs = {"x": list(range(20, 30)), "k": list(range(10))}
+    statement, bundle = bn.prove_bundle(rows, inputs, 3, context=b"c")
+    expect = {"y": list(map(mixed, inputs["x"], inputs["k"]))}
+    statement = bn.Statement.from_json(statement.to_json())
+    bn.verify_bundle(rows, statement, bundle, expect=expect, context=b"c")
+    with pytest.raises(bn.InvalidProof):
+        bn.verify_bundle(rows, statement, bundle)
+    with pytest.raises(bn.InvalidProof):
+        bn.verify(rows, statement, bundle, context=b"c")
+    statement.outputs["y"][-1] ^= 1
+    with pytest.raises(bn.InvalidProof):
+        bn.verify_bundle(rows, statement, bundle, context=b"c")
+
+
+def records(bundle):
+    return [bytes.fromhex(f) + len(p).to_bytes(4, "little") + p for f, p in read_parts(bundle)]
+
+
+def test_a_bundle_verifies_only_whole_and_in_order():
+    statement, bundle = bn.prove_bundle(rows, SAME_ROWS, 2)
+    header, (first, second) = bundle[:HEADER], records(bundle)
+    foreign = records(bn.prove_bundle(rows, SAME_ROWS, 2)[1])[1]
+    bn.verify_bundle(rows, statement, header + first + second)
+    for body in (second + first, first + first, first + foreign, first, first + second + b"\0"):
+        with pytest.raises(bn.InvalidProof):
+            bn.verify_bundle(rows, statement, header + body)
+
+
+def test_a_part_is_no_bundle_and_no_proof_by_itself():
+    _, bundle = bn.prove_bundle(rows, SAME_ROWS, 2)
+    half = {"x": [1] * 2, "k": [2] * 2}
+    one_part = bundle[:12] + (1).to_bytes(4, "little") + bundle[16:HEADER] + records(bundle)[0]
+    with pytest.raises(bn.InvalidProof, match="another statement, circuit or context"):
+        bn.verify_bundle(rows, bn.prove_bundle(rows, half, 1)[0], one_part)
+    with pytest.raises(bn.InvalidProof, match="another statement, circuit or context"):
+        bn.verify(rows, bn.prove(rows, half)[0], next(read_parts(bundle))[1])
+
+
+def test_a_statement_with_more_rows_than_were_proved_is_invalid():
+    statement, bundle = bn.prove_bundle(rows, SAME_ROWS, 2)
+    longer = dataclasses.replace(statement, outputs={"y": statement.outputs["y"].repeat(2)})
+    with pytest.raises(bn.InvalidProof, match="same first axis"):
+        bn.verify_bundle(rows, longer, bundle)
+
+
+@pytest.mark.parametrize(
+    "inputs, parts, reason",
+    [({"x": [1, 2], "k": 1}, 2, "same first axis"), (SAME_ROWS, 5, "4 rows cannot be cut")],
+)
+def test_inputs_that_do_not_divide_are_refused(inputs, parts, reason):
+    with pytest.raises(bn.InputError, match=reason):
+        bn.prove_bundle(rows, inputs, parts)
+
+
+def test_one_long_message_is_refused_before_any_part_is_proved(monkeypatch):
+    monkeypatch.setattr("binius_py.scale.bundle.prove_many", None)
+    with pytest.raises(bn.InputError, match="independent rows"):
+        bn.prove_bundle(BUILTINS["sha256"], {"message": bytes(1000)}, 2)

@@ -1,0 +1,132 @@
+"""`prove_many` moves a long run of small proofs to worker processes."""
+
+import itertools
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+import binius_py as bn
+from binius_py.scale import local, processes
+from tests.api.circuits import mixed, rows
+
+MOST_TASKS = 20_000
+
+
+@pytest.fixture(autouse=True)
+def here(monkeypatch):
+    """The orders that this process proves itself."""
+    orders, prove = [], processes.Order.prove
+    monkeypatch.setattr(local, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(processes.Order, "prove", lambda it: orders.append(it) or prove(it))
+    return orders
+
+
+def workers():
+    children = psutil.Process().children()
+    return [c for c in children if c.status() != "zombie" and processes.__name__ in c.cmdline()]
+
+
+@contextmanager
+def warmed_up(here, circuit, tasks, backend="cpu"):
+    """The results that follow a worker's first."""
+    tasks = itertools.islice(tasks, MOST_TASKS)
+    results = bn.prove_many(circuit, tasks, backend=backend, workers=2)
+    try:
+        proved = (result for result in results if result.error is None)
+        next(count for count, _ in enumerate(proved, 1) if count > len(here))
+        here.clear()
+        yield results
+    finally:
+        results.close()
+
+
+def test_workers_prove_in_order_and_a_false_statement_fails_alone(here, backend_name):
+    def task(index):
+        return {"x": [11 + index % 4] * (1 + index % 3), "k": index}
+
+    tasks = (bn.Task(task(index), b"%d" % index) for index in itertools.count())
+    with warmed_up(here, rows, tasks, backend_name) as results:
+        later, started = list(itertools.islice(results, 40)), workers()
+    assert len(started) == 2
+    assert not any(worker.is_running() for worker in started)
+    assert not here
+    for index, result in enumerate(later, later[0].index):
+        if 13 in (xs := task(index)["x"]):
+            assert isinstance(result.error, bn.Unsatisfied)
+        else:
+            expect = {"y": [mixed(x, index) for x in xs]}
+            bn.verify(rows, *result, expect=expect, context=b"%d" % index)
+
+
+def test_the_last_tasks_need_not_fill_a_batch(here):
+    going = [True]
+    tasks = itertools.takewhile(lambda _: going, itertools.repeat({"x": 1, "k": 1}))
+    with warmed_up(here, rows, tasks) as results:
+        next(results)
+        going.clear()
+        rest = list(results)
+    assert rest
+    assert not here
+    bn.verify(rows, *rest[-1])
+
+
+def test_a_killed_workers_tasks_are_run_again(here, caplog):
+    with warmed_up(here, rows, itertools.repeat({"x": 1, "k": 1})) as results:
+        workers()[0].kill()
+        later = list(itertools.islice(results, 60))
+    for result in later:
+        bn.verify(rows, *result)
+    assert here
+    assert "the workers failed" in caplog.text
+
+
+def test_hints_run_in_the_caller_once_each_and_in_order(here):
+    salts = itertools.count(1)
+
+    @bn.circuit
+    def salted(x: bn.Private[bn.u32]):
+        salt = bn.hint(lambda _: next(salts), x, dtype=bn.u32)
+        bn.assert_true(salt != 0)
+        return {"salt": salt}
+
+    with warmed_up(here, salted, itertools.repeat({"x": 1})) as results:
+        for result in itertools.islice(results, 40):
+            bn.verify(salted, *result, expect={"salt": result.index + 1})
+    assert not here
+
+
+SCRIPT = f"""
+import os, sys
+import binius_py as bn
+from binius_py.scale.processes import Order
+
+print("once", flush=True)
+here, prove = [], Order.prove
+Order.prove = lambda order: here.append(0) or prove(order)
+
+@bn.circuit
+def plus(x: bn.Private[bn.u32]):
+    return {{"y": x + 1}}
+
+for result in bn.prove_many(plus, [{{"x": 1}}] * {MOST_TASKS}, backend="cpu", workers=2):
+    if result.index > len(here):
+        if not os.fork():
+            sys.exit(0)
+        print("forked", os.wait()[1])
+        break
+"""
+
+
+def test_a_script_needs_no_main_guard_may_fork_and_may_run_from_any_folder(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    (folder := tmp_path / "elsewhere").mkdir()
+    (folder / "pickle.py").write_text("raise SystemExit")
+    environment = os.environ | {"PYTHONPATH": str(Path(bn.__file__).parents[1])}
+    options = {"cwd": folder, "env": environment, "capture_output": True, "text": True}
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], timeout=120, **options)
+    assert done.stdout.split() == ["once", "forked", "0"], done.stderr
