@@ -55,7 +55,7 @@ if TYPE_CHECKING:
     from binius_py.scale.many import prove_many
     from binius_py.scale.task import Result, Task
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # A name is imported on first use, so that `binius --help` does not wait for NumPy. It comes from
 # the first of these modules that has it.
