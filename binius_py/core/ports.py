@@ -48,7 +48,7 @@ class Ports:
             found = []
             for index in tables_of.get(span.buffer, ()):
                 table = layout.tables[index]
-                inside = (span.rows - table.first_row) >> table.log_height == 0
+                inside = (span.rows.listed() - table.first_row) >> table.log_height == 0
                 if inside.any():
                     found.append((index, inside))
             return found
@@ -71,7 +71,7 @@ class Ports:
             for index, inside in parts:
                 port = ports[index, tuple(span.offsets.tolist())]
                 shift = port.start - layout.tables[index].first_row
-                np.add(span.rows, shift, out=places, where=inside)
+                np.add(span.rows.listed(), shift, out=places, where=inside)
             ends.append(places)
         none = np.empty(0, np.int64)
         left, right = (np.concatenate([none, *ends[side::2]]) for side in (0, 1))

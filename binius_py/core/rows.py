@@ -24,6 +24,11 @@ class Rows(ABC):
     def listed(self) -> Indices:
         return np.concatenate([np.empty(0, np.int64), *self.chunks()])
 
+    def extremes(self) -> tuple[int, int]:
+        """The least row and the greatest. There must be one."""
+        found = [(int(chunk.min()), int(chunk.max())) for chunk in self.chunks()]
+        return min(low for low, _ in found), max(high for _, high in found)
+
 
 @dataclass(frozen=True)
 class Lattice(Rows):
@@ -47,6 +52,11 @@ class Lattice(Rows):
                 rows += (indexes - outer * count) * stride
                 indexes = outer
             yield rows
+
+    def extremes(self) -> tuple[int, int]:
+        reaches = [(count - 1) * stride for count, stride in self.axes]
+        below, above = sum(min(r, 0) for r in reaches), sum(max(r, 0) for r in reaches)
+        return self.start + below, self.start + above
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,8 @@
 
 Data lives in numbered byte buffers. Buffer CONSTANTS is fixed by the circuit. Buffer STATEMENT is
 the public inputs and then the outputs, row-major and little-endian, with no gaps. Buffer
-FIRST_CHIP + i holds a record for each row of chip i.
+FIRST_CHIP + i holds a record for each row of chip i. Buffer COUNTER is public and is not stored:
+its row r is a record of COUNTER_BYTES bytes, which hold the number r, little-endian.
 """
 
 import json
@@ -16,10 +17,13 @@ from blake3 import blake3
 
 from binius_py.core.chip import Chip, byte_size
 from binius_py.core.field import Indices
+from binius_py.core.rows import Rows
 
+COUNTER = -1
 CONSTANTS = 0
 STATEMENT = 1
 FIRST_CHIP = 2
+COUNTER_BYTES = 8
 
 
 class Slot(NamedTuple):
@@ -55,7 +59,7 @@ class Span:
     """
 
     buffer: int
-    rows: Indices
+    rows: Rows
     offsets: Indices
 
 
@@ -93,6 +97,8 @@ class System:
         for link in self.links:
             for span in (link.left, link.right):
                 absorb(span.buffer.to_bytes(8, "little"))
-                absorb(span.rows.tobytes())
+                hasher.update((8 * len(span.rows)).to_bytes(8, "little"))
+                for chunk in span.rows.chunks():
+                    hasher.update(chunk.tobytes())
                 absorb(span.offsets.tobytes())
         return hasher.digest()

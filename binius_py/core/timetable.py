@@ -55,7 +55,7 @@ class Timetable:
         tasks, pairs, moves = ([np.empty((0, fields), np.int64)] for fields in (8, 2, 2))
         first_pair = first_move = 0
         for copy in program.copies:
-            target, rows = copy.target.buffer, copy.target.rows
+            target, rows = copy.target.buffer, copy.target.rows.listed()
             if not len(rows) or not len(copy.target.offsets):
                 continue
             low, high = bounds[target : target + 2]
@@ -121,7 +121,9 @@ def _cut(program: Program, piece_rows: int) -> tuple[Indices, Indices]:
 def _addresses(program: Program, copy: Copy) -> tuple[int, Indices, Indices]:
     """The copy's largest unit, its pairs and its moves."""
     spans = copy.target, copy.source
-    pairs = np.column_stack([span.rows * program.buffers[span.buffer].stride for span in spans])
+    pairs = np.column_stack(
+        [span.rows.listed() * program.buffers[span.buffer].stride for span in spans]
+    )
     moves = np.column_stack([span.offsets for span in spans])
     pairs, moves = pairs + moves[0], moves - moves[0]
     breaks = 1 + np.flatnonzero((np.diff(moves, axis=0) != 1).any(axis=1))

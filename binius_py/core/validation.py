@@ -64,7 +64,7 @@ def validate_chip(chip: Chip) -> None:
 def _validate_span(system: System, span: Span) -> None:
     _require(span.buffer < FIRST_CHIP + len(system.chips), "a link names no buffer")
     _require(len(span.rows) > 0 and len(span.offsets) > 0, "a link is empty")
-    row, offset = int(span.rows.max()), int(span.offsets.max())
+    (least, row), offset = span.rows.extremes(), int(span.offsets.max())
     if span.buffer >= FIRST_CHIP:
         chip = span.buffer - FIRST_CHIP
         inside = row < system.rows[chip] and offset < system.chips[chip].record_size
@@ -72,4 +72,4 @@ def _validate_span(system: System, span: Span) -> None:
         inside = (
             row + offset < (len(system.constants), system.interface.statement_size)[span.buffer]
         )
-    _require(inside and span.rows.min() >= 0 and span.offsets.min() >= 0, "a link is out of range")
+    _require(inside and least >= 0 and span.offsets.min() >= 0, "a link is out of range")

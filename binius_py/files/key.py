@@ -12,6 +12,7 @@ from binius_py.core import limits
 from binius_py.core.chip import WIDTHS, Chip, Node
 from binius_py.core.definition import Definition, require_circuit
 from binius_py.core.errors import InputError
+from binius_py.core.rows import RowList
 from binius_py.core.system import Interface, Link, Slot, Span, System
 from binius_py.core.validation import validate
 from binius_py.core.values import as_bytes
@@ -77,7 +78,11 @@ class VerifyingKey:
         for link in system.links:
             parts.append(_counts((len(link.left.rows), len(link.left.offsets))))
             for span in (link.left, link.right):
-                parts += [_counts((span.buffer,)), _counts(span.rows), _counts(span.offsets)]
+                parts += [
+                    _counts((span.buffer,)),
+                    _counts(span.rows.listed()),
+                    _counts(span.offsets),
+                ]
         limits.check(sum(map(len, parts)) + len(system.digest), MAX_BYTES, "bytes in the key")
         return b"".join([*parts, system.digest])
 
@@ -140,7 +145,8 @@ def _read_system(reader: _Reader) -> tuple[System, tuple[str, ...]]:
         shape, spans = reader.counts(2), []
         for _ in range(2):
             (buffer,) = reader.counts(1)
-            spans.append(Span(buffer, *(reader.array(_COUNT, n).astype(np.int64) for n in shape)))
+            numbers, offsets = (reader.array(_COUNT, n).astype(np.int64) for n in shape)
+            spans.append(Span(buffer, RowList(numbers), offsets))
         links.append(Link(*spans))
     return System(interface, tuple(chips), tuple(rows), tuple(links), constants), demands
 

@@ -79,7 +79,9 @@ class Wiring:
             span, stop = link.right, first + len(link.right.rows)
             if span.buffer in public:
                 data = public[span.buffer]
-                values = host.combine_bytes(data, span.rows, span.offsets, self.coefficients)
+                values = host.combine_bytes(
+                    data, span.rows.listed(), span.offsets, self.coefficients
+                )
                 total ^= multilinear.inner_product(host, weights[first:stop], values)
             first = stop
         return total

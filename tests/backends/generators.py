@@ -7,6 +7,7 @@ import numpy as np
 
 from binius_py.core.chip import WIDTHS, Chip, Node, Op, byte_size
 from binius_py.core.program import Buffer, Copy, Program
+from binius_py.core.rows import RowList
 from binius_py.core.system import CONSTANTS, STATEMENT, Span
 
 WIDTH_SETS = [(1,), (8,), (16,), (32,), (64,), (1, 8, 16, 32), WIDTHS]
@@ -116,12 +117,12 @@ def random_program(seed, chips, steps, hints=False):
             offsets = [at for at, mask in known_bytes(number).items() if mask == 1 or not only_bits]
             if offsets:
                 offsets = np.resize(np.roll(offsets, 4 * rng.integers(8)), count)
-                return Span(number, rng.integers(filled[number], size=rows), offsets)
+                return listed_span(number, rng.integers(filled[number], size=rows), offsets)
         number = bits if only_bits else int(rng.choice([CONSTANTS, STATEMENT, data, data]))
         step = 1 << rng.integers(5)
         starts = step * rng.integers((sizes[number] - count - 3) // step, size=rows)
         order = [np.arange(count), np.arange(count) ^ 3, rng.permutation(count)]
-        return Span(number, starts, order[rng.choice(3, p=[0.6, 0.2, 0.2])])
+        return listed_span(number, starts, order[rng.choice(3, p=[0.6, 0.2, 0.2])])
 
     for index, height in enumerate(steps):
         number = first_op + (index if index < len(ops) else int(rng.integers(len(ops))))
@@ -134,13 +135,15 @@ def random_program(seed, chips, steps, hints=False):
                 part, offsets = np.array(offsets[:count]), offsets[count:]
                 halves = np.split(rows, [rng.integers(height + 1)])
                 copies += [
-                    Copy(Span(number, half, part), source(len(half), len(part), mask == 1))
+                    Copy(listed_span(number, half, part), source(len(half), len(part), mask == 1))
                     for half in halves
                 ]
         schedule.append((number, filled[number], filled[number] + height))
         filled[number] += height
 
-    copies.append(Copy(Span(STATEMENT, 300 + 8 * np.arange(4), np.arange(8)), source(4, 8, False)))
+    copies.append(
+        Copy(listed_span(STATEMENT, 300 + 8 * np.arange(4), np.arange(8)), source(4, 8, False))
+    )
     schedule.append((STATEMENT, 300, 332))
     inputs[STATEMENT] = np.append(inputs[STATEMENT], np.zeros(32, np.uint8))
     buffers = {number: Buffer(len(values)) for number, values in inputs.items()}
@@ -149,6 +152,10 @@ def random_program(seed, chips, steps, hints=False):
     constants = inputs.pop(CONSTANTS).tobytes()
     ordered = tuple(buffers[number] for number in sorted(buffers))
     return Program(ordered, tuple(copies), np.array(schedule, np.int64), constants), inputs
+
+
+def listed_span(buffer, rows, offsets):
+    return Span(buffer, RowList(rows), offsets)
 
 
 def chained(chip):
@@ -168,9 +175,12 @@ def chain_program(chip, rows, lanes=1):
     carried = np.arange(offsets[-1] - offsets[-2])
     rest = np.arange(len(carried), offsets[len(chip.inputs)])
     copies = (
-        Copy(Span(2, everything[:lanes], carried), Span(3, size * everything[:lanes], carried)),
-        Copy(Span(2, later, carried), Span(2, later - lanes, offsets[-2] + carried)),
-        Copy(Span(2, everything, rest), Span(3, size * everything, rest)),
+        Copy(
+            listed_span(2, everything[:lanes], carried),
+            listed_span(3, size * everything[:lanes], carried),
+        ),
+        Copy(listed_span(2, later, carried), listed_span(2, later - lanes, offsets[-2] + carried)),
+        Copy(listed_span(2, everything, rest), listed_span(3, size * everything, rest)),
     )
     buffers = Buffer(0), Buffer(0), Buffer(rows * lanes, size, chip), Buffer(rows * lanes * size)
     starts = everything[::lanes]

@@ -8,6 +8,7 @@ import pytest
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports
+from binius_py.core.rows import RowList
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Span
 from tests.backends.rounds import play, random_point
 from tests.model.backend import ModelBackend
@@ -106,10 +107,12 @@ def random_ports(seed):
 
     def span(chip, pairs, length):
         rows = rng.choices(range((45, 6)[chip]), k=pairs)
-        return Span(FIRST_CHIP + chip, np.array(rows), np.array(rng.sample(range(48), length)))
+        return Span(
+            FIRST_CHIP + chip, RowList(np.array(rows)), np.array(rng.sample(range(48), length))
+        )
 
     links = [Link(span(0, 30, n), span(n % 2, 30, n)) for n in (1, 16, 17, 40)]
-    links.append(Link(span(1, 3, 5), Span(STATEMENT, np.arange(3), np.arange(5))))
+    links.append(Link(span(1, 3, 5), Span(STATEMENT, RowList(np.arange(3)), np.arange(5))))
     return Ports.of(layout, links)
 
 

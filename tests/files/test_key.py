@@ -5,6 +5,7 @@ import pytest
 
 import binius_py as bn
 from binius_py.core.chip import Chip, Node, Op
+from binius_py.core.rows import RowList
 from binius_py.core.system import Interface, Link, Slot, Span, System
 from tests.api.circuits import rows
 
@@ -59,7 +60,9 @@ def test_every_cut_and_flipped_bit_is_refused(data):
 
 def key_bytes(*nodes, outputs=(), height=1, link=None, shape=(4,)):
     chip = Chip((Node(Op.INPUT, 32), Node(Op.INPUT, 1), *nodes), outputs)
-    spans = [Span(buffer, np.array(at), np.array(offsets)) for buffer, at, offsets in link or ()]
+    spans = [
+        Span(buffer, RowList(np.array(at)), np.array(offsets)) for buffer, at, offsets in link or ()
+    ]
     interface = Interface((), (), (Slot("y", 8, shape),), ())
     system = System(interface, (chip,), (height,), (Link(*spans),) if link else (), b"")
     return bn.VerifyingKey(system).to_bytes()

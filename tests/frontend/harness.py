@@ -23,7 +23,7 @@ def compile_for(circuit, **inputs):
 
 
 def places(program, span):
-    return span.rows[:, None] * program.buffers[span.buffer].stride + span.offsets
+    return span.rows.listed()[:, None] * program.buffers[span.buffer].stride + span.offsets
 
 
 def run(circuit, show_values=False, **inputs):

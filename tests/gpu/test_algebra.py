@@ -9,6 +9,7 @@ from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.field import ceil_log2
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports
+from binius_py.core.rows import RowList
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Span
 from binius_py.gpu.runtime import memory
 from tests.backends.rounds import play, random_point
@@ -86,8 +87,8 @@ def test_port_operations(rows):
     chips, rng = [chip_of(4), chip_of(3)], np.random.default_rng(1)
     links = [
         Link(
-            Span(FIRST_CHIP, rng.integers(rows, size=rows), offsets),
-            Span(buffer, rng.integers(100, size=rows), offsets),
+            Span(FIRST_CHIP, RowList(rng.integers(rows, size=rows)), offsets),
+            Span(buffer, RowList(rng.integers(100, size=rows)), offsets),
         )
         for buffer in (STATEMENT, FIRST_CHIP + 1)
         for offsets in (np.arange(16, 48), np.arange(4, 24), np.arange(3, 35), np.arange(19)[::-1])

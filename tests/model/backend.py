@@ -76,12 +76,16 @@ class ModelBackend:
             memory[number][:] = data
 
         def addresses(span, chosen):
-            return span.rows[chosen, None] * program.buffers[span.buffer].stride + span.offsets
+            return (
+                span.rows.listed()[chosen, None] * program.buffers[span.buffer].stride
+                + span.offsets
+            )
 
         for number, start, stop in program.schedule.tolist():
             for copy in program.copies:
                 if copy.target.buffer == number:
-                    chosen = (start <= copy.target.rows) & (copy.target.rows < stop)
+                    rows = copy.target.rows.listed()
+                    chosen = (start <= rows) & (rows < stop)
                     data = memory[copy.source.buffer][addresses(copy.source, chosen)]
                     memory[number][addresses(copy.target, chosen)] = data
             op = program.buffers[number].op

@@ -54,7 +54,7 @@ def digest(system):
     ]
     for link in system.links:
         for span in (link.left, link.right):
-            items += [u64(span.buffer), u64(*span.rows), u64(*span.offsets)]
+            items += [u64(span.buffer), u64(*span.rows.listed()), u64(*span.offsets)]
     data = b"".join(u64(len(item)) + item for item in items)
     return blake3(data, derive_key_context="binius-py 1 system").digest()
 
@@ -95,7 +95,7 @@ def ports_of(system, tables, statement):
 
     def ends(span):
         offsets = tuple(map(int, span.offsets))
-        for row in map(int, span.rows):
+        for row in map(int, span.rows.listed()):
             if span.buffer < 2:
                 yield bytes((system.constants, statement)[span.buffer][row + j] for j in offsets)
             for index, table in enumerate(tables):

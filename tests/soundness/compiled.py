@@ -42,7 +42,7 @@ def assert_links_enforce_copies(compiled):
     first_secret = firsts[FIRST_CHIP + len(system.chips)]
 
     def addresses(span):
-        rows = firsts[span.buffer] + span.rows * program.buffers[span.buffer].stride
+        rows = firsts[span.buffer] + span.rows.listed() * program.buffers[span.buffer].stride
         return np.add.outer(rows, span.offsets).ravel()
 
     def both(pairs):

@@ -6,6 +6,7 @@ from unittest import mock
 import numpy as np
 
 from binius_py.core.chip import Chip, Node, Op
+from binius_py.core.rows import RowList
 from binius_py.core.system import (
     CONSTANTS,
     FIRST_CHIP,
@@ -56,7 +57,7 @@ START = 0x01234567
 
 
 def span(buffer, rows, offsets):
-    return Span(buffer, np.array(rows, np.int64), np.array(offsets, np.int64))
+    return Span(buffer, RowList(np.array(rows, np.int64)), np.array(offsets, np.int64))
 
 
 def bare(chips, rows, links=(), public=()):

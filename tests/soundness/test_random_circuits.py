@@ -86,5 +86,7 @@ def test_a_proof_verifies_and_no_tampered_one_does(program, width, length, seed)
     if linked_inputs:
         span, offset = draw.choice(linked_inputs)
         chip, records = span.buffer - FIRST_CHIP, [each.copy() for each in records]
-        records[chip][draw.choice(span.rows) * system.chips[chip].record_size + offset] ^= 1
+        records[chip][
+            draw.choice(span.rows.listed()) * system.chips[chip].record_size + offset
+        ] ^= 1
         assert_unprovable(statement, records)

@@ -65,7 +65,9 @@ def with_node(index, **changes):
 def with_link(index, side, **changes):
     links = list(CHAIN.links)
     old = getattr(links[index], side)
-    new = span(**{"buffer": old.buffer, "rows": old.rows, "offsets": old.offsets, **changes})
+    new = span(
+        **{"buffer": old.buffer, "rows": old.rows.listed(), "offsets": old.offsets, **changes}
+    )
     links[index] = replace(links[index], **{side: new})
     return replace(CHAIN, links=tuple(links))
 

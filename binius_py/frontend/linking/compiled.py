@@ -8,6 +8,7 @@ from binius_py.core.chip import Chip, byte_size
 from binius_py.core.errors import Unsatisfied
 from binius_py.core.field import Indices
 from binius_py.core.program import Buffer, Copy, FailedAssertion, Program
+from binius_py.core.rows import RowList
 from binius_py.core.system import CONSTANTS, STATEMENT, Interface, Link, Span, System
 from binius_py.frontend.linking import wiring
 from binius_py.frontend.tracing.host import decode
@@ -39,7 +40,8 @@ class Compiled:
 
         def spans(t: wiring.Transfer) -> tuple[Span, Span]:
             target, source = numbers[[t.target, t.source]].tolist()
-            return Span(target, t.rows, t.columns), Span(source, t.starts, t.offsets)
+            rows, starts = RowList(t.rows), RowList(t.starts)
+            return Span(target, rows, t.columns), Span(source, starts, t.offsets)
 
         stores = [trace.stores[b] for b in order]
         buffers = tuple(Buffer(s.size // s.stride, s.stride, s.op) for s in stores)
