@@ -9,7 +9,7 @@ from binius_py.core import field
 from binius_py.core.backend import Array, Backend
 from binius_py.core.chip import Chip, Node, Op, byte_size
 from binius_py.core.field import Bytes, Elements
-from binius_py.protocol.security import Level
+from binius_py.protocol.commitment.levels import Level
 
 SEED_BYTES = 32
 

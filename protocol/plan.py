@@ -7,8 +7,9 @@ from binius_py.core.field import LOG_BITS, ceil_log2
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports
 from binius_py.core.system import System
-from binius_py.protocol import blinding, security
-from binius_py.protocol.security import Parameters
+from binius_py.protocol import blinding
+from binius_py.protocol.formats import v1_levels
+from binius_py.protocol.formats.v1_levels import Parameters
 
 FORMAT_VERSION = 1
 MAGIC = b"BNPROOF\n"
@@ -43,7 +44,7 @@ def plan_of(system: System) -> Plan:
         **{name: 2 * count for name, count in rounds.items()},
     }
     padded_messages = 1 + 2 * sum(rounds.values())
-    return Plan(layout, ports, security.choose(layout.size, degrees, padded_messages))
+    return Plan(layout, ports, v1_levels.choose(layout.size, degrees, padded_messages))
 
 
 def preamble(system: System, statement: bytes, context: bytes) -> tuple[bytes, ...]:

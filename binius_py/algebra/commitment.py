@@ -1,7 +1,7 @@
 """A commitment to one multilinear, opened at a point. It binds, and hides nothing.
 
 In: a Merkle root, and a claim on the committed multilinear's value at a point. Out: nothing.
-Error: that of `security.choose`, under 2^-100.
+Error: that of `v1_levels.choose`, under 2^-100.
 
 The weights eq(point) are a product of one factor within a lane and one across lanes. So the lane
 rounds need only each lane's value at the point's lower part, and Ligerito does the rest.
@@ -12,15 +12,17 @@ from functools import cache, reduce
 
 from binius_py.core import field
 from binius_py.core.backend import Array, Backend, Host, Point, Tree
-from binius_py.protocol import multilinear, security
+from binius_py.protocol import multilinear
 from binius_py.protocol.commitment import ligerito
+from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.formats import v1_levels
 from binius_py.protocol.reductions import sumcheck
 from binius_py.protocol.transcript import Channel, ProverChannel, VerifierChannel
 
 
 @cache
-def levels_for(variables: int) -> tuple[security.Level, ...]:
-    return security.choose(1 << variables, {}).levels
+def levels_for(variables: int) -> tuple[Level, ...]:
+    return v1_levels.choose(1 << variables, {}).levels
 
 
 @dataclass(frozen=True, eq=False, repr=False)

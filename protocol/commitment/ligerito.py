@@ -17,8 +17,8 @@ from binius_py.core.basis import subspace_values
 from binius_py.core.field import Elements, Indices
 from binius_py.protocol import multilinear
 from binius_py.protocol.commitment import queries
+from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.reductions import sumcheck
-from binius_py.protocol.security import Level
 from binius_py.protocol.transcript import DIGEST_BYTES, ProverChannel, VerifierChannel, require
 
 Fold = Callable[[Indices, Elements], Elements]

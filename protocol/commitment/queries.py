@@ -9,7 +9,7 @@ from blake3 import blake3
 
 from binius_py.core.backend import Backend, Host, Tree
 from binius_py.core.field import Elements, Indices
-from binius_py.protocol.security import Level
+from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.transcript import DIGEST_BYTES, ProverChannel, VerifierChannel, require
 
 NONCE_BYTES = 8

@@ -20,8 +20,8 @@ from binius_py.core.basis import subspace_values
 from binius_py.core.field import Elements, Indices, ceil_log2
 from binius_py.protocol import multilinear
 from binius_py.protocol.commitment import ligerito
+from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.padding import Form, ProverPads, VerifierPads
-from binius_py.protocol.security import Level
 from binius_py.protocol.transcript import Channel, require
 
 

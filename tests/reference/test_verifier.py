@@ -2,13 +2,13 @@
 
 import subprocess
 import sys
-from dataclasses import astuple
 from pathlib import Path
 
 import pytest
 
 from binius_py.backends import get_host
 from binius_py.protocol import prover
+from binius_py.protocol.formats import v1_levels
 from binius_py.protocol.plan import plan_of
 from tests.reference import verifier
 from tests.soundness.cheating import Cheater, Forger
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.soundness
 
 
 def levels_of(system):
-    return [astuple(level) for level in plan_of(system).parameters.levels]
+    return [v1_levels.numbers(level) for level in plan_of(system).parameters.levels]
 
 
 def verify(witness, proof, context=b""):

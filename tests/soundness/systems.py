@@ -17,9 +17,9 @@ from binius_py.core.system import (
     Span,
     System,
 )
-from binius_py.protocol import security
+from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.formats import v1_levels
 from binius_py.protocol.plan import plan_of
-from binius_py.protocol.security import Level
 from tests.model import chip as chips
 
 STEP = Chip(
@@ -99,10 +99,10 @@ def with_levels(system, first, *later):
         for level in later:
             lanes = 1 << levels[-1].log_lane_length - level[0]
             levels.append(Level(lanes, *level[:3], 0, level[3]))
-        return security.Parameters(tuple(levels), tuple(degrees.items()))
+        return v1_levels.Parameters(tuple(levels), tuple(degrees.items()))
 
     copy = replace(system)
-    with mock.patch.object(security, "choose", choose):
+    with mock.patch.object(v1_levels, "choose", choose):
         plan_of(copy)
     return copy
 

@@ -10,8 +10,8 @@ from blake3 import blake3
 from binius_py.backends import get_host
 from binius_py.core.errors import InvalidProof
 from binius_py.protocol.commitment import queries
+from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.reductions import sumcheck
-from binius_py.protocol.security import Level
 from binius_py.protocol.transcript import ProverChannel, Transcript, VerifierChannel
 from tests.model.backend import ModelTree
 from tests.model.field import array, ints, random_elements

@@ -1,15 +1,17 @@
+import json
 import math
 import random
-from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
 from binius_py.core.errors import TooLarge
-from binius_py.protocol import security
+from binius_py.protocol.formats import v1_levels
+from binius_py.protocol.formats.v1_levels import MAX_SIZE
 from binius_py.protocol.plan import MAX_PROOF_BYTES
-from binius_py.protocol.security import MAX_SIZE, Level
 
 BLINDING_ELEMENTS = 1024
+RELEASED = Path(__file__).parents[1] / "fixtures/v1/levels.json"
 
 
 def supported_sizes():
@@ -24,10 +26,10 @@ def supported_sizes():
 SIZES = sorted({size for size in supported_sizes() if BLINDING_ELEMENTS <= size <= MAX_SIZE})
 
 
-@pytest.mark.parametrize("padded", [41, 201], ids=["fewest rounds", "most rounds"])
-def test_every_supported_size_has_100_bits(padded):
+@pytest.mark.parametrize("masked", [41, 201], ids=["fewest rounds", "most rounds"])
+def test_every_supported_size_has_100_bits(masked):
     for size in SIZES:
-        parameters = security.choose(size, {"reductions": 1000}, padded)
+        parameters = v1_levels.choose(size, {"reductions": 1000}, masked)
         first, *later = levels = parameters.levels
 
         error = (1000 + 2 * math.ceil(math.log2(size)) + len(levels)) * 2.0**-128
@@ -42,7 +44,7 @@ def test_every_supported_size_has_100_bits(padded):
 
         lane = 2**first.log_lane_length
         assert (first.lanes - 1) * lane < size <= first.lanes * lane
-        assert first.tail <= lane and first.keys == padded + 2 * first.log_lanes
+        assert first.tail <= lane and first.keys == masked + 2 * first.log_lanes
         for above, level in zip(levels, later, strict=False):
             assert level.lanes << level.log_lane_length == 1 << above.log_lane_length
 
@@ -50,7 +52,7 @@ def test_every_supported_size_has_100_bits(padded):
 def test_no_proof_is_longer_than_the_readers_limit():
     """Even with no query repeated, no path shared, and 4 KiB of rounds."""
     for size in SIZES:
-        levels = security.choose(size, {"reductions": 1000}, 201).levels
+        levels = v1_levels.choose(size, {"reductions": 1000}, 201).levels
         elements = levels[0].keys + 133 + levels[0].tail + 2 ** levels[-1].log_lane_length + 256
         opened = sum(each.queries * (16 * each.width + 32 * each.log_length) for each in levels)
         assert 16 * elements + opened <= MAX_PROOF_BYTES, size
@@ -64,12 +66,11 @@ def test_the_largest_witness_is_just_under_2_to_the_36_bits():
 @pytest.mark.parametrize("size", [MAX_SIZE + 1, 1 << 60])
 def test_a_larger_witness_is_refused(size):
     with pytest.raises(TooLarge, match="prove it in parts"):
-        security.choose(size, {}, 41)
+        v1_levels.choose(size, {}, 41)
 
 
-def test_a_query_misses_as_often_as_the_unique_decoding_radius_allows():
-    plain = Level(lanes=4, log_lane_length=4, log_inv_rate=2, grinding=3, queries=2)
-    assert plain.miss_probability == Fraction(40, 64)
-    assert plain.query_error == Fraction(25, 64 * 8)
-    hiding = Level(lanes=4, log_lane_length=4, log_inv_rate=2, grinding=3, keys=4, queries=2)
-    assert hiding.miss_probability == Fraction(44, 64)
+def test_the_levels_are_those_that_the_first_release_chose():
+    for case in json.loads(RELEASED.read_text()):
+        levels = v1_levels.choose(case["size"], {"all": case["degree"]}, case["masked"]).levels
+        numbers = [number for level in case["levels"] for number in level]
+        assert v1_levels.encode(levels) == b"".join(n.to_bytes(4, "little") for n in numbers), case

@@ -1,12 +1,12 @@
-"""The soundness error of a proof, term by term, and the parameters that keep it under 2^-100.
+"""Format 1's levels. Its proofs do not name them, so the verifier must choose as 0.1.0 did.
 
-Only proved bounds are used, in the unique-decoding regime. Parameters are part of the proof
-format, so the arithmetic that picks them is exact.
+Every number here is part of the format, those of the cost model included, and the arithmetic is
+exact. The errors of all challenges add up to at most 2^-100, in the unique-decoding regime.
 """
 
 import math
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
@@ -14,7 +14,7 @@ from functools import cache
 from binius_py.core import field
 from binius_py.core.errors import TooLarge
 from binius_py.core.field import ceil_log2
-from binius_py.protocol.transcript import DIGEST_BYTES
+from binius_py.protocol.commitment.levels import Level, proof_bytes
 
 SECURITY_BITS = 100
 MAX_GRINDING = 16
@@ -26,59 +26,6 @@ MAX_LOG_INV_RATE = 5
 MAX_LOG_LENGTH = 24
 MAX_LATER_LOG_LENGTH = 22
 MAX_SIZE = 63 << MAX_LOG_LENGTH - 1
-
-
-@dataclass(frozen=True)
-class Level:
-    """One Merkle tree over Reed-Solomon codewords, and the queries into it.
-
-    A hiding level has `keys`, one more lane than `lanes`, and a random tail on each.
-    """
-
-    lanes: int
-    log_lane_length: int
-    log_inv_rate: int
-    grinding: int
-    keys: int = 0
-    queries: int = 0
-
-    @property
-    def log_lanes(self) -> int:
-        return ceil_log2(self.lanes)
-
-    @property
-    def width(self) -> int:
-        """Elements in a leaf."""
-        return self.lanes + bool(self.keys)
-
-    @property
-    def tail(self) -> int:
-        return self.queries + 1 + self.keys if self.keys else 0
-
-    @property
-    def log_length(self) -> int:
-        return self.log_lane_length + self.log_inv_rate
-
-    @property
-    def miss_probability(self) -> Fraction:
-        """That one query fails to notice a word outside the unique-decoding radius."""
-        length, dimension = 1 << self.log_length, (1 << self.log_lane_length) + self.tail
-        return Fraction(length - (length - dimension) // 2, length)
-
-    @property
-    def folding_error(self) -> Fraction:
-        return Fraction(self.log_lanes + bool(self.keys) << self.log_length, field.ORDER)
-
-    @property
-    def query_error(self) -> Fraction:
-        return self.miss_probability**self.queries / (1 << self.grinding)
-
-    @property
-    def proof_bytes(self) -> int:
-        """About what the level adds. Paths share the top log2(queries) + 3/4 layers."""
-        quarter_layers = max(4 * self.log_length - (self.queries**4).bit_length() - 3, 0)
-        elements = min(self.queries, 1 << self.log_length) * self.width + self.tail + self.keys
-        return field.BYTES * elements + DIGEST_BYTES * self.queries * quarter_layers // 4
 
 
 @dataclass(frozen=True)
@@ -97,8 +44,9 @@ class Parameters:
         }
         errors = {name: Fraction(degree, field.ORDER) for name, degree in degrees.items()}
         for depth, level in enumerate(self.levels):
-            errors[f"folding {depth}"] = level.folding_error
-            errors[f"queries {depth}"] = level.query_error
+            folds = level.log_lanes + bool(level.keys)
+            errors[f"folding {depth}"] = Fraction(folds << level.log_length, field.ORDER)
+            errors[f"queries {depth}"] = _miss(level) ** level.queries / (1 << level.grinding)
         return errors
 
     @property
@@ -107,35 +55,62 @@ class Parameters:
 
     @property
     def proof_bytes(self) -> int:
-        """An estimate: the true size depends on how the queries' paths overlap."""
-        opened = sum(level.proof_bytes for level in self.levels)
-        return opened + (field.BYTES << self.levels[-1].log_lane_length) + 3000
+        return proof_bytes(self.levels)
 
     def encode(self) -> bytes:
-        return b"".join([struct.pack("<6I", *vars(level).values()) for level in self.levels])
+        return encode(self.levels)
 
 
-def choose(size: int, degrees: Mapping[str, int], padded_messages: int = 0) -> Parameters:
-    """Parameters for committing to `size` elements, which hide them if any message is padded.
+def encode(levels: Sequence[Level]) -> bytes:
+    """As the transcript absorbs them."""
+    return b"".join([struct.pack("<6I", *numbers(level)) for level in levels])
 
-    The lane rounds' own messages are added to `padded_messages` here.
+
+def numbers(level: Level) -> tuple[int, ...]:
+    return (
+        level.lanes,
+        level.log_lane_length,
+        level.log_inv_rate,
+        level.grinding,
+        level.keys,
+        level.queries,
+    )
+
+
+def choose(size: int, degrees: Mapping[str, int], masked_messages: int = 0) -> Parameters:
+    """Parameters for committing to `size` elements, which hide them if any message is masked.
+
+    The lane rounds' own messages are added to `masked_messages` here.
     """
     if size > MAX_SIZE:
         raise TooLarge(
             f"the witness has {size * field.BITS:,} bits, and {SECURITY_BITS}-bit soundness "
             f"allows at most {MAX_SIZE * field.BITS:,}: prove it in parts"
         )
-    draft = Parameters(_cheapest_levels(size, padded_messages), tuple(degrees.items()))
+    draft = Parameters(_cheapest_levels(size, masked_messages), tuple(degrees.items()))
     fixed = sum(error for name, error in draft.errors.items() if not name.startswith("queries"))
     share = (Fraction(1, 1 << SECURITY_BITS) - fixed) / len(draft.levels)
     return replace(draft, levels=tuple(_with_queries(level, share) for level in draft.levels))
+
+
+def _miss(level: Level) -> Fraction:
+    """That one query fails to notice a word outside the unique-decoding radius."""
+    length = 1 << level.log_length
+    return Fraction(length - (length - level.dimension) // 2, length)
+
+
+def _opened_bytes(level: Level) -> int:
+    """The cost model's own estimate, in which paths share the top log2(queries) + 3/4 layers."""
+    quarter_layers = max(4 * level.log_length - (level.queries**4).bit_length() - 3, 0)
+    elements = min(level.queries, 1 << level.log_length) * level.width + level.tail + level.keys
+    return field.BYTES * elements + 8 * level.queries * quarter_layers
 
 
 def _with_queries(level: Level, allowed: Fraction) -> Level:
     """The fewest queries for an error. More queries lengthen the tail, so iterate."""
     level = replace(level, queries=0)
     while level.tail <= 1 << level.log_lane_length:
-        queries = _count_queries(level.miss_probability, allowed * (1 << level.grinding))
+        queries = _count_queries(_miss(level), allowed * (1 << level.grinding))
         if queries == level.queries:
             break
         level = replace(level, queries=queries)
@@ -152,7 +127,7 @@ def _count_queries(miss: Fraction, allowed: Fraction) -> int:
     return queries
 
 
-def _cheapest_levels(size: int, padded_messages: int) -> tuple[Level, ...]:
+def _cheapest_levels(size: int, masked_messages: int) -> tuple[Level, ...]:
     """Trades proof bytes against codeword elements, which stand for the prover's time."""
     elements_per_byte = max(16, size >> 18)
     grinding = min(max(ceil_log2(size) - 2, 12), MAX_GRINDING)
@@ -164,7 +139,7 @@ def _cheapest_levels(size: int, padded_messages: int) -> tuple[Level, ...]:
         for log_lanes in range(0 if first else 1, min(MAX_LOG_LANES, variables) + 1):
             log_lane_length = variables - log_lanes
             lanes = -(-size >> log_lane_length)
-            keys = padded_messages + 2 * log_lanes if first and padded_messages else 0
+            keys = masked_messages + 2 * log_lanes if first and masked_messages else 0
             longest = MAX_LOG_LENGTH if first else MAX_LATER_LOG_LENGTH
             for log_inv_rate in range(1, MAX_LOG_INV_RATE + 1):
                 level = Level(lanes, log_lane_length, log_inv_rate, grinding, keys)
@@ -180,7 +155,7 @@ def _cheapest_levels(size: int, padded_messages: int) -> tuple[Level, ...]:
         # Inner nodes and the work on the folded lane cost about four more lanes, longer lanes
         # take more NTT layers, and a level's fixed costs are worth about 8,000 bytes.
         cost += (level.width + 4 << level.log_length) * (level.log_lane_length + 8) // 24
-        cost += (level.proof_bytes + 8000) * elements_per_byte
+        cost += (_opened_bytes(level) + 8000) * elements_per_byte
         return cost, (level, *rest)
 
     @cache
