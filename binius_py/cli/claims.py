@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy.typing as npt
 
+from binius_py.core.definition import Pattern
 from binius_py.core.values import WIDTH_OF_DTYPE
 from binius_py.files.statement import Statement, words_to_hex
 
@@ -33,8 +34,8 @@ def word_lines(prefix: str, arrays: Mapping[str, npt.NDArray[Any]]) -> Iterator[
         yield f"{prefix}{name}: {type_name(width, words.shape)} = {text}"
 
 
-def type_name(width: int, shape: tuple[int | None, ...] | None) -> str:
+def type_name(width: int, shape: Pattern | None) -> str:
     if shape is None:
         return f"u{width}[...]"
-    lengths = ",".join("n" if n is None else str(n) for n in shape)
+    lengths = ",".join("n" if n is None else "..." if n is ... else str(n) for n in shape)
     return f"u{width}[{lengths}]" if shape else f"u{width}"

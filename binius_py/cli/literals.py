@@ -8,13 +8,14 @@ import numpy as np
 import numpy.typing as npt
 
 from binius_py.core import limits
+from binius_py.core.definition import Pattern
 from binius_py.core.errors import InputError
 from binius_py.core.values import as_words
 from binius_py.files.documents import load_json
 from binius_py.files.statement import words_from_hex
 
-Shape = tuple[int | None, ...] | None
-"""None is any shape, and None within one is any length."""
+Shape = Pattern | None
+"""None is any shape."""
 
 _DECIMAL = re.compile("[-+]?[0-9]{1,4000}")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?")
@@ -42,6 +43,8 @@ def parse_words(
     name: str, value: Any, width: int, shape: Shape, depth: int = 0
 ) -> npt.NDArray[Any]:
     """From text, or from a JSON value."""
+    if shape in ((...,), (..., None)):
+        shape = None
     if isinstance(value, str):
         value = _split_list(name, value.strip().lower())
     if isinstance(value, list):
@@ -50,7 +53,7 @@ def parse_words(
         if all(type(item) is int for item in value):
             return as_words(name, value, width)
         limits.check(depth + 1, limits.AXES, f"axes in {name!r}")
-        inner = shape and shape[1:]
+        inner = shape[1:] if shape and shape[0] is not ... else shape
         rows = [parse_words(name, x, width, _item_shape(x, width, inner), depth + 1) for x in value]
         return as_words(name, rows, width)
     if isinstance(value, bool) and width == 1:
@@ -115,13 +118,17 @@ def _decimal_or_hex(name: str) -> InputError:
 
 def fit(name: str, words: npt.NDArray[Any], shape: Shape) -> npt.NDArray[Any]:
     """Gives flat words the declared shape."""
-    if shape is None:
+    if shape is None or shape == (...,):
         return words
+    if shape[:1] == (...,):  # one row, or as many as the words fill
+        row = shape[1:]
+        single = None in row or len(words) == math.prod(n for n in row if isinstance(n, int))
+        shape = row if single else (None, *row)
     if shape.count(None) > 1:
         raise InputError(f"{name!r} has several free axes: give it as a list of rows, or as .npy")
-    fixed = math.prod(n for n in shape if n is not None)
+    fixed = math.prod(n for n in shape if isinstance(n, int))
     if None not in shape and len(words) != fixed:
         raise InputError(f"{name!r} has {len(words):,} words, and must have {fixed:,}")
     if fixed and len(words) % fixed:
         raise InputError(f"{name!r} has {len(words):,} words, and needs a multiple of {fixed:,}")
-    return words.reshape([len(words) // max(fixed, 1) if n is None else n for n in shape])
+    return words.reshape([n if isinstance(n, int) else len(words) // max(fixed, 1) for n in shape])

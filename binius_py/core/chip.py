@@ -64,13 +64,15 @@ def byte_size(width: int) -> int:
 @dataclass(frozen=True, eq=False)
 class Chip:
     """A row's *record* is its input words, then its output words: little-endian, each aligned to
-    its size. Links name bytes of records. The name is for messages, and binds nothing.
+    its size. Links name bytes of records. The name and the place of definition are for
+    messages, and bind nothing.
     """
 
     nodes: tuple[Node, ...]
     outputs: tuple[int, ...]
     assertions: tuple[int, ...] = ()  # words that must be zero
     name: str = "chip"
+    defined_at: tuple[str, int] | None = None  # a file and a line, unless built in or from a key
 
     @cached_property
     def code(self) -> npt.NDArray[np.uint64]:

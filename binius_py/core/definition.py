@@ -2,15 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from types import EllipsisType
 from typing import Literal, NamedTuple
 
 from binius_py.core.system import System
 
-Pattern = tuple[int | None, ...]
+Pattern = tuple[int | EllipsisType | None, ...]
+"""The shapes that an annotation allows. None is any length, and a first `...` any leading axes."""
+
+
+def fits(shape: tuple[int, ...], pattern: Pattern) -> bool:
+    if pattern[:1] == (...,):
+        pattern = (None,) * (len(shape) - len(pattern) + 1) + pattern[1:]
+    return len(shape) == len(pattern) and all(
+        wanted in (None, n) for n, wanted in zip(shape, pattern, strict=True)
+    )
+
+
+def show_pattern(pattern: Pattern) -> str:
+    """As it is written in an annotation."""
+    return str(pattern).replace("Ellipsis", "...")
 
 
 class Parameter(NamedTuple):
-    """A constant has width 0. A shape of None allows any, and so does None for a length."""
+    """A constant has width 0. The shape is None if the annotation is bare, as in Private[u8]."""
 
     name: str
     kind: Literal["private", "public", "constant"]
@@ -24,11 +39,20 @@ class Definition(ABC):
 
     name: str
     parameters: tuple[Parameter, ...]
-    demands: tuple[str, ...]
+    demands: tuple[str, ...]  # constants, public inputs and outputs that a verifier must state
+    batch: bool  # whether the first axis of every input and output is declared independent rows
 
     @abstractmethod
     def system(self, shapes: Mapping[str, tuple[int, ...]], constants: Mapping[str, int]) -> System:
         """A shape that the annotation fixes, or a constant's default, may be left out."""
+
+    @abstractmethod
+    def check_batch(
+        self, shapes: Mapping[str, tuple[int, ...]], constants: Mapping[str, int]
+    ) -> None:
+        """Raises CircuitError or InputError, unless inputs of these shapes may be cut along their
+        first axis, and the parts' statements joined.
+        """
 
 
 def require_circuit(circuit: object) -> None:

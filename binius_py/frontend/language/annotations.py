@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, TypeVar
 from binius_py.core.definition import Pattern
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.language.words import Words
-from binius_py.frontend.linking.maps import Shape
 
 T = TypeVar("T")
 
@@ -34,10 +33,12 @@ def declared(annotation: Any, what: str) -> Declared | None:
     marks = [note for note in notes if note in ("private", "public")]
     sizes = [note for note in notes if note not in marks]
     shape = sizes[0] if len(sizes) == 1 and isinstance(sizes[0], tuple) else tuple(sizes) or None
-    if len(marks) > 1 or any(n is not None and (type(n) is not int or n < 0) for n in shape or ()):
+    lengths = shape[shape[:1] == (...,) :] if shape else ()
+    if len(marks) > 1 or any(n is not None and (type(n) is not int or n < 0) for n in lengths):
         raise CircuitError(
             f"{what} has the annotation {annotation}; write a word type and then its lengths, as "
-            "in Annotated[u8, 20, 32], with None for any length"
+            "in Annotated[u8, 20, 32], with None for any length and a first ... for any "
+            "leading axes"
         )
     return Declared(dtype, shape, marks[0] if marks else None)
 
@@ -55,9 +56,3 @@ def read_signature(function: Callable[..., Any]) -> inspect.Signature:
         if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
             raise CircuitError(f"each parameter of {function.__name__} must have a plain name")
     return signature
-
-
-def fits(shape: Shape, pattern: Pattern) -> bool:
-    return len(shape) == len(pattern) and all(
-        wanted in (None, n) for n, wanted in zip(shape, pattern, strict=True)
-    )

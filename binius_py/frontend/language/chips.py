@@ -8,9 +8,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from binius_py.core import limits
+from binius_py.core.definition import fits, show_pattern
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.language import trees
-from binius_py.frontend.language.annotations import Declared, declared, fits, read_signature
+from binius_py.frontend.language.annotations import Declared, declared, read_signature
 from binius_py.frontend.language.arrays import common_shape, marks_of
 from binius_py.frontend.language.functions import stack
 from binius_py.frontend.language.words import Words, as_words
@@ -18,6 +19,7 @@ from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing.calls import CircuitScope
 from binius_py.frontend.tracing.routines import Routine
 from binius_py.frontend.tracing.scopes import CONSTANT, ChipScope, current, entered
+from binius_py.frontend.tracing.sites import definition_of
 
 R = TypeVar("R")
 
@@ -61,6 +63,7 @@ class ChipFunction(Generic[R]):
         batch: Shape = ()
         for name, (dtype, pattern, _) in self._words.items():
             words, pattern = dtype._coerce(given.pop(name)), pattern or ()
+            pattern = pattern[pattern[:1] == (...,) :]  # leading axes are always rows
             lead = max(words.ndim - len(pattern), 0)
             if not fits(words.shape[lead:], pattern):
                 raise CircuitError(
@@ -121,7 +124,9 @@ class ChipFunction(Generic[R]):
             return [as_words(leaf) for leaf in leaves], outline
         words, pattern = self._result.dtype._coerce(result), self._result.shape
         if pattern is not None and not fits(words.shape, pattern):
-            raise CircuitError(f"chip {self.name} returns shape {words.shape}, not {pattern}")
+            raise CircuitError(
+                f"chip {self.name} returns shape {words.shape}, not {show_pattern(pattern)}"
+            )
         return [words], trees.LEAF
 
     def _inline(
@@ -139,7 +144,7 @@ class ChipFunction(Generic[R]):
 
     def _trace(self, shapes: tuple[Shape, ...], statics: Statics, node_limit: int) -> _Traced:
         limits.check(sum(map(math.prod, shapes)), node_limit, "words in one chip")
-        scope = ChipScope(self.name, node_limit)
+        scope = ChipScope(self.name, node_limit, definition_of(self.function))
         arguments = [
             dtype._wrap(scope.builder.argument(name, dtype.width, shape), scope)
             for (name, (dtype, _, _)), shape in zip(self._words.items(), shapes, strict=True)

@@ -7,10 +7,10 @@ from typing import Any, overload
 
 from binius_py.core import limits
 from binius_py.core.chip import byte_size
-from binius_py.core.definition import Definition, Parameter
+from binius_py.core.definition import Definition, Parameter, fits, show_pattern
 from binius_py.core.errors import CircuitError, InputError, OutOfMemory, TooLarge
 from binius_py.core.system import STATEMENT, Interface, Slot, System
-from binius_py.frontend.language.annotations import declared, fits, read_signature
+from binius_py.frontend.language.annotations import declared, read_signature
 from binius_py.frontend.language.arrays import apply
 from binius_py.frontend.language.words import TYPES, as_words
 from binius_py.frontend.linking.addresses import map_of
@@ -29,7 +29,9 @@ Constants = tuple[tuple[str, int], ...]
 class Circuit(Definition):
     """A statement to prove. Inside another circuit it is a plain function."""
 
-    def __init__(self, function: Callable[..., Any], demands: Iterable[str] = ()) -> None:
+    def __init__(
+        self, function: Callable[..., Any], demands: Iterable[str] = (), batch: bool = False
+    ) -> None:
         functools.update_wrapper(self, function)
         self.function, self.name = function, function.__name__
         signature = read_signature(function)
@@ -38,11 +40,7 @@ class Circuit(Definition):
             for p in signature.parameters.values()
         )
         self.demands = (demands,) if isinstance(demands, str) else tuple(demands)
-        for name in self.demands:
-            if name not in (p.name for p in self.parameters if p.kind != "private"):
-                raise CircuitError(
-                    f"{self.name} has no constant or public input {name!r} to demand"
-                )
+        self.batch = batch
         self._compiled = functools.lru_cache(_CACHED)(self._trace)
 
     def _parameter(self, name: str, annotation: Any, default: Any) -> Parameter:
@@ -57,7 +55,7 @@ class Circuit(Definition):
         return Parameter(name, words.visibility, words.dtype.width, words.shape)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Circuit, (self.function, self.demands)
+        return Circuit, (self.function, self.demands, self.batch)
 
     def __repr__(self) -> str:
         return f"<circuit {self.name}>"
@@ -67,6 +65,14 @@ class Circuit(Definition):
 
     def system(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> System:
         return self.compile(shapes, constants).system
+
+    def check_batch(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> None:
+        if not self.batch:
+            raise InputError(
+                f"circuit {self.name} cannot be cut into parts, since it is not declared a batch; "
+                "if the first axis of every input and output is independent rows, write "
+                "@bn.circuit(batch=True)"
+            )
 
     def compile(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> Compiled:
         """Cached. A shape that the annotation fixes, or a constant's default, may be left out."""
@@ -106,6 +112,12 @@ class Circuit(Definition):
             outputs,
             constants,
         )
+        stated = {slot.name for slot in interface.public + outputs} | dict(constants).keys()
+        for name in self.demands:
+            if name not in stated:
+                raise CircuitError(
+                    f"{self.name} has no constant, public input or output {name!r} to demand"
+                )
         return Compiled.of(trace, scope.recording, interface, private)
 
     def _publish(self, scope: CircuitScope, result: Any) -> tuple[Slot, ...]:
@@ -134,14 +146,16 @@ def _shape(parameter: Parameter, shape: Any) -> Shape:
     name, pattern = parameter.name, parameter.shape
     if not isinstance(shape, tuple | list | None):
         raise InputError(f"the shape of input {name} must be a tuple, not {type(shape).__name__}")
-    if shape is None or None in shape:
+    if shape is None or None in shape or ... in shape:
         raise InputError(f"the shape of input {name} is missing")
     limits.check(len(shape), limits.AXES, f"axes in input {name}")
     if any(type(n) is not int or n < 0 for n in shape):
         raise InputError(f"the shape of input {name} must be whole numbers of 0 or more")
     limits.check(math.prod(filter(None, shape)), limits.PRIVATE_BYTES, f"words in input {name}")
     if pattern is not None and not fits(tuple(shape), pattern):
-        raise InputError(f"input {name} must have shape {pattern}, not {tuple(shape)}")
+        raise InputError(
+            f"input {name} must have shape {show_pattern(pattern)}, not {tuple(shape)}"
+        )
     return tuple(shape)
 
 
@@ -158,15 +172,22 @@ def _constant(parameter: Parameter, value: Any) -> int:
 @overload
 def circuit(function: Callable[..., Any], /) -> Circuit: ...
 @overload
-def circuit(*, demand: Iterable[str] = ()) -> Callable[[Callable[..., Any]], Circuit]: ...
-def circuit(function: Callable[..., Any] | None = None, /, *, demand: Iterable[str] = ()) -> Any:
+def circuit(
+    *, demand: Iterable[str] = (), batch: bool = False
+) -> Callable[[Callable[..., Any]], Circuit]: ...
+def circuit(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    demand: Iterable[str] = (),
+    batch: bool = False,
+) -> Any:
     """Makes a function into a statement to prove. What it returns, a dict of words, is public.
 
     Each parameter is `Private[T]`, `Public[T]`, or an `int` that is fixed while tracing. `demand`
-    names the constants and public inputs whose values a verifier must state.
+    names the constants, public inputs and outputs whose values a verifier must state. `batch`
+    declares that the first axis of every input and output is independent rows, so that a job may
+    be cut along it into parts.
     """
-    return (
-        functools.partial(Circuit, demands=demand)
-        if function is None
-        else Circuit(function, demand)
-    )
+    make = functools.partial(Circuit, demands=demand, batch=batch)
+    return make if function is None else make(function)

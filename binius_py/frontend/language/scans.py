@@ -1,15 +1,8 @@
-"""Loops whose cost to trace does not grow with their length.
-
-Outside a chip, the body is traced once, as the first step. Each later step appends as much again
-to each buffer, so its wires are the first step's, moved along. The body reads its carry and its
-slices from alias buffers, which are told what they stand for once the body is known.
-"""
+"""`scan`: a loop whose body is traced once outside a chip, and unrolled inside one."""
 
 import operator
 from collections.abc import Callable
 from typing import Any
-
-import numpy as np
 
 from binius_py.core import limits
 from binius_py.core.chip import byte_size
@@ -17,12 +10,10 @@ from binius_py.core.errors import CircuitError
 from binius_py.frontend.language import trees
 from binius_py.frontend.language.functions import stack
 from binius_py.frontend.language.words import Words, as_words
-from binius_py.frontend.linking import addresses
-from binius_py.frontend.linking.addresses import Addresses, map_of, view
-from binius_py.frontend.linking.maps import BUFFER_SHIFT, POSITION_MASK, Growth, Listed, Repeated
+from binius_py.frontend.linking import loops
 from binius_py.frontend.tracing.calls import CircuitScope
 from binius_py.frontend.tracing.scopes import current, entered
-from binius_py.frontend.tracing.trace import Kind, Loop, Trace
+from binius_py.frontend.tracing.trace import Kind
 
 Body = Callable[[list[Words], list[Words]], tuple[list[Words], list[Words], Any]]
 """Leaves of a carry and a slice in; those of the next carry and of y, and y's outline, out."""
@@ -72,7 +63,7 @@ def scan(
 
     scope = current()
     if isinstance(scope, CircuitScope):
-        carry, ys, outline = _replicate(scope, body, carry, inputs, length)
+        carry, ys, outline = _trace_once(scope, body, carry, inputs, length)
     else:
         carry, ys, outline = _unroll(body, carry, inputs, length)
     return trees.unflatten(carry_outline, iter(carry)), trees.unflatten(outline, iter(ys))
@@ -93,7 +84,7 @@ def _unroll(
     return carry, [stack(column) for column in zip(*rows, strict=True)], outline
 
 
-def _replicate(
+def _trace_once(
     outer: CircuitScope, body: Body, init: list[Words], inputs: list[Words], length: int
 ) -> tuple[list[Words], list[Words], Any]:
     trace, scope = outer.trace, CircuitScope(outer.trace, outer)
@@ -109,77 +100,21 @@ def _replicate(
     ]
     with entered(scope):
         carry, ys, outline = body(aliases[: len(init)], aliases[len(init) :])
-    growth = _repeat(scope, outer, length)
     if not length:
+        loops.repeat(scope, outer, 0)
         trace.marks.checked = checked
         trace.marks.origins[first_mark:] = [0] * (len(trace.marks.origins) - first_mark)
         return init, [y._empty((0, *y.shape)) for y in ys], outline
-
-    def every_step(words: Words) -> Addresses:
-        data = words._in(scope)
-        return view(Repeated(map_of(data), length, growth), 0, (length, *data.shape))
-
-    histories, results = [], []
+    carries = []
     for i, (before, after) in enumerate(zip(init, carry, strict=True)):
         trace.marks.origins[first_mark + i] = before._marks | after._marks
         first = before._in(outer)
-        if after is aliases[i]:
-            histories.append(addresses.broadcast(first, (length, *first.shape)))
-            results.append(before)
-            continue
-        steps = every_step(after)
-        parts = [addresses.index(first, (None,)), addresses.index(steps, (slice(-1),))]
-        histories.append(addresses.concatenate(parts, 0))
-        results.append(after._wrap(addresses.index(steps, (-1,)), outer, after._marks))
-    for buffer, data in zip(buffers, histories + [x._in(outer) for x in inputs], strict=True):
-        trace.stores[buffer].alias = map_of(data)
-    outer.recording.aliases += buffers
-    _shorten(trace, buffers[: len(init)], scope.recording.aliases)
-    return results, [y._wrap(every_step(y), outer, y._marks) for y in ys], outline
-
-
-def _repeat(scope: CircuitScope, outer: CircuitScope, length: int) -> Growth:
-    """Adds `length` rounds of what the body recorded to the outer scope."""
-    trace, body = scope.trace, scope.recording
-    spans = {b: (first, trace.stores[b].size) for b, first in body.first_sizes.items()}
-    for buffer, (first, stop) in spans.items():
-        outer.recording.first_sizes.setdefault(buffer, first)
-        trace.grow(buffer, (length - 1) * (stop - first))
-    growth = Growth(spans)
-    if length:
-        for wire in body.all_wires():
-            targets, source = (Repeated(x, length, growth) for x in (wire.targets, wire.source))
-            outer.recording.wires.append(wire._replace(targets=targets, source=source))
-        for buffer in body.aliases:
-            store = trace.stores[buffer]
-            assert store.alias is not None
-            store.alias = Repeated(store.alias, length, growth)
-        outer.recording.aliases += body.aliases
-        rows = {b: (stop - first) // trace.stores[b].stride for b, (first, stop) in spans.items()}
-        outer.recording.steps.append(Loop(body.steps, length, rows))
-    return growth
-
-
-def _shorten(trace: Trace, carries: list[int], inner: list[int]) -> None:
-    """Resolves carries that pass on bytes of carries, as a shift register does.
-
-    Following such an alias could take as many hops as the scan has steps. Each round here halves
-    the hops that are left.
-    """
-    local = {*carries, *inner}
-    aliases = {b: alias for b in local if (alias := trace.stores[b].alias) is not None}
-    tables = {
-        buffer: aliases[buffer].listed()
-        for buffer in carries
-        if not trace.buffers_under(aliases[buffer]).isdisjoint(carries)
-    }
-    aliases |= {buffer: Listed(table) for buffer, table in tables.items()}
-    waiting = list(tables)
-    while waiting:
-        buffer = waiting.pop(0)
-        table, hops = tables[buffer], sorted(aliases[buffer].buffers() & local)
-        for hop in hops:
-            chosen = np.flatnonzero(table >> BUFFER_SHIFT == hop)
-            table[chosen] = aliases[hop].at(table[chosen] & POSITION_MASK)
-        trace.stores[buffer].alias = aliases[buffer]
-        waiting += [buffer] * bool(hops)
+        carries.append(loops.Carry(first, None if after is aliases[i] else after._in(scope)))
+    sliced, yielded = [x._in(outer) for x in inputs], [y._in(scope) for y in ys]
+    last, stacked = loops.replicate(scope, outer, length, buffers, carries, sliced, yielded)
+    results = [
+        before if data is None else after._wrap(data, outer, after._marks)
+        for before, after, data in zip(init, carry, last, strict=True)
+    ]
+    ys = [y._wrap(data, outer, y._marks) for y, data in zip(ys, stacked, strict=True)]
+    return results, ys, outline

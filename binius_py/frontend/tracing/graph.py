@@ -152,9 +152,7 @@ class Graph:
                     waiting.append(x)
         return needed
 
-    def extract(
-        self, kept: set[int], outputs: Sequence[int], assertions: Iterable[int], name: str
-    ) -> Chip:
+    def extract(self, kept: set[int], outputs: Sequence[int], assertions: Iterable[int]) -> Chip:
         """The chip of the kept nodes, which must include all that they depend on."""
         numbers = {old: new for new, old in enumerate(sorted(kept))}
         nodes = []
@@ -164,4 +162,4 @@ class Graph:
             y = numbers[y] if XOR <= op <= ADD else 0
             nodes.append(Node(op, width, x, y, numbers[k] if op is ADD else k))
         renumbered = (tuple(numbers[old] for old in words) for words in (outputs, assertions))
-        return Chip(tuple(nodes), next(renumbered), next(renumbered), name)
+        return Chip(tuple(nodes), next(renumbered), next(renumbered))

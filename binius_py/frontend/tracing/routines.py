@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -86,8 +86,8 @@ class Routine:
 class Builder:
     """Collects a routine's sources and hints while its graph is built."""
 
-    def __init__(self, graph: Graph, name: str) -> None:
-        self.graph, self.name = graph, name
+    def __init__(self, graph: Graph, name: str, defined_at: tuple[str, int] | None = None) -> None:
+        self.graph, self.name, self.defined_at = graph, name, defined_at
         self._spare = graph.input(8)
         self.sources: list[Source] = []
         self._arguments = 0
@@ -135,9 +135,8 @@ class Builder:
             for number, source in enumerate(self.sources)
             if (live := [i for i, node in enumerate(source.nodes.flat) if node in kept])
         ]
-        chip = self.graph.extract(
-            kept if used else kept | {self._spare}, outputs, assertions, self.name
-        )
+        chip = self.graph.extract(kept if used else kept | {self._spare}, outputs, assertions)
+        chip = replace(chip, name=self.name, defined_at=self.defined_at)
         offsets, word = chip.record_offsets, 0
         feeds = [] if used else [Feed(None, 1, np.zeros(1, np.int64), np.zeros(1, np.int64))]
         for number, width, count, live in used:

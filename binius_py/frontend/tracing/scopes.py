@@ -68,10 +68,10 @@ class Scope:
 
 
 class ChipScope(Scope):
-    def __init__(self, name: str, node_limit: int) -> None:
+    def __init__(self, name: str, node_limit: int, defined_at: tuple[str, int] | None) -> None:
         self.node_limit = node_limit
         self.graph = Graph(node_limit)
-        self.builder = Builder(self.graph, name)
+        self.builder = Builder(self.graph, name, defined_at)
         self.has_empty_check = False
 
     def constant(self, data: Bytes, width: int) -> Data:

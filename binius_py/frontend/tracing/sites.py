@@ -1,10 +1,12 @@
 """Where in the user's code an assertion or a hint was made."""
 
+import inspect
 import sys
+from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _FRONTEND = str(Path(__file__).parents[1] / "_")[:-1]
 
@@ -28,6 +30,12 @@ def locate(message: str) -> Site:
             break
         frame = frame.f_back
     return Site(message, tuple(lines))
+
+
+def definition_of(function: Callable[..., Any]) -> tuple[str, int] | None:
+    """The file and line where a function starts."""
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return code and (code.co_filename, code.co_firstlineno)
 
 
 def describe(lines: tuple[tuple[str, int], ...]) -> str:

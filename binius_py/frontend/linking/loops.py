@@ -1,0 +1,106 @@
+"""Wires all the steps of a scan, in a time that does not grow with their number.
+
+The body is traced once, as the first step. Each later step appends as much again to each buffer,
+so its wires are the first step's, moved along. The body reads its carry and its slices from alias
+buffers, which are told what they stand for once the body is known.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from binius_py.frontend.linking import addresses
+from binius_py.frontend.linking.addresses import Addresses, map_of, view
+from binius_py.frontend.linking.maps import BUFFER_SHIFT, POSITION_MASK, Growth, Listed, Repeated
+from binius_py.frontend.tracing.calls import CircuitScope
+from binius_py.frontend.tracing.trace import Loop, Trace
+
+
+class Carry(NamedTuple):
+    """An array before the first step, and after it. None stands for one that the body keeps."""
+
+    before: Addresses
+    after: Addresses | None
+
+
+def replicate(
+    scope: CircuitScope,
+    outer: CircuitScope,
+    length: int,
+    buffers: list[int],
+    carries: list[Carry],
+    inputs: list[Addresses],
+    ys: list[Addresses],
+) -> tuple[list[Addresses | None], list[Addresses]]:
+    """The carries after the last of one or more steps, and the stacked `ys`.
+
+    The body was traced in `scope`, and read its carries and then its slices from `buffers`.
+    """
+    trace, growth = outer.trace, repeat(scope, outer, length)
+
+    def every_step(data: Addresses) -> Addresses:
+        return view(Repeated(map_of(data), length, growth), 0, (length, *data.shape))
+
+    histories: list[Addresses] = []
+    results: list[Addresses | None] = []
+    for before, after in carries:
+        if after is None:
+            histories.append(addresses.broadcast(before, (length, *before.shape)))
+            results.append(None)
+            continue
+        steps = every_step(after)
+        parts = [addresses.index(before, (None,)), addresses.index(steps, (slice(-1),))]
+        histories.append(addresses.concatenate(parts, 0))
+        results.append(addresses.index(steps, (-1,)))
+    for buffer, data in zip(buffers, histories + inputs, strict=True):
+        trace.stores[buffer].alias = map_of(data)
+    outer.recording.aliases += buffers
+    _shorten(trace, buffers[: len(carries)], scope.recording.aliases)
+    return results, [every_step(y) for y in ys]
+
+
+def repeat(scope: CircuitScope, outer: CircuitScope, length: int) -> Growth:
+    """Adds `length` rounds of what the body recorded to the outer scope."""
+    trace, body = scope.trace, scope.recording
+    spans = {b: (first, trace.stores[b].size) for b, first in body.first_sizes.items()}
+    for buffer, (first, stop) in spans.items():
+        outer.recording.first_sizes.setdefault(buffer, first)
+        trace.grow(buffer, (length - 1) * (stop - first))
+    growth = Growth(spans)
+    if length:
+        for wire in body.all_wires():
+            targets, source = (Repeated(x, length, growth) for x in (wire.targets, wire.source))
+            outer.recording.wires.append(wire._replace(targets=targets, source=source))
+        for buffer in body.aliases:
+            store = trace.stores[buffer]
+            assert store.alias is not None
+            store.alias = Repeated(store.alias, length, growth)
+        outer.recording.aliases += body.aliases
+        rows = {b: (stop - first) // trace.stores[b].stride for b, (first, stop) in spans.items()}
+        outer.recording.steps.append(Loop(body.steps, length, rows))
+    return growth
+
+
+def _shorten(trace: Trace, carries: list[int], inner: list[int]) -> None:
+    """Resolves carries that pass on bytes of carries, as a shift register does.
+
+    Following such an alias could take as many hops as the scan has steps. Each round here halves
+    the hops that are left.
+    """
+    local = {*carries, *inner}
+    aliases = {b: alias for b in local if (alias := trace.stores[b].alias) is not None}
+    tables = {
+        buffer: aliases[buffer].listed()
+        for buffer in carries
+        if not trace.buffers_under(aliases[buffer]).isdisjoint(carries)
+    }
+    aliases |= {buffer: Listed(table) for buffer, table in tables.items()}
+    waiting = list(tables)
+    while waiting:
+        buffer = waiting.pop(0)
+        table, hops = tables[buffer], sorted(aliases[buffer].buffers() & local)
+        for hop in hops:
+            chosen = np.flatnonzero(table >> BUFFER_SHIFT == hop)
+            table[chosen] = aliases[hop].at(table[chosen] & POSITION_MASK)
+        trace.stores[buffer].alias = aliases[buffer]
+        waiting += [buffer] * bool(hops)
