@@ -1,11 +1,14 @@
-"""A level of the commitment: its shapes, and its size in a proof."""
+"""A level of the commitment: its shapes, its size in a proof, and how a proof names it."""
 
-from collections.abc import Sequence
+import struct
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from binius_py.core import field
 from binius_py.core.field import ceil_log2
 from binius_py.protocol.transcript import DIGEST_BYTES
+
+_ENCODING = struct.Struct("<4B2HB")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Level:
     grinding: int
     keys: int = 0
     queries: int = 0
+    multiplicity: int = 0
+    """0 for unique decoding. Otherwise the radius is √ρ/(2·multiplicity) short of Johnson's."""
 
     @property
     def log_lanes(self) -> int:
@@ -45,14 +50,45 @@ class Level:
         return self.log_lane_length + self.log_inv_rate
 
     @property
-    def proof_bytes(self) -> int:
-        """About what the level adds. Paths share the top log2(queries) + 3/4 layers."""
-        quarter_layers = max(4 * self.log_length - (self.queries**4).bit_length() - 3, 0)
-        elements = min(self.queries, 1 << self.log_length) * self.width + self.tail + self.keys
-        return field.BYTES * elements + DIGEST_BYTES * self.queries * quarter_layers // 4
+    def opened_bytes(self) -> int:
+        """About what its leaves and paths take. Paths share the top log2(queries) + 7/8 layers."""
+        eighth_layers = max(8 * self.log_length - (self.queries**8).bit_length() - 6, 0)
+        leaves = self.queries * (2 << self.log_length) // ((2 << self.log_length) + self.queries)
+        return field.BYTES * leaves * self.width + DIGEST_BYTES * self.queries * eighth_layers // 8
+
+    @property
+    def most_opened_bytes(self) -> int:
+        """With no position repeated and no path shared."""
+        return self.queries * (field.BYTES * self.width + DIGEST_BYTES * self.log_length)
 
 
 def proof_bytes(levels: Sequence[Level]) -> int:
     """An estimate: the true size depends on how the queries' paths overlap."""
-    opened = sum(level.proof_bytes for level in levels)
-    return opened + (field.BYTES << levels[-1].log_lane_length) + 3000
+    first, last = levels[0], levels[-1]
+    # Beside the masked messages: a claim for each bit of an element, and ten or so others.
+    reductions = first.keys + field.BITS + 10
+    opening = first.tail + 2 * first.log_lane_length + (1 << last.log_lane_length)
+    opened = sum(DIGEST_BYTES + level.opened_bytes for level in levels)
+    return field.BYTES * (reductions + opening) + opened
+
+
+def encode(levels: Sequence[Level]) -> bytes:
+    """A byte for their number, and nine for each."""
+    return bytes([len(levels)]) + b"".join(
+        _ENCODING.pack(
+            level.lanes,
+            level.log_lane_length,
+            level.log_inv_rate,
+            level.grinding,
+            level.keys,
+            level.queries,
+            level.multiplicity,
+        )
+        for level in levels
+    )
+
+
+def decode(read: Callable[[int], bytes]) -> tuple[Level, ...]:
+    """`read(n)` gives the next n bytes. Any bytes decode: trust none before `bounds.check`."""
+    (count,) = read(1)
+    return tuple(Level(*numbers) for numbers in _ENCODING.iter_unpack(read(count * _ENCODING.size)))
