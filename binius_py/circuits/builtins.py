@@ -25,7 +25,7 @@ def _preimages(title: str, hash: Callable[..., u8]) -> Iterator[bn.Circuit]:
         return {"digest": hash(message)}
 
     def prefix(message: Private[u8], length: Private[u32]) -> Outputs:
-        return {"digest": hash(message, length)}
+        return {"digest": hash(message, length, ignore_rest=True)}
 
     whole.__name__, prefix.__name__ = hash.__name__, f"{hash.__name__}_prefix"
     whole.__doc__ = f"A message with this {title} digest."

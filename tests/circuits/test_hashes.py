@@ -85,7 +85,9 @@ def test_hmac_equals_the_standard_librarys(name, key_length):
     @bn.circuit
     def tags(key: bn.Private[bn.u8], message: bn.Private[bn.u8], length: bn.Private[bn.u32]):
         hash = getattr(circuits, name)
-        whole, prefix = (circuits.hmac(key, message, n, hash) for n in (None, length))
+        whole, prefix = (
+            circuits.hmac(key, message, n, hash, ignore_rest=True) for n in (None, length)
+        )
         return {"whole": whole, "prefix": prefix}
 
     key, message = DATA[:key_length], DATA[200:270]
@@ -109,3 +111,31 @@ def test_hmac_refuses_a_hash_whose_block_size_it_does_not_know():
 def test_a_huge_message_is_refused_before_its_blocks_are_numbered(shape):
     with pytest.raises(bn.TooLarge, match="blocks in a message"):
         BUILTINS["blake2s"].compile({"message": shape}, {})
+
+
+def with_a_length(name, **options):
+    @bn.circuit
+    def hashed(message: bn.Private[bn.u8], length: bn.Private[bn.u32]):
+        if name == "hmac":
+            return {"digest": circuits.hmac(bn.u8(b"key"), message, length, **options)}
+        return {"digest": getattr(circuits, name)(message, length, **options)}
+
+    return hashed
+
+
+@pytest.mark.parametrize("name", [*HASHES, "hmac"])
+def test_every_byte_past_the_length_must_be_zero(name):
+    circuit, signed = with_a_length(name), DATA[:70]
+    message = signed.ljust(1100, b"\0")
+    expected = hmac.digest(b"key", signed, "sha256") if name == "hmac" else digest(name, signed)
+    assert bytes(bn.run(circuit, {"message": message, "length": 70})["digest"]) == expected
+    for place in (70, 127, 136, 1024, 1099):
+        forged = message[:place] + b"\x80" + message[place + 1 :]
+        with pytest.raises(bn.Unsatisfied, match="ignore_rest=True"):
+            bn.run(circuit, {"message": forged, "length": 70})
+
+
+def test_asserting_that_the_rest_is_zero_commits_nothing():
+    inputs = {"message": bytes(200), "length": 0}
+    strict, lax = (bn.stats(with_a_length("sha256", ignore_rest=x), inputs) for x in (False, True))
+    assert strict.committed_bits == lax.committed_bits

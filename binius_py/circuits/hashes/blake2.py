@@ -42,9 +42,9 @@ def blake2s_compress(
     return state ^ mix_rounds(state, row, schedule)
 
 
-def blake2s(message: u8, length: u32 | None = None) -> u8:
+def blake2s(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 32-byte digest of the last axis, for each entry of the leading axes."""
-    blocks = cut(message, length, Padding(64))
+    blocks = cut(message, length, Padding(64), ignore_rest)
     ends = 64 * np.arange(1, len(blocks.data) + 1)
     last: Any = blocks.last
     if length is None:

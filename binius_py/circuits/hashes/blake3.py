@@ -38,11 +38,11 @@ def blake3_compress(
     return mix_rounds(state, bn.stack([*counter, length, flags]), schedule)
 
 
-def blake3(message: u8, length: u32 | None = None) -> u8:
+def blake3(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 32-byte digest of the last axis, for each entry of the leading axes."""
     *batch, capacity = shape_of(message)
     if length is not None:
-        return _hash_prefix(message, length).view(u8)
+        return _hash_prefix(message, length, ignore_rest).view(u8)
     if capacity <= CHUNK_BYTES:
         return _hash_chunks(message[..., None, :], 0, ROOT)[..., 0, :].view(u8)
     whole, rest = divmod(capacity, CHUNK_BYTES)
@@ -90,14 +90,14 @@ def _hash_tree(nodes: u32, join: Callable[[u32, int, bool], u32]) -> u32:
     return nodes[..., 0, :]
 
 
-def _hash_prefix(message: u8, length: u32) -> u32:
+def _hash_prefix(message: u8, length: u32, ignore_rest: bool) -> u32:
     """Hashes the largest tree. A node whose right child is past the end takes its left child."""
     *batch, capacity = message.shape
     count, size = max(-(-capacity // CHUNK_BYTES), 1), min(capacity, CHUNK_BYTES)
     padded = bn.concatenate([message, bn.zeros((*batch, count * size - capacity), u8)], axis=-1)
     length = checked_length(message, length)[..., None]
     chunk_lengths = _overlap(length, CHUNK_BYTES * np.arange(count), size)
-    blocks = cut(padded.reshape(*batch, count, size), chunk_lengths, Padding(64))
+    blocks = cut(padded.reshape(*batch, count, size), chunk_lengths, Padding(64), ignore_rest)
     starts = steps(64 * np.arange(len(blocks.data)), len(batch) + 1)
     flags = _block_flags(starts, blocks.last, length)
     chunks = _absorb_chunks(blocks, 0, count, _overlap(chunk_lengths, starts, 64), flags)

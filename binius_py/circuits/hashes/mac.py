@@ -21,7 +21,14 @@ _BLOCK_BYTES: dict[Callable[..., u8], int] = {
 }
 
 
-def hmac(key: u8, message: u8, length: u32 | None = None, hash: Callable[..., u8] = sha256) -> u8:
+def hmac(
+    key: u8,
+    message: u8,
+    length: u32 | None = None,
+    hash: Callable[..., u8] = sha256,
+    *,
+    ignore_rest: bool = False,
+) -> u8:
     """The tag of the last axis. The leading axes of the key and the message broadcast."""
     if hash not in _BLOCK_BYTES:
         raise bn.CircuitError("HMAC needs one of the library's own hashes, to know its block size")
@@ -37,4 +44,4 @@ def hmac(key: u8, message: u8, length: u32 | None = None, hash: Callable[..., u8
     if length is not None:
         # The hash checks only length + size, which could wrap round.
         length = checked_length(message, length) + size
-    return hash(keyed(0x5C, hash(keyed(0x36, message), length)))
+    return hash(keyed(0x5C, hash(keyed(0x36, message), length, ignore_rest=ignore_rest)))

@@ -1,7 +1,9 @@
 """Cuts a message into padded blocks, and runs a compression function over them.
 
 Every hash takes an optional `length`. With it, the message is the first `length` bytes of the
-array, the rest count for nothing, and the circuit's size shows only the array's length.
+array, and the circuit's size shows only the array's length. The rest is asserted to be zero: no
+digest covers it, so a circuit that read it would read what the prover likes. `ignore_rest=True`
+drops that assertion.
 """
 
 from collections.abc import Callable
@@ -15,6 +17,11 @@ from binius_py.frontend import u1, u8, u32, u64
 
 _MOST_BLOCKS = 1 << 23
 """More than a proof holds. It refuses a huge message before constants are made for each block."""
+
+_REST_IS_NOT_ZERO = (
+    "the bytes past a message's length must be zero: fill the array with zeros, "
+    "or pass ignore_rest=True if the circuit never reads them"
+)
 
 
 class Padding(NamedTuple):
@@ -43,7 +50,7 @@ class Blocks(NamedTuple):
         return Blocks(self.data.view(dtype, order), self.last)
 
 
-def cut(message: u8, length: u32 | None, padding: Padding) -> Blocks:
+def cut(message: u8, length: u32 | None, padding: Padding, ignore_rest: bool = False) -> Blocks:
     *batch, capacity = shape_of(message)
     size = padding.block_bytes
     count = max(-(-(capacity + padding.overhead) // size), 1)
@@ -61,7 +68,8 @@ def cut(message: u8, length: u32 | None, padding: Padding) -> Blocks:
     if length is None:
         return Blocks(blocks, None)
     length = checked_length(message, length)
-    return Blocks(*_pad(blocks, steps(size * np.arange(count), len(batch)), length, padding))
+    starts = steps(size * np.arange(count), len(batch))
+    return Blocks(*_pad(blocks, starts, length, padding, ignore_rest))
 
 
 def shape_of(message: u8) -> tuple[int, ...]:
@@ -82,11 +90,15 @@ def steps(values: Any, batch_axes: int) -> u32:
 
 
 @bn.chip
-def _pad(block: Annotated[u8, None], start: u32, length: u32, padding: Padding) -> tuple[u8, u1]:
+def _pad(
+    block: Annotated[u8, None], start: u32, length: u32, padding: Padding, ignore_rest: bool
+) -> tuple[u8, u1]:
     size = padding.block_bytes
     reach = bn.where(length < start, 0, bn.minimum(length - start, size) + 1).astype(u8)
     up_to_end = reach > np.arange(size + 1)  # byte i is in the message, or just after it
-    block = bn.where(up_to_end[1:], block, 0)
+    given, block = block, bn.where(up_to_end[1:], block, 0)
+    if not ignore_rest:
+        bn.assert_eq(block, given, _REST_IS_NOT_ZERO)
     if padding.marker:
         block ^= bn.where(up_to_end[:-1] ^ up_to_end[1:], u8(padding.marker), 0)
     last = bn.maximum(length + padding.overhead, 1) - 1 - start < size

@@ -42,7 +42,7 @@ def ripemd160_compress(state: Annotated[u32, 5], block: Annotated[u32, 16]) -> A
     return bn.roll(state, -1) + bn.roll(left, -2) + bn.roll(right, -3)
 
 
-def ripemd160(message: u8, length: u32 | None = None) -> u8:
+def ripemd160(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 20-byte digest of the last axis, for each entry of the leading axes."""
-    blocks = cut(message, length, Padding(64, b"\x80", 8))
+    blocks = cut(message, length, Padding(64, b"\x80", 8), ignore_rest)
     return absorb(ripemd160_compress, _IV, blocks.view(u32)).view(u8)

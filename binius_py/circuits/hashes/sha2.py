@@ -63,13 +63,13 @@ def sha512_compress(state: Annotated[u64, 8], block: Annotated[u64, 16]) -> Anno
     return _compress(state, block)
 
 
-def sha256(message: u8, length: u32 | None = None) -> u8:
+def sha256(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 32-byte digest of the last axis, for each entry of the leading axes."""
-    blocks = cut(message, length, Padding(64, b"\x80", 8, "big"))
+    blocks = cut(message, length, Padding(64, b"\x80", 8, "big"), ignore_rest)
     return absorb(sha256_compress, IV, blocks.view(u32, "big")).view(u8, "big")
 
 
-def sha512(message: u8, length: u32 | None = None) -> u8:
+def sha512(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 64-byte digest of the last axis, for each entry of the leading axes."""
-    blocks = cut(message, length, Padding(128, b"\x80", 16, "big"))
+    blocks = cut(message, length, Padding(128, b"\x80", 16, "big"), ignore_rest)
     return absorb(sha512_compress, u64(_SQUARE_ROOTS), blocks.view(u64, "big")).view(u8, "big")
