@@ -1,5 +1,6 @@
 """Zero-knowledge proofs over binary fields."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ if TYPE_CHECKING:
     from binius_py import blocks, circuits, field, ntt
     from binius_py.api.proving import prove, run
     from binius_py.api.stats import stats
-    from binius_py.api.verifying import verify
+    from binius_py.api.verifying import verify, verify_bundle
     from binius_py.core.errors import (
         BackendUnavailable,
         CircuitError,
@@ -51,26 +52,38 @@ if TYPE_CHECKING:
         where,
         zeros,
     )
-    from binius_py.scale.bundle import prove_bundle, verify_bundle
+    from binius_py.scale.bundle import prove_bundle
     from binius_py.scale.many import prove_many
     from binius_py.scale.task import Result, Task
 
 __version__ = "0.2.0"
 
-# A name is imported on first use, so that `binius --help` does not wait for NumPy. It comes from
-# the first of these modules that has it.
-_HOMES = (
-    "core.errors",
-    "frontend",
-    "files.statement",
-    "files.key",
-    "api.verifying",
-    "api.proving",
-    "api.stats",
-    "scale.task",
-    "scale.many",
-    "scale.bundle",
-)
+# In a clone without symbolic links, protocol and gpu are text files here, and the real folders are
+# one level up.
+if os.path.isfile(os.path.join(__path__[0], "protocol")):
+    __path__.append(os.path.dirname(__path__[0]))
+
+# A name is imported on first use, so that `binius --help` does not wait for NumPy, and verifying
+# with a key loads no frontend. A name that is not listed here is the frontend's.
+_HOMES = {
+    "core.errors": (
+        "BackendUnavailable",
+        "CircuitError",
+        "InputError",
+        "InvalidProof",
+        "OutOfMemory",
+        "TooLarge",
+        "Unsatisfied",
+    ),
+    "files.statement": ("Statement",),
+    "files.key": ("VerifyingKey",),
+    "api.verifying": ("verify", "verify_bundle"),
+    "api.proving": ("prove", "run"),
+    "api.stats": ("stats",),
+    "scale.task": ("Result", "Task"),
+    "scale.many": ("prove_many",),
+    "scale.bundle": ("prove_bundle",),
+}
 
 _MODULES = ("blocks", "circuits", "field", "ntt")
 
@@ -134,11 +147,9 @@ def __getattr__(name: str) -> Any:
     if name in _MODULES:
         return import_module(f"{__name__}.{name}")
     if name in __all__:
-        for home in _HOMES:
-            module = import_module(f"{__name__}.{home}")
-            if hasattr(module, name):
-                globals()[name] = getattr(module, name)
-                return globals()[name]
+        home = next((home for home, names in _HOMES.items() if name in names), "frontend")
+        globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+        return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -28,7 +28,6 @@ with atheris.instrument_imports(include=["binius_py"], exclude=["binius_py.cpu"]
     from binius_py.files import key
     from binius_py.protocol import verifier
     from binius_py.protocol.plan import plan_of
-    from binius_py.scale import bundle
 
 LIMITS = ["-timeout=1", "-rss_limit_mb=1024", "-max_len=8192", "-len_control=0"]
 LARGEST_VERIFIED = 1 << 16
@@ -58,7 +57,7 @@ def fuzz_proof(data: bytes) -> None:
     """Random bytes fail at the header, so the input is an edit to a valid proof or bundle."""
     edit = atheris.FuzzedDataProvider(data)
     verify, statement, valid = edit.PickValueInList(
-        [(bn.verify, STATEMENT, PROOF), (bundle.verify_bundle, WHOLE, BUNDLE)]
+        [(bn.verify, STATEMENT, PROOF), (verifying.verify_bundle, WHOLE, BUNDLE)]
     )
     start = edit.ConsumeIntInRange(0, edit.PickValueInList([100, len(valid)]))
     removed = edit.PickValueInList([0, None, edit.ConsumeIntInRange(0, len(valid))])

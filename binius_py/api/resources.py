@@ -59,12 +59,6 @@ def proving_bytes(plan: Plan) -> int:
     return field.BYTES * elements + (2 * DIGEST_BYTES << level.log_length)
 
 
-def verifying_bytes(plan: Plan) -> int:
-    """The ports' and the pairs' weights, and a few tables with an entry for each committed bit."""
-    elements = plan.ports.size + 2 * len(plan.ports.left) + 3 * field.BITS * plan.layout.columns
-    return field.BYTES * elements
-
-
 def _fits_on_gpu(need: int) -> bool:
     from binius_py.gpu.runtime.memory import has_room
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from binius_py.api import host_memory
-from binius_py.api.resources import verifying_bytes
 from binius_py.backends import get_host
+from binius_py.core import field
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
 from binius_py.core.system import System
@@ -19,10 +19,11 @@ from binius_py.core.values import (
     as_host_words,
     as_mapping,
 )
+from binius_py.files.bundle import cut_rows, joint_fingerprint, part_context, read_parts
 from binius_py.files.key import VerifyingKey
 from binius_py.files.statement import Statement
 from binius_py.protocol import verifier
-from binius_py.protocol.plan import plan_of
+from binius_py.protocol.plan import Plan, plan_of
 from binius_py.protocol.transcript import require
 
 Expected = Mapping[str, Any]
@@ -47,6 +48,39 @@ def verify(
     verify_unexamined(circuit, statement, proof, context)
 
 
+def verify_bundle(
+    circuit: Definition | VerifyingKey,
+    statement: Statement,
+    bundle: bytes,
+    *,
+    expect: Expected | None = None,
+    context: bytes = b"",
+) -> None:
+    """As `verify`, for a batch that was proved in parts."""
+    bundle, context = as_bytes("bundle", bundle), as_bytes("context", context)
+    check_expected(circuit, statement, expect)
+    fingerprints, proofs = zip(*read_parts(bundle), strict=True)
+    require(
+        statement.fingerprint == joint_fingerprint(fingerprints),
+        "the bundle is another statement's",
+    )
+    arrays = [*statement.shapes.values(), *(words.shape for words in statement.outputs.values())]
+    try:
+        pieces = cut_rows(arrays, len(proofs))
+    except InputError as error:
+        raise InvalidProof(str(error)) from None
+    for index, piece in enumerate(pieces):
+        rows = piece.stop - piece.start
+        part = Statement(
+            fingerprints[index],
+            statement.constants,
+            {name: (rows, *shape[1:]) for name, shape in statement.private_shapes.items()},
+            {name: words[piece] for name, words in statement.public.items()},
+            {name: words[piece] for name, words in statement.outputs.items()},
+        )
+        verify_unexamined(circuit, part, proofs[index], part_context(bundle, index, context))
+
+
 def verify_unexamined(
     circuit: Definition | VerifyingKey, statement: Statement, proof: bytes, context: bytes
 ) -> None:
@@ -56,6 +90,12 @@ def verify_unexamined(
     data = statement_bytes(statement, system)
     with host_memory.reserved(verifying_bytes(plan_of(system))):
         verifier.verify(system, data, proof, get_host(), context)
+
+
+def verifying_bytes(plan: Plan) -> int:
+    """The ports' and the pairs' weights, and a few tables with an entry for each committed bit."""
+    elements = plan.ports.size + 2 * len(plan.ports.left) + 3 * field.BITS * plan.layout.columns
+    return field.BYTES * elements
 
 
 def check_expected(
@@ -109,13 +149,14 @@ def system_for(circuit: Definition | VerifyingKey, statement: Statement) -> Syst
         except Exception as error:  # the circuit's own code may raise anything at a bad shape
             raise InvalidProof(f"the statement does not fit {circuit.name}: {error}") from error
         advice = (
-            "it was proved with another circuit, or another version of this one; "
-            "if you trust that one, verify with its key (`binius key`)"
+            "it was proved with another circuit, or another version of this one. If binius-py "
+            "0.1.0 proved it from this source, a gadget has changed since: export the key with "
+            "0.1.0 (`binius key`), and verify with that key"
         )
     ours, theirs = system.digest.hex(), statement.fingerprint
     require(
         ours == theirs,
-        f"the statement's fingerprint, {theirs[:16]}, is not the circuit's, {ours[:16]}: {advice}",
+        f"the statement's fingerprint, {theirs}, is not the circuit's, {ours}: {advice}",
     )
     return system
 

@@ -53,7 +53,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="binius")
+        # On Windows, typer would expand ~, $VAR and globs, and so change a context or a value.
+        app(prog_name="binius", windows_expand_args=False)
     except SystemExit as stop:
         # Python would wait for the proofs that other threads are making, and would put a status of
         # its own in place of ours if a stream cannot be flushed.

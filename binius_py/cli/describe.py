@@ -49,9 +49,8 @@ def _stats_lines(found: "Stats") -> Iterator[str]:
 def inspect(file: Annotated[Path, Argument(metavar="FILE")], as_json: options.Json = False) -> None:
     """Describe a proof, a statement or a key, without verifying anything."""
     with console.command(as_json):
-        from binius_py.files import key
+        from binius_py.files import bundle, key
         from binius_py.protocol import plan
-        from binius_py.scale import bundle
 
         data = Files().read(file, max(key.MAX_BYTES, bundle.MAX_BYTES))
         describers = {key.MAGIC: _key, plan.MAGIC: _proof, bundle.MAGIC: _bundle}
@@ -75,7 +74,7 @@ def _proof(data: bytes) -> Description:
 
 
 def _bundle(data: bytes) -> Description:
-    from binius_py.scale import bundle
+    from binius_py.files import bundle
 
     parts = [{"fingerprint": name, "bytes": len(proof)} for name, proof in bundle.read_parts(data)]
     rows = [("fingerprint", "bytes"), *(tuple(part.values()) for part in parts)]

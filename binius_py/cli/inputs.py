@@ -9,12 +9,12 @@ import numpy as np
 
 from binius_py.cli.files import STDIN, Files
 from binius_py.cli.literals import Shape, fit, parse_integer, parse_words
+from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError
 from binius_py.core.limits import PRIVATE_BYTES
 from binius_py.core.values import WIDTH_OF_DTYPE, as_words, check_names
 from binius_py.files.documents import load_json, typed
 from binius_py.files.statement import Statement
-from binius_py.frontend import Circuit
 
 MAX_JSON_BYTES = 1 << 28
 
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     directory: Path = Path()  # where a path in the value starts from
 
 
-def circuit_kinds(circuit: Circuit) -> dict[str, Kind]:
+def circuit_kinds(circuit: Definition) -> dict[str, Kind]:
     return {
         p.name: Kind(None, ()) if p.kind == "constant" else Kind(p.width, p.shape)
         for p in circuit.parameters
@@ -74,7 +74,7 @@ def read_values(
     return {name: _read(entry, kinds[name], files) for name, entry in by_name.items()}
 
 
-def read_inputs(circuit: Circuit, entries: Iterable[Entry], files: Files) -> dict[str, Any]:
+def read_inputs(circuit: Definition, entries: Iterable[Entry], files: Files) -> dict[str, Any]:
     return read_values(entries, circuit_kinds(circuit), f"an input of {circuit.name}", files)
 
 

@@ -30,12 +30,20 @@ def load_circuit(name: str, files: Files) -> "Circuit":
 
 
 def load_circuit_or_key(name: str, files: Files) -> "Circuit | VerifyingKey":
-    from binius_py.circuits.builtins import BUILTINS
     from binius_py.files import key
 
-    if name not in BUILTINS and _names_data(Path(name)):
+    if _names_data(Path(name)) and not _is_built_in(name):
         return key.VerifyingKey.from_bytes(files.read(Path(name), key.MAX_BYTES))
     return load_circuit(name, files)
+
+
+def _is_built_in(name: str) -> bool:
+    """A name such as x.key is settled without loading the library, and the frontend with it."""
+    if not name.isidentifier():
+        return False
+    from binius_py.circuits.builtins import BUILTINS
+
+    return name in BUILTINS
 
 
 def _names_data(path: Path) -> bool:

@@ -41,8 +41,8 @@ def verify(
         import binius_py as bn
         from binius_py.cli.claims import claim_lines
         from binius_py.cli.inputs import gather, read_values, statement_kinds
+        from binius_py.files import bundle as bundles
         from binius_py.protocol.plan import MAX_PROOF_BYTES
-        from binius_py.scale import bundle as bundles
 
         files = Files()
         statement = read_statement(statement_file, files)

@@ -4,7 +4,7 @@ import pytest
 
 import binius_py as bn
 from binius_py.circuits.builtins import BUILTINS
-from binius_py.scale.bundle import read_parts
+from binius_py.files.bundle import read_parts
 from tests.api.circuits import mixed, rows
 
 HEADER = 48
