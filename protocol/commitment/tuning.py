@@ -1,10 +1,10 @@
 """The prover's choice of levels. A proof names its levels, so this is no part of any format.
 
-A cost model trades time against bytes. Its unit is one try at a nonce, about 4.5 ns on a core, and
-it counts in integers, so that every machine and both backends choose alike.
+A cost model trades time against bytes. Its unit is the time to encode and hash one element, about
+4.5 ns on a core. It counts in integers, so that every machine and both backends choose alike.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import zip_longest
@@ -22,15 +22,21 @@ PROOF_COST = 200_000
 """The smallest proof."""
 LEVEL_COST = 60_000
 """The calls that a level makes, in the prover and the verifier."""
-HASH_COST = 2
-"""One try at a nonce, doubled because grinding gains less from more cores than other work."""
+NONCE_COST = 2
+"""One try at a nonce, doubled because grinding gains less from more cores than other work does."""
+LIST_BIT_BYTES = 512
+"""About what one bit more of security adds to a level's leaves and paths."""
 
-MULTIPLICITIES = (0, 16, 64)
+FIRST_LOG_INV_RATES = range(1, 4)
+"""The first codeword is the prover's largest array, so lower rates would take too much memory."""
+LOG_INV_RATES = range(2, 8)
 LOG_LANES = range(3, 7)
-LOG_INV_RATES = range(1, 8)
+FIRST_MULTIPLICITIES = (0, 64)
+MULTIPLICITIES = (0, 16)
+"""Lower than the first level's, since a later level's list costs queries and not only grinding."""
 SHORTEST_FOLDED = 9
 """The log length of the shortest lane that may get a level of its own."""
-FRACTION = 256
+PARTS = 256
 """Logarithms are counted in this many parts of a bit."""
 
 
@@ -40,121 +46,118 @@ class _Model(NamedTuple):
 
 
 class _Ending(NamedTuple):
-    """The last few levels."""
+    """The last few levels, and the log of the first one's list size."""
 
     cost: int
     levels: tuple[Level, ...]
-    list_bits: int
-    """The log of the first one's list size, which the queries before it must make up."""
+    list_parts: int
 
 
 class _Code(NamedTuple):
-    """What a level's code gives, whatever its lanes. Logarithms are in fractions of a bit."""
+    """What a level's code gives, whatever its lanes."""
 
-    query_bits: int
-    list_bits: int
+    query_parts: int
+    list_parts: int
     fold_grinding: int
 
 
 @lru_cache(256)
 def choose(size: int, masked_messages: int, security: int, small: bool) -> tuple[Level, ...]:
     """Levels that pass `bounds.check`, for a witness of `size` elements."""
-    # Prices are powers of two, so that many sizes share one search for the later levels.
+    # A default proof would take twice the time to save 1 MB, and a small one to save 8 KB. The
+    # price is a power of two, so that many sizes share one search for the later levels.
     log_time = ceil_log2(PROOF_COST + ELEMENT_COST * size)
-    model = _Model(security, 1 << (log_time - 14 if small else max(log_time - 20, 3)))
-    options = list(_first_levels(model, size, masked_messages))
-    if not options:
+    model = _Model(security, 1 << (log_time - 13 if small else max(log_time - 20, 3)))
+    best = _cheapest(_whole_commitments(model, size, masked_messages))
+    if best is None:
         raise TooLarge(
             f"no commitment holds {size * field.BITS:,} bits and hides {masked_messages:,} "
             "messages: prove it in parts"
         )
-    levels = min(options, key=lambda option: option.cost).levels
+    # A whole number of queries may leave some of the grinding needless.
     return tuple(
         replace(level, grinding=bounds.query_grinding(level, following, security))
-        for level, following in zip_longest(levels, levels[1:])
+        for level, following in zip_longest(best.levels, best.levels[1:])
     )
 
 
-def _first_levels(model: _Model, size: int, masked_messages: int) -> Iterator[_Ending]:
+def _cheapest(options: Iterable[_Ending | None]) -> _Ending | None:
+    return min(filter(None, options), key=lambda option: option.cost, default=None)
+
+
+def _whole_commitments(model: _Model, size: int, masked_messages: int) -> Iterator[_Ending | None]:
     variables = ceil_log2(size)
     for log_lanes in range(min(LOG_LANES.stop, variables)):
-        keys = masked_messages and masked_messages + 2 * log_lanes
         log_lane_length = variables - log_lanes
-        lanes = -(-size >> log_lane_length)
         if log_lanes in LOG_LANES or log_lane_length <= bounds.MAX_LOG_LAST_LANE:
-            yield from _levels(model, lanes, log_lane_length, keys)
+            lanes = -(-size >> log_lane_length)
+            keys = masked_messages and masked_messages + 2 * log_lanes
+            for log_inv_rate in FIRST_LOG_INV_RATES:
+                for m in FIRST_MULTIPLICITIES:
+                    yield _ending(model, Level(lanes, log_lane_length, log_inv_rate, 0, keys, 0, m))
 
 
 @cache
 def _cheapest_ending(model: _Model, variables: int) -> _Ending | None:
     """For a folded lane of 2^variables elements, which is sent or else cut into lanes again."""
-    options = []
+    options: list[_Ending | None] = []
     if variables <= bounds.MAX_LOG_LAST_LANE:
         options.append(_Ending(model.byte_cost * field.BYTES << variables, (), 0))
     if variables >= SHORTEST_FOLDED:
-        for log_lanes in LOG_LANES:
-            options += _levels(model, 1 << log_lanes, variables - log_lanes, 0)
-    return min(options, key=lambda option: option.cost, default=None)
-
-
-def _levels(model: _Model, lanes: int, log_lane_length: int, keys: int) -> Iterator[_Ending]:
-    """The endings that start with these lanes. Lower rates are tried while they pay."""
-    rest = _cheapest_ending(model, log_lane_length)
-    if not rest or lanes + bool(keys) > bounds.MAX_WIDTH:
-        return
-    best = None
-    for log_inv_rate in LOG_INV_RATES:
-        options = [
-            _ending(model, Level(lanes, log_lane_length, log_inv_rate, 0, keys, 0, m), rest)
+        options += [
+            _ending(model, Level(1 << log_lanes, variables - log_lanes, log_inv_rate, 0, 0, 0, m))
+            for log_lanes in LOG_LANES[:-1]
+            for log_inv_rate in LOG_INV_RATES
             for m in MULTIPLICITIES
         ]
-        option = min(filter(None, options), key=lambda option: option.cost, default=None)
-        if option and best and option.cost >= best.cost:
-            return
-        if option:
-            yield (best := option)
+    return _cheapest(options)
 
 
-def _ending(model: _Model, level: Level, rest: _Ending) -> _Ending | None:
-    """Gives the level its grinding and queries, if any will do."""
-    lane_length, security = 1 << level.log_lane_length, model.security
-    queries = grinding = 0
-    # More queries lengthen the tail, which weakens each of them, so iterate.
-    while True:
-        tail = level.keys and queries + 1 + level.keys
-        if tail > lane_length or level.log_length > bounds.MAX_LOG_LENGTH:
-            return None
-        code = _code(security, level.log_lane_length, level.log_inv_rate, tail, level.multiplicity)
-        if code.query_bits <= 0 or code.fold_grinding > bounds.MAX_GRINDING:
-            return None
-        if not queries:
-            # Grind until one more bit costs as much as the bytes that it saves.
-            query_bytes = field.BYTES * level.width + 32 * max(level.log_length - 7, 1)
-            saving = model.byte_cost * query_bytes * FRACTION // code.query_bits
-            grinding = min((saving // HASH_COST).bit_length(), bounds.MAX_GRINDING)
-        needed = -(-(FRACTION * (security - grinding) + rest.list_bits) // code.query_bits)
-        if needed <= queries:
-            break
-        queries = needed
-    if queries > bounds.MAX_QUERIES:
+def _ending(model: _Model, draft: Level) -> _Ending | None:
+    """Gives the level its grinding, its queries and the levels after it, if any will do."""
+    if draft.width > bounds.MAX_WIDTH or draft.log_length > bounds.MAX_LOG_LENGTH:
         return None
-    level = Level(
-        level.lanes,
-        level.log_lane_length,
-        level.log_inv_rate,
-        grinding,
-        level.keys,
-        queries,
-        level.multiplicity,
-    )
+    rest = _cheapest_ending(model, draft.log_lane_length)
+    level = rest and _with_queries(model, draft, rest.list_parts)
+    if rest is None or level is None:
+        return None
+    code = _code_of(model, level, level.tail)
     # Inner nodes and the queries' weights cost about four more lanes, and longer lanes take more
     # NTT layers. The folded lane is passed over a few times more.
     time = (level.width + 4 << level.log_length) * (level.log_lane_length + 10) // 26
-    time += LEVEL_COST + 3 * lane_length
-    time += HASH_COST * ((1 << grinding) + (level.log_lanes + bool(tail) << code.fold_grinding))
-    # Each bit that this level's list takes costs the level before about 2·FRACTION bytes.
-    size = level.opened_bytes + field.BYTES * tail + (0 if tail else 2 * code.list_bits)
-    return _Ending(rest.cost + time + model.byte_cost * size, (level, *rest.levels), code.list_bits)
+    time += LEVEL_COST + (3 << level.log_lane_length)
+    folds = level.log_lanes + bool(level.keys)
+    time += NONCE_COST * ((1 << level.grinding) + (folds << code.fold_grinding))
+    size = level.opened_bytes + field.BYTES * level.tail
+    size += 0 if level.keys else LIST_BIT_BYTES * code.list_parts // PARTS
+    cost = rest.cost + time + model.byte_cost * size
+    return _Ending(cost, (level, *rest.levels), code.list_parts)
+
+
+def _with_queries(model: _Model, draft: Level, list_parts: int) -> Level | None:
+    """More queries lengthen the tail, which weakens each of them, so this iterates."""
+    queries = grinding = 0
+    while queries <= bounds.MAX_QUERIES:
+        tail = draft.keys and queries + 1 + draft.keys
+        code = _code_of(model, draft, tail)
+        roomy = tail <= 1 << draft.log_lane_length and code.query_parts > 0
+        if not roomy or code.fold_grinding > bounds.MAX_GRINDING:
+            break
+        if not queries:
+            # Grind until one more bit costs as much as the bytes that it saves.
+            query_bytes = field.BYTES * draft.width + 32 * max(draft.log_length - 7, 1)
+            saving = model.byte_cost * query_bytes * PARTS // code.query_parts
+            grinding = min((saving // NONCE_COST).bit_length(), bounds.MAX_GRINDING)
+        needed = -(-(PARTS * (model.security - grinding) + list_parts) // code.query_parts)
+        if needed <= queries:
+            return replace(draft, grinding=grinding, queries=queries)
+        queries = needed
+    return None
+
+
+def _code_of(model: _Model, level: Level, tail: int) -> _Code:
+    shape = level.log_lane_length, level.log_inv_rate, tail, level.multiplicity
+    return _code(model.security, *shape)
 
 
 @lru_cache(1 << 14)
@@ -162,7 +165,7 @@ def _code(security: int, log_lane_length: int, log_inv_rate: int, tail: int, m: 
     """Rounded the safe way."""
     level = Level(1, log_lane_length, log_inv_rate, 0, max(tail - 1, 0), 0, m)
     return _Code(
-        FRACTION * level.log_length - ceil_log2(bounds.far_agreement(level) ** FRACTION),
-        ceil_log2(bounds.list_size(level) ** FRACTION),
+        PARTS * level.log_length - ceil_log2(bounds.far_agreement(level) ** PARTS),
+        ceil_log2(bounds.list_size(level) ** PARTS),
         bounds.fold_grinding(level, security),
     )
