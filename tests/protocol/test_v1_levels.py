@@ -1,3 +1,5 @@
+import ast
+import inspect
 import json
 import math
 import random
@@ -74,3 +76,14 @@ def test_the_levels_are_those_that_the_first_release_chose():
         levels = v1_levels.choose(case["size"], {"all": case["degree"]}, case["masked"]).levels
         numbers = [number for level in case["levels"] for number in level]
         assert v1_levels.encode(levels) == b"".join(n.to_bytes(4, "little") for n in numbers), case
+
+
+def test_no_number_of_the_choice_has_moved():
+    """Some of them decide only at sizes that lie between the fixture's."""
+    nodes = ast.walk(ast.parse(inspect.getsource(v1_levels)))
+    numbers = [node for node in nodes if isinstance(node, ast.Constant) and type(node.value) is int]
+    numbers.sort(key=lambda node: (node.lineno, node.col_offset))
+    assert " ".join(str(node.value) for node in numbers) == (
+        "100 16 6 5 24 22 63 1 0 2 1 0 1 1 1 2 4 4 3 0 1 8 0 1 1 1 256 1 256 0 1 16 18 2 12 1 1 5 0 "
+        "1 1 2 0 1 1 1 12 1 1 4 8 24 8000 8 1 0 0 1"
+    )
