@@ -84,6 +84,6 @@ def test_no_number_of_the_choice_has_moved():
     numbers = [node for node in nodes if isinstance(node, ast.Constant) and type(node.value) is int]
     numbers.sort(key=lambda node: (node.lineno, node.col_offset))
     assert " ".join(str(node.value) for node in numbers) == (
-        "100 16 6 5 24 22 63 1 0 2 1 0 1 1 1 2 4 4 3 0 1 8 0 1 1 1 256 1 256 0 1 16 18 2 12 1 1 5 0 "
-        "1 1 2 0 1 1 1 12 1 1 4 8 24 8000 8 1 0 0 1"
+        "100 16 6 5 24 22 63 1 0 2 1 0 1 1 1 2 4 4 3 0 1 8 0 1 1 1 256 1 256 0 1 16 18 2 12 1 1 5 "
+        "0 1 1 2 0 1 1 1 12 1 1 4 8 24 8000 8 1 0 0 1"
     )
