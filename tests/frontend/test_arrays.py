@@ -68,7 +68,7 @@ def rearrange(rng, xp, x, other):
             return xp.roll(x, rng.randint(-5, 5), rng.choice([axis, None]))
         case 8:
             y = rng.choice([x, x[:1], x[::-1]])
-            return mix(x, y) if xp is bn else x[..., ::-1] + y
+            return mix(x, y) if xp is bn and x.size else x[..., ::-1] + y
     width, first, second = rng.choice([16, 32, 64]), *rng.choices(["little", "big"], k=2)
     x = x[..., : x.shape[-1] // (width // 8) * (width // 8)]
     if xp is np:
@@ -145,11 +145,22 @@ def test_shapes_and_axes_may_be_numpy_arrays():
     assert_same(evaluate(function, x), function(x))
 
 
-@pytest.mark.parametrize("function", [np.sum, np.all, np.asarray])
-def test_numpys_functions_say_what_to_use_instead(function):
-    @bn.circuit
-    def wrong(x: bn.Private[bn.u8]):
-        return {"y": function(x)}
+@pytest.mark.parametrize(
+    ("function", "advice"),
+    [
+        (np.sum, r"own \.sum"),
+        (lambda x: np.roll(x, 1), r"write bn\.roll"),
+        (np.unique, "np.unique cannot read words .* in a hint"),
+        (np.asarray, "NumPy cannot read words"),
+        (lambda x: b"bc" in x, r"`in` needs values.*\.any\(\)"),
+        (lambda x: x[x[0] : x[0] + 2], r"x\[i \+ np.arange\(2\)\]"),
+    ],
+)
+def test_what_needs_values_says_what_to_use_instead(function, advice):
+    with pytest.raises(bn.CircuitError, match=advice):
+        evaluate(function, np.arange(4, dtype=np.uint8))
 
-    with pytest.raises(bn.CircuitError, match="NumPy cannot read words"):
-        bn.run(wrong, {"x": b"ab"})
+
+def test_the_advice_for_a_slice_at_a_word_works():
+    x = np.array([2, 7, 8, 9], np.uint8)
+    assert_same(evaluate(lambda x: x[x[0] + np.arange(2)], x), x[2:4])

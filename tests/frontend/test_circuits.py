@@ -181,7 +181,7 @@ def test_a_circuit_past_a_limit_is_refused_in_little_memory(circuit, shapes, con
 
 @pytest.mark.parametrize("constant", ["outside", "inside"])
 def test_a_python_loop_that_cannot_finish_is_refused(constant):
-    with pytest.raises(bn.TooLarge, match="operations"):
+    with pytest.raises(bn.TooLarge, match=f"operations.*1/32 .* constant {constant} is over"):
         loops.compile({"x": ()}, {constant: 2**60})
 
 
@@ -244,7 +244,7 @@ def assign(x):
         (lambda x: x[None][:, x], "first axis"),
         (lambda x: [1, 2][x[0]], r"u8\(table\)"),
         (lambda x: np.arange(4)[x], r"u8\(table\)"),
-        (lambda x: np.concatenate([x, x]), "function of the same name"),
+        (lambda x: np.concatenate([x, x]), "write bn.concatenate"),
         (lambda x: x.reshape(2, -1), "cannot reshape"),
         (lambda x: x.view(bn.u64), "no whole number"),
         (lambda x: x.astype(np.uint8), "must be u1, u8"),

@@ -126,9 +126,59 @@ def test_a_hint_that_no_assertion_depends_on_is_an_error(function):
         evaluate(function, np.uint8(3))
 
 
+def guess_two(x):
+    return bn.hint(lambda x: (x, x), x, dtype=(x.dtype, x.dtype))
+
+
+def check_the_first(x, two=guess_two):
+    first, second = two(x)
+    bn.assert_eq(first, x)
+    return second
+
+
+def swap_guesses(x):
+    return in_chip(lambda a, b: (b, a))(*guess_two(x)[::-1])
+
+
 @pytest.mark.parametrize(
     "function",
     [
+        check_the_first,
+        lambda x: (check_the_first(x), x)[1],
+        in_chip(check_the_first),
+        in_chip(lambda x: (check_the_first(x), x)[1]),
+        lambda x: check_the_first(x, in_chip(guess_two)),
+        lambda x: check_the_first(x, swap_guesses),
+        lambda x: bn.scan(lambda c, _: (c, check_the_first(c)), x, length=2)[1],
+        lambda x: check_the_first(
+            x, lambda x: bn.scan(lambda c, _: (guess_two(x), None), (x, x), length=2)[0]
+        ),
+    ],
+)
+def test_each_result_of_a_hint_needs_an_assertion(function):
+    with pytest.raises(bn.CircuitError, match="no assertion depends on result 2 of the hint"):
+        evaluate(function, np.uint8(3))
+
+
+def check_one_word(x):
+    guessed = guess(x)
+    bn.assert_eq(guessed[0], x[0])
+    return guessed
+
+
+def test_each_word_that_leaves_a_chip_needs_an_assertion():
+    x = np.array([3, 4], np.uint8)
+    with pytest.raises(bn.CircuitError, match="no assertion depends on some words of the hint"):
+        evaluate(in_chip(check_one_word), x)
+    assert_same(evaluate(in_chip(lambda x: check_one_word(x)[0]), x), x[0])
+    assert evaluate(lambda x: bn.assert_eq(in_chip(check_one_word)(x), x), x) == []
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: bn.assert_eq(check_the_first(x, swap_guesses), x),
+        lambda x: bn.assert_eq(in_chip(check_the_first)(x), x),
         lambda x: bn.assert_eq(in_chip(guess)(x), x),
         lambda x: in_chip(lambda y: bn.assert_eq(y, 3))(guess(x)[None] ^ 0),
         lambda x: bn.assert_eq(bn.scan(lambda c, _: (c, c), guess(x), length=2)[1], x),

@@ -94,12 +94,12 @@ def test_a_scan_of_no_steps_does_nothing(place):
         bn.assert_eq(carry + x, 0)
         return bn.hint(lambda c: c, carry, dtype=bn.u16, shape=2), bn.stack([x, x, x])
 
-    def function(x, xs):
-        carry, ys = bn.scan(step, x + 1, xs)
+    def function(x):
+        carry, ys = bn.scan(step, x + 1, words(0, 0, 2))
         return carry + 1, ys
 
     x = words(0, 2)
-    assert_same(evaluate(place(function), x, words(0, 0, 2)), [x + 2, np.empty((0, 3, 2), "u2")])
+    assert_same(evaluate(place(function), x), [x + 2, np.empty((0, 3, 2), "u2")])
 
 
 def test_carries_slices_and_results_are_trees():

@@ -10,9 +10,11 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from binius_py.core import limits
 from binius_py.core.errors import CircuitError
+from binius_py.frontend.language.emptiness import Iteration, no_words, refuse_empty_range
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing import gates
+from binius_py.frontend.tracing.callers import direct_caller
 from binius_py.frontend.tracing.host import encode
 from binius_py.frontend.tracing.routines import BoundGate, Gate
 from binius_py.frontend.tracing.scopes import CONSTANT, ChipScope, Data, Scope, current
@@ -105,8 +107,8 @@ class Array:
         return cls._wrap(data, scope, marks_of(arrays))
 
     @classmethod
-    def _empty(cls, shape: Shape) -> Self:
-        return cls._wrap(np.empty((*shape, (cls.width + 7) // 8), np.uint8), CONSTANT)
+    def _empty(cls, shape: Shape, marks: int) -> Self:
+        return cls._wrap(np.empty((*shape, (cls.width + 7) // 8), np.uint8), CONSTANT, marks)
 
     @property
     def dtype(self) -> type[Self]:
@@ -114,7 +116,10 @@ class Array:
 
     @property
     def shape(self) -> Shape:
-        return self._data.shape[:-1]
+        shape: Shape = self._data.shape[:-1]
+        if 0 in shape and self._marks:
+            refuse_empty_range(direct_caller(), shape)
+        return shape
 
     @property
     def ndim(self) -> int:
@@ -127,11 +132,26 @@ class Array:
     def __len__(self) -> int:
         if not self.ndim:
             raise TypeError("a single word has no length")
+        if not self.shape[0] and self._marks:
+            refuse_empty_range(direct_caller(), self.shape)
         return self.shape[0]
 
     def __iter__(self) -> Iterator[Self]:
         limits.check(len(self), limits.CALLS, "rows for a Python loop (use scan)")
-        return (self[i] for i in range(len(self)))
+        if not len(self) and self._marks:
+            raise no_words("a loop", self.shape)
+        return self._rows(Iteration(current(), direct_caller(), len(self), self._marks))
+
+    def _rows(self, iteration: Iteration) -> Iterator[Self]:
+        iteration.started = True
+        for i in range(iteration.length):
+            yield self[i]
+
+    def __contains__(self, value: Any) -> NoReturn:
+        raise CircuitError(
+            "`in` needs values, and words have none while a circuit is traced; write "
+            "(x == word).any(), or compare slices with (x[i : i + 2] == b'ab').all()"
+        )
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} words of shape {self.shape}>"
@@ -201,7 +221,7 @@ class Array:
                 f"{dtype.__name__}; pad it with concatenate"
             )
         if not self.size:
-            return dtype._empty((*lead, count))
+            return dtype._empty((*lead, count), self._marks)
         if dtype.width > self.width:
             return self.reshape(*lead, count, -1)[..., order]._fuse(dtype)
         if dtype.width < self.width:
@@ -235,7 +255,7 @@ def apply(
         if operand.shape != shape:
             shape = common_shape(shape, operand.shape)
     if 0 in shape:
-        return [dtype._empty(shape) for dtype in dtypes]
+        return [dtype._empty(shape, marks) for dtype in dtypes]
     if shape and math.prod(shape) >= OWN_CHIP:
         gate, operands = _bind_constants(gate, operands)
     widths = tuple([operand.width for operand in operands])
@@ -302,6 +322,11 @@ def as_shape(shape: Any, free: bool = False) -> Shape:
 
 
 def _index(item: Any) -> Any:
+    if isinstance(item, slice) and first_array([item.start, item.stop, item.step]) is not None:
+        raise CircuitError(
+            "a slice's ends must be ints; for 2 words from a word i, look up each place with "
+            "x[i + np.arange(2)]"
+        )
     if item is None or item is ... or isinstance(item, slice):
         return item
     if isinstance(item, Array):

@@ -13,10 +13,12 @@ from binius_py.core.errors import CircuitError
 from binius_py.frontend.language import trees
 from binius_py.frontend.language.annotations import Declared, declared, read_signature
 from binius_py.frontend.language.arrays import common_shape, marks_of
+from binius_py.frontend.language.emptiness import no_words
 from binius_py.frontend.language.functions import stack
-from binius_py.frontend.language.words import Words, as_words
+from binius_py.frontend.language.words import Words, as_words, u1
 from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing.calls import CircuitScope
+from binius_py.frontend.tracing.marks import NOT_CONSTANT, Marks
 from binius_py.frontend.tracing.routines import Routine
 from binius_py.frontend.tracing.scopes import CONSTANT, ChipScope, current, entered
 from binius_py.frontend.tracing.sites import definition_of
@@ -32,7 +34,7 @@ class _Traced(NamedTuple):
     routine: Routine
     outline: Any
     results: list[tuple[type[Words], Shape]]
-    has_empty_check: bool
+    used: list[int]  # the conditions among the results that the chip itself reads
 
 
 class ChipFunction(Generic[R]):
@@ -81,21 +83,20 @@ class ChipFunction(Generic[R]):
         key = (tuple(shapes), self._statics(given), scope.node_limit)
         if not isinstance(scope, CircuitScope) or 0 in batch:
             traced = self._traced(*key)
-            if traced.routine.sites:
-                scope.note_empty_check()
-            results = [dtype._empty(batch + shape) for dtype, shape in traced.results]
+            if traced.routine.sites or marks_of(arguments):
+                raise no_words(f"the batch of chip {self.name}", batch)
+            results = [dtype._empty(batch + shape, 0) for dtype, shape in traced.results]
             return trees.unflatten(traced.outline, iter(results))
         traced = scope.trace.kept(self._traced, *key)
-        if traced.has_empty_check:
-            scope.note_empty_check()
         sources = [x._spread(scope, batch + s) for x, s in zip(arguments, shapes, strict=True)]
-        outputs, marks = scope.call(traced.routine, sources, batch)
-        scope.trace.marks.checked |= marks_of([arguments[i] for i in traced.routine.checked])
-        marks |= marks_of(arguments)
-        pairs = zip(traced.results, outputs, strict=True)
+        outputs = scope.call(traced.routine, sources, batch)
+        marks = _follow(scope.trace.marks, traced.routine, [x._marks for x in arguments])
         results = [
-            t._wrap(x, scope, marks) if x.size else t._empty(batch + s) for (t, s), x in pairs
+            t._wrap(x, scope, mark) if x.size else t._empty(batch + s, marks_of(arguments))
+            for (t, s), x, mark in zip(traced.results, outputs, marks, strict=True)
         ]
+        for number in traced.used:
+            results[number]._in(scope)
         return trees.unflatten(traced.outline, iter(results))
 
     def _bind(self, args: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
@@ -145,15 +146,34 @@ class ChipFunction(Generic[R]):
     def _trace(self, shapes: tuple[Shape, ...], statics: Statics, node_limit: int) -> _Traced:
         limits.check(sum(map(math.prod, shapes)), node_limit, "words in one chip")
         scope = ChipScope(self.name, node_limit, definition_of(self.function))
-        arguments = [
-            dtype._wrap(scope.builder.argument(name, dtype.width, shape), scope)
-            for (name, (dtype, _, _)), shape in zip(self._words.items(), shapes, strict=True)
-        ]
+        arguments: list[Words] = []
+        for (name, (dtype, pattern, _)), shape in zip(self._words.items(), shapes, strict=True):
+            free = 2 << len(arguments) if None in (pattern or ()) else 0
+            nodes = scope.builder.argument(name, dtype.width, shape)
+            arguments.append(dtype._wrap(nodes, scope, free | NOT_CONSTANT))
+            scope.free_marks |= free
         with entered(scope):
             leaves, outline = self._row(arguments, {name: value for name, _, value in statics})
+        used = [
+            i for i, x in enumerate(leaves) if isinstance(x, u1) and x.size and not x._unread_from
+        ]
         routine = scope.builder.finish([leaf._in(scope) for leaf in leaves])
         results = [(type(leaf), leaf.shape) for leaf in leaves]
-        return _Traced(routine, outline, results, scope.has_empty_check)
+        return _Traced(routine, outline, results, used)
+
+
+def _follow(marks: Marks, routine: Routine, arguments: list[int]) -> list[int]:
+    """The marks of a call's results, from those of its arguments."""
+    for number in routine.checked:
+        marks.checked |= arguments[number]
+    origins = arguments + [marks.new(result) for result in routine.unchecked]
+    found = []
+    for flow in routine.flows:
+        mark = 0
+        for number in flow:
+            mark |= origins[number]
+        found.append(mark | NOT_CONSTANT)
+    return found
 
 
 def chip(function: Callable[..., R]) -> ChipFunction[R]:

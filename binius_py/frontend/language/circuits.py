@@ -86,23 +86,33 @@ class Circuit(Definition):
         values = tuple((p.name, _constant(p, constants.get(p.name, p.default))) for p in numbers)
         try:
             return self._compiled(slots, values)
+        except TooLarge as error:
+            large, shift = _large(values), limits.LARGE_CONSTANT_SHIFT
+            lowered = tuple(f" {limit >> shift:,}" for limit in (limits.CALLS, limits.NODES))
+            if large and str(error).endswith(lowered):
+                raise TooLarge(
+                    f"{error}. That is 1/{1 << shift} of the usual limit, since the constant "
+                    f"{large} is over {limits.CALLS:,}: if it counts a loop, use scan, and if not, "
+                    "make it a public input"
+                ) from None
+            raise
         except MemoryError:
             raise OutOfMemory(
                 f"there is not enough memory to trace {self.name} at this size"
             ) from None
 
     def _trace(self, slots: tuple[Slot, ...], constants: Constants) -> Compiled:
-        large = any(abs(value) > limits.CALLS for _, value in constants)
-        trace = Trace(limits.LARGE_CONSTANT_SHIFT if large else 0)
+        trace = Trace(limits.LARGE_CONSTANT_SHIFT if _large(constants) else 0)
         scope = CircuitScope(trace)
         hidden = [p.name for p in self.parameters if p.kind == "private"]
         private = {name: trace.new_buffer(Kind.SECRET) for name in hidden}
         arguments: dict[str, Any] = dict(constants)
+        patterns = {p.name: p.shape for p in self.parameters}
         for name, width, shape in slots:
             data = scope.fresh(private.get(name, STATEMENT), (*shape, byte_size(width)))
-            arguments[name] = TYPES[width]._wrap(data, scope)
-            if name in private and 0 in shape:
-                trace.empty_input = name
+            mark = trace.marks.new()
+            arguments[name] = TYPES[width]._wrap(data, scope, mark)
+            scope.free_marks |= mark if shape != patterns[name] else 0
         with entered(scope):
             outputs = self._publish(scope, self.function(**arguments))
         trace.marks.require_checked()
@@ -140,6 +150,11 @@ class Circuit(Definition):
         if trace.stores[STATEMENT].size > first:
             scope.recording.steps.append((STATEMENT, first, trace.stores[STATEMENT].size, -1))
         return tuple(slots)
+
+
+def _large(constants: Constants) -> str | None:
+    """A constant that no Python loop could count to."""
+    return next((name for name, value in constants if abs(value) > limits.CALLS), None)
 
 
 def _shape(parameter: Parameter, shape: Any) -> Shape:

@@ -5,10 +5,10 @@ from typing import Any
 
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.language.arrays import apply, as_shape, word_type
+from binius_py.frontend.language.emptiness import no_words
 from binius_py.frontend.language.words import W, Words, as_words, u1, unify
 from binius_py.frontend.tracing import gates, products
 from binius_py.frontend.tracing.routines import Gate
-from binius_py.frontend.tracing.scopes import current
 
 
 def full(shape: Any, value: Any, dtype: type[W]) -> W:
@@ -97,9 +97,14 @@ def assert_true(condition: Any, message: str = "assert_true failed") -> None:
 
 
 def _assert(gate: Gate, operands: list[Words], message: str) -> None:
-    apply(gate, operands, (), message)
+    if not isinstance(message, str):
+        raise CircuitError(
+            f"an assertion's message must be a str, not {type(message).__name__}; make one "
+            "assertion for each check, or join conditions with &"
+        )
     if any(0 in operand.shape for operand in operands):
-        current().note_empty_check()
+        raise no_words("an assertion", *(operand.shape for operand in operands))
+    apply(gate, operands, (), message)
 
 
 def add_carry(x: Any, y: Any, carry: Any = 0) -> tuple[Any, u1]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from binius_py.core import limits
 from binius_py.core.errors import CircuitError
-from binius_py.frontend.language.arrays import as_shape, first_array, word_type
+from binius_py.frontend.language.arrays import as_shape, first_array, marks_of, word_type
 from binius_py.frontend.language.words import Words, as_words
 from binius_py.frontend.tracing.host import HostFunction
 from binius_py.frontend.tracing.scopes import ChipScope, current
@@ -48,8 +48,13 @@ def hint(
         arguments = [(x.width, x.shape) for x in words.values()]
         specs = [(each.width, size) for each, size in zip(dtypes, shapes, strict=True)]
         host = HostFunction(run, arguments, specs, batched, locate(""))
-        outputs, mark = scope.hint(host, [x._in(scope) for x in words.values()])
-        results = [t._wrap(data, scope, mark) for t, data in zip(dtypes, outputs, strict=True)]
+        outputs = scope.hint(host, [x._in(scope) for x in words.values()])
+        results = [
+            t._wrap(data, scope, mark) for t, (data, mark) in zip(dtypes, outputs, strict=True)
+        ]
     else:
-        results = [each._empty(size) for each, size in zip(dtypes, shapes, strict=True)]
+        results = [
+            each._empty(size, marks_of([*words.values()]))
+            for each, size in zip(dtypes, shapes, strict=True)
+        ]
     return tuple(results) if several else results[0]

@@ -1,25 +1,26 @@
 """Look-up by an index that only the prover knows."""
 
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
 from binius_py.core.errors import CircuitError
-from binius_py.frontend.language.arrays import apply
+from binius_py.frontend.language.arrays import Array, apply
 from binius_py.frontend.tracing import gates
 from binius_py.frontend.tracing.graph import Graph
 from binius_py.frontend.tracing.scopes import CONSTANT
 
-if TYPE_CHECKING:
-    from binius_py.frontend.language.words import Words
-
-W = TypeVar("W", bound="Words")
+A = TypeVar("A", bound=Array)
 
 _BUILT_IN_WORDS = 1 << 12  # a constant table of up to this many words becomes part of a gate
 
 
-def look_up(table: W, index: "Words") -> W:
-    """table[index], for a word in each entry: a tree of selections, one level for each bit."""
+def look_up(table: A, index: Array, bit: Callable[[Any, int], Array]) -> A:
+    """table[index], for a word in each entry: a tree of selections, one level for each bit.
+
+    `bit(index, position)` gives one of those bits.
+    """
     if index.width == 1:
         raise CircuitError("conditions cannot index an array; write where(condition, x, y)")
     if not table.ndim or not len(table):
@@ -38,9 +39,9 @@ def look_up(table: W, index: "Words") -> W:
     rows = table.reshape(len(table), *[1] * index.ndim, *entry)
     index = index.reshape(*index.shape, *[1] * len(entry))
     if len(rows) == 1:
-        return apply(gates.select, (index.bit(0), rows[0], rows[0]), (type(table),))[0]
+        return apply(gates.select, (bit(index, 0), rows[0], rows[0]), (type(table),))[0]
     for position in range((len(table) - 1).bit_length()):
-        operands = (index.bit(position), rows[1::2], rows[:-1:2])
+        operands = (bit(index, position), rows[1::2], rows[:-1:2])
         (pairs,) = apply(gates.select, operands, (type(table),))
         if len(rows) % 2:
             pairs = table._join([pairs, rows[-1:]._broadcast((1, *pairs.shape[1:]))], 0)

@@ -2,16 +2,20 @@
 
 import operator
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from binius_py.core import limits
 from binius_py.core.chip import byte_size
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.language import trees
+from binius_py.frontend.language.arrays import marks_of
+from binius_py.frontend.language.emptiness import no_words
 from binius_py.frontend.language.functions import stack
 from binius_py.frontend.language.words import Words, as_words
 from binius_py.frontend.linking import loops
 from binius_py.frontend.tracing.calls import CircuitScope
+from binius_py.frontend.tracing.marks import NOT_CONSTANT
 from binius_py.frontend.tracing.scopes import current, entered
 from binius_py.frontend.tracing.trace import Kind
 
@@ -41,6 +45,8 @@ def scan(
         )
     (length,) = lengths
     limits.check(length, limits.ROWS, "steps in a scan")
+    if not length and marks_of(inputs):
+        raise no_words("a scan", *(x.shape for x in inputs))
 
     def body(old: list[Words], x: list[Words]) -> tuple[list[Words], list[Words], Any]:
         result = function(
@@ -76,7 +82,7 @@ def _unroll(
     if not length:
         with current().discarding():
             _, ys, outline = body(carry, [x.dtype(0)._broadcast(x.shape[1:]) for x in inputs])
-        return carry, [y._empty((0, *y.shape)) for y in ys], outline
+        return carry, [y._empty((0, *y.shape), NOT_CONSTANT) for y in ys], outline
     rows = []
     for step in range(length):
         carry, ys, outline = body(carry, [x[step] for x in inputs])
@@ -89,7 +95,7 @@ def _trace_once(
 ) -> tuple[list[Words], list[Words], Any]:
     trace, scope = outer.trace, CircuitScope(outer.trace, outer)
     trace.count_call()
-    first_mark, checked = len(trace.marks.origins), trace.marks.checked
+    first_mark = len(trace.marks.origins)
     carry_marks = [trace.marks.new(x._marks) for x in init]
     buffers = [trace.new_buffer(Kind.ALIAS) for _ in (*init, *inputs)]
     specs = [(x, x.shape, mark) for x, mark in zip(init, carry_marks, strict=True)]
@@ -98,13 +104,11 @@ def _trace_once(
         x._wrap(scope.fresh(buffer, (*shape, byte_size(x.width))), scope, mark)
         for buffer, (x, shape, mark) in zip(buffers, specs, strict=True)
     ]
-    with entered(scope):
+    with entered(scope), nullcontext() if length else scope.discarding():
         carry, ys, outline = body(aliases[: len(init)], aliases[len(init) :])
     if not length:
         loops.repeat(scope, outer, 0)
-        trace.marks.checked = checked
-        trace.marks.origins[first_mark:] = [0] * (len(trace.marks.origins) - first_mark)
-        return init, [y._empty((0, *y.shape)) for y in ys], outline
+        return init, [y._empty((0, *y.shape), NOT_CONSTANT) for y in ys], outline
     carries = []
     for i, (before, after) in enumerate(zip(init, carry, strict=True)):
         trace.marks.origins[first_mark + i] = before._marks | after._marks

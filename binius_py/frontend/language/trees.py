@@ -9,14 +9,14 @@ LEAF = "array"
 def flatten(tree: Any) -> tuple[list[Any], Any]:
     """The leaves, and the tree with LEAF in place of each. None is a tree with no leaves."""
     leaves: list[Any] = []
+    return leaves, _outline(tree, leaves)
 
-    def visit(node: Any) -> Any:
-        if node is None or isinstance(node, tuple | list | dict):
-            return _map(node, visit)
-        leaves.append(node)
-        return LEAF
 
-    return leaves, visit(tree)
+def _outline(node: Any, leaves: list[Any]) -> Any:
+    if node is None or isinstance(node, tuple | list | dict):
+        return _map(node, lambda child: _outline(child, leaves))
+    leaves.append(node)
+    return LEAF
 
 
 def unflatten(outline: Any, leaves: Iterator[Any]) -> Any:

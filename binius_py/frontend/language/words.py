@@ -1,6 +1,7 @@
 """The word types, and their operators."""
 
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any, NoReturn, Self, TypeVar
 
@@ -9,10 +10,14 @@ import numpy as np
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.language import lookup
 from binius_py.frontend.language.arrays import Array, apply, first_array, word_type
+from binius_py.frontend.language.emptiness import no_words
+from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing import gates, products
+from binius_py.frontend.tracing.callers import Point, caller
 from binius_py.frontend.tracing.graph import Graph
 from binius_py.frontend.tracing.routines import Gate
-from binius_py.frontend.tracing.scopes import current
+from binius_py.frontend.tracing.scopes import CONSTANT, Data, Scope
+from binius_py.frontend.tracing.sites import describe
 
 W = TypeVar("W", bound="Words")
 
@@ -42,11 +47,19 @@ class Words(Array):
 
     def __array__(self, *args: Any, **options: Any) -> NoReturn:
         raise CircuitError(
-            "NumPy cannot read words while a circuit is traced; use binius_py's function of the "
-            "same name, make a table of constants indexable with u8(table), or compute in a hint"
+            "NumPy cannot read words while a circuit is traced; make a table of constants "
+            "indexable with u8(table), or compute in a hint"
         )
 
-    __array_function__ = __array__
+    def __array_function__(self, function: Callable[..., Any], *others: Any) -> NoReturn:
+        name = function.__name__
+        if name in getattr(sys.modules["binius_py"], "__all__", ()):
+            advice = f"write bn.{name}"
+        elif hasattr(self, name):
+            advice = f"use the words' own .{name}"
+        else:
+            advice = "build it from operators, or compute it in a hint and assert that it is right"
+        raise CircuitError(f"np.{name} cannot read words while a circuit is traced; {advice}")
 
     def _pair(self, gate: Gate, other: Any, swap: bool = False) -> Self:
         other = self._coerce(other)
@@ -187,7 +200,7 @@ class Words(Array):
     def __getitem__(self, key: Any) -> Self:
         """As in NumPy. Words as the index look up rows, and are unsatisfiable if out of range."""
         if isinstance(key, Words):
-            return lookup.look_up(self, key)
+            return lookup.look_up(self, key, Words.bit)
         return super().__getitem__(key)
 
     def _reduce(self, combine: Callable[[Self, Self], Self], empty: int, axis: Axis) -> Self:
@@ -195,6 +208,10 @@ class Words(Array):
         gone = [self._axis(axis) for axis in axes]
         kept = [axis for axis in range(self.ndim) if axis not in gone]
         shape = tuple(self.shape[axis] for axis in kept)
+        if self._marks and any(self.shape[axis] == 0 for axis in gone):
+            raise no_words("a reduction", self.shape)
+        if 0 in shape and self._marks:
+            return self._empty(shape, self._marks)
         if not self.size:
             return type(self)(empty)._broadcast(shape)
         terms = self.transpose(gone + kept).reshape(-1, *shape)
@@ -204,17 +221,11 @@ class Words(Array):
             terms = self._join([pairs, terms[-1:]], 0) if len(terms) % 2 else pairs
         return terms[0]
 
-    def _quantify(self, combine: Callable[["u1", "u1"], "u1"], empty: int, axis: Axis) -> "u1":
-        result = self.astype(u1)._reduce(combine, empty, axis)
-        if result.size and not self.size:
-            current().note_empty_check()
-        return result
-
     def all(self, axis: Axis = None) -> "u1":
-        return self._quantify(operator.and_, 1, axis)
+        return self.astype(u1)._reduce(operator.and_, 1, axis)
 
     def any(self, axis: Axis = None) -> "u1":
-        return self._quantify(operator.or_, 0, axis)
+        return self.astype(u1)._reduce(operator.or_, 0, axis)
 
     def sum(self, axis: Axis = None, dtype: "type[Words] | None" = None) -> Any:
         """As in NumPy, the sum is a u64 unless `dtype` says otherwise."""
@@ -226,10 +237,45 @@ class Words(Array):
 
 
 class u1(Words):
-    """Conditions."""
+    """Conditions. One that the user's code throws away unread was meant to be asserted."""
 
-    __slots__ = ()
+    __slots__ = ("_unread_from",)
     width = 1
+
+    _unread_from: Point | None  # where it was made, until something reads it
+
+    def __init__(self, values: Any) -> None:
+        self._unread_from = None
+        super().__init__(values)
+
+    @classmethod
+    def _wrap(cls, data: Data, scope: Scope, marks: int = 0) -> Self:
+        condition = super()._wrap(data, scope, marks)
+        condition._unread_from = None if scope is CONSTANT else caller()
+        return condition
+
+    def _like(self, data: Data) -> Self:
+        self._unread_from = None
+        return super()._like(data)
+
+    def _in(self, scope: Scope) -> Data:
+        self._unread_from = None
+        return super()._in(scope)
+
+    def _spread(self, scope: Scope, shape: Shape) -> Data:
+        self._unread_from = None
+        return super()._spread(scope, shape)
+
+    def __del__(self) -> None:
+        made = self._unread_from
+        if made is None or (now := caller()) is None or now == made:
+            return  # which includes one that a library function made and dropped
+        dropped = now if now.discards() else made if made.fills_unread_variable() else None
+        if dropped and not self._scope.mistake:
+            self._scope.mistake = CircuitError(
+                f"the condition at {describe(dropped.lines)} is computed and then dropped; pass "
+                "it to assert_true, or assign it to _ if it need not hold"
+            )
 
 
 class u8(Words):

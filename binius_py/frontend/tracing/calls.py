@@ -1,19 +1,20 @@
 """The scope of a circuit, or of a scan's body, where every operation is a call to a chip."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from binius_py.core import limits
-from binius_py.core.errors import CircuitError
 from binius_py.core.field import BITS, Bytes
 from binius_py.core.system import CONSTANTS
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses, map_of, row_major, view
 from binius_py.frontend.linking.maps import Shape, Strided, Whole
 from binius_py.frontend.tracing.host import HostFunction
+from binius_py.frontend.tracing.marks import HintResult
 from binius_py.frontend.tracing.routines import Gate, Pinout, Routine, built_in
 from binius_py.frontend.tracing.scopes import Scope
 from binius_py.frontend.tracing.sites import locate
@@ -29,6 +30,7 @@ class CircuitScope(Scope):
     def __init__(self, trace: Trace, parent: "CircuitScope | None" = None) -> None:
         self.trace, self.parent, self.node_limit = trace, parent, trace.node_limit
         self.recording = Recording()
+        self.free_marks = parent.free_marks if parent else 0
 
     def allocate(self, buffer: int, size: int) -> int:
         """Appends bytes to a buffer, and returns where they start."""
@@ -64,7 +66,7 @@ class CircuitScope(Scope):
             self.trace.marks.checked |= marks
         lanes = 1 if count < WIDE else _lanes(routine.pinout.chip.committed_bits)
         if lanes == 1:
-            return self.call(routine, operands, shape)[0]
+            return self.call(routine, operands, shape)
         rows = -(-count // lanes)
         padded = [_pad(addresses.reshape(x, (count, x.shape[-1])), rows * lanes) for x in operands]
         routine = self.trace.kept(built_in, gate, widths, statics, lanes)
@@ -73,28 +75,24 @@ class CircuitScope(Scope):
         kept = [addresses.index(x, (slice(count),)) for x in flat]
         return [addresses.reshape(x, (*shape, x.shape[-1])) for x in kept]
 
-    def hint(self, function: HostFunction, arguments: list[Any]) -> tuple[list[Addresses], int]:
-        return self._ask(function, arguments, ()), self.trace.marks.new(function.site)
+    def hint(self, function: HostFunction, arguments: list[Any]) -> list[tuple[Addresses, int]]:
+        results = enumerate(self._ask(function, arguments, ()))
+        new = self.trace.marks.new
+        return [(data, new(HintResult.of(function, i) if data.size else 0)) for i, data in results]
 
-    def note_empty_check(self) -> None:
-        """An empty axis absorbs what is broadcast with it, so a prover could skip the check."""
-        if self.trace.empty_input is not None:
-            raise CircuitError(
-                f"private input {self.trace.empty_input} is empty, and an assertion, `all` or "
-                "`any` has no words to check; if that is meant, put it under `if words.size:`"
-            )
+    @contextmanager
+    def discarding(self) -> Iterator[None]:
+        marks = self.trace.marks
+        first, checked = len(marks.origins), marks.checked
+        yield
+        marks.origins[first:], marks.checked = [0] * (len(marks.origins) - first), checked
 
-    def call(
-        self, routine: Routine, arguments: list[Addresses], batch: Shape
-    ) -> tuple[list[Addresses], int]:
-        """The results, and the marks of the chip's hints that are left for the caller to check."""
-        sources, marks = arguments, 0
+    def call(self, routine: Routine, arguments: list[Addresses], batch: Shape) -> list[Addresses]:
+        sources = arguments
         for advice in routine.advice:
             inputs = self._run(advice.arguments, sources, batch, -1, Kind.UNPROVED)
             sources = sources + self._ask(advice.function, inputs, batch)
-            if not advice.checked:
-                marks |= self.trace.marks.new(advice.function.site)
-        return self._run(routine.pinout, sources, batch, self._note(routine, batch, 1)), marks
+        return self._run(routine.pinout, sources, batch, self._note(routine, batch, 1))
 
     def _note(self, routine: Routine, batch: Shape, lanes: int) -> int:
         if not routine.sites:

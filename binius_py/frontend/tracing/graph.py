@@ -1,6 +1,8 @@
 """Builds a chip's nodes, folding constants and sharing repeated work as it goes."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 
 from binius_py.core import limits
 from binius_py.core.chip import Chip, Node, Op
@@ -151,6 +153,22 @@ class Graph:
                 elif op > CONST:
                     waiting.append(x)
         return needed
+
+    def flows(
+        self, origins: Sequence[Iterable[int]], ends: Sequence[Iterable[int]]
+    ) -> tuple[tuple[int, ...], ...]:
+        """For each set of nodes in `ends`, the numbers of the sets of inputs that it depends on."""
+        reach = [0] * len(self.nodes)
+        for i, inputs in enumerate(origins):
+            for number in inputs:
+                reach[number] = 1 << i
+        for number, (op, _, x, y, k) in enumerate(self.nodes):
+            if op is ADD:
+                reach[number] = reach[x] | reach[y] | reach[k]
+            elif op > CONST:
+                reach[number] = reach[x] | reach[y] if op <= AND else reach[x]
+        found = (reduce(or_, (reach[number] for number in nodes), 0) for nodes in ends)
+        return tuple(tuple(i for i in range(bits.bit_length()) if bits >> i & 1) for bits in found)
 
     def extract(self, kept: set[int], outputs: Sequence[int], assertions: Iterable[int]) -> Chip:
         """The chip of the kept nodes, which must include all that they depend on."""

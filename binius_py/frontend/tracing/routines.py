@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from binius_py.core.chip import Chip, byte_size
-from binius_py.core.errors import CircuitError
 from binius_py.core.field import Indices
 from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing.graph import Graph
 from binius_py.frontend.tracing.host import HostFunction
-from binius_py.frontend.tracing.sites import Site, describe
+from binius_py.frontend.tracing.marks import HintResult
+from binius_py.frontend.tracing.sites import Site
 
 Gate = Callable[..., Any]
 """Takes a graph, nodes and then static arguments. Returns a node, or a tuple of them."""
@@ -71,7 +71,6 @@ class Advice(NamedTuple):
 
     arguments: Pinout
     function: HostFunction
-    checked: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +80,8 @@ class Routine:
     sources: tuple[Source, ...]
     checked: tuple[int, ...]  # the arguments on which an assertion depends
     sites: tuple[Site, ...]  # of the assertions
+    unchecked: tuple[HintResult, ...]  # with words that the chip leaves for its caller to check
+    flows: tuple[tuple[int, ...], ...]  # what each result depends on: arguments, then `unchecked`
 
 
 class Builder:
@@ -112,19 +113,26 @@ class Builder:
         assertions = self.graph.assertions
         asserted = self.graph.needed_for(assertions)
         returned = self.graph.needed_for(_flat(results)) if self.hints else set()
-        advice = []
-        for function, arguments, nodes in self.hints:
-            checked = not asserted.isdisjoint(_flat(nodes))
-            if not checked and returned.isdisjoint(_flat(nodes)):
-                raise unconstrained(function.site)
-            advice.append(Advice(self._pinout(arguments, ()), function, checked))
-        given = enumerate(self.sources[: self._arguments])
+        origins = [source.nodes.ravel().tolist() for source in self.sources[: self._arguments]]
+        checked = tuple(i for i, nodes in enumerate(origins) if not asserted.isdisjoint(nodes))
+        unchecked = []
+        for function, _, arrays in self.hints:
+            for number, array in enumerate(arrays):
+                loose = [node for node in _flat([array]) if node not in asserted]
+                result = HintResult.of(function, number, partly=len(loose) < array.size)
+                if not returned.isdisjoint(loose):
+                    origins.append(loose)
+                    unchecked.append(result)
+                elif len(loose) == array.size > 0:
+                    raise result.unchecked()
         return Routine(
             self._pinout(results, tuple(assertions)),
-            tuple(advice),
+            tuple(Advice(self._pinout(given, ()), function) for function, given, _ in self.hints),
             tuple(self.sources),
-            tuple(i for i, source in given if not asserted.isdisjoint(source.nodes.flat)),
+            checked,
             tuple(assertions.values()),
+            tuple(unchecked),
+            self.graph.flows(origins, [_flat([array]) for array in results]),
         )
 
     def _pinout(self, results: Sequence[Indices], assertions: Sequence[int]) -> Pinout:
@@ -156,13 +164,6 @@ class Builder:
 
 def _flat(arrays: Sequence[Indices]) -> list[int]:
     return [node for array in arrays for node in array.ravel().tolist()]
-
-
-def unconstrained(site: Site) -> CircuitError:
-    return CircuitError(
-        f"no assertion depends on the hint at {describe(site.lines)}, so a prover could make up "
-        "its result; check it with assert_eq or assert_true"
-    )
 
 
 @lru_cache(maxsize=4096)

@@ -19,6 +19,7 @@ from binius_py.core.field import Bytes
 from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing.graph import Graph
 from binius_py.frontend.tracing.host import HostFunction
+from binius_py.frontend.tracing.marks import NOT_CONSTANT
 from binius_py.frontend.tracing.routines import Builder, Gate, map_gate
 
 Data = Any
@@ -29,6 +30,9 @@ class Scope:
 
     parent: "Scope | None" = None  # whose words this scope can read
     node_limit = limits.NODES
+    free_marks = 0  # of the inputs whose shapes the annotations leave free
+    iteration: Any = None  # the last Python loop over words to be set up
+    mistake: CircuitError | None = None  # found where it could not be raised
 
     def __reduce__(self) -> str:
         """Constants are pickled with the circuits that use them, and are known by this object."""
@@ -55,16 +59,13 @@ class Scope:
         """Each result of a gate, on operands of one shape that is not empty."""
         raise self._outside()
 
-    def hint(self, function: HostFunction, arguments: list[Data]) -> tuple[list[Data], int]:
-        """The results, and their mark."""
+    def hint(self, function: HostFunction, arguments: list[Data]) -> list[tuple[Data, int]]:
+        """Each result, and its mark."""
         raise self._outside()
 
     def discarding(self) -> AbstractContextManager[None]:
         """Forgets the assertions and hints made meanwhile."""
         raise self._outside()
-
-    def note_empty_check(self) -> None:
-        """An assertion, `all` or `any` had no words to check."""
 
 
 class ChipScope(Scope):
@@ -72,7 +73,6 @@ class ChipScope(Scope):
         self.node_limit = node_limit
         self.graph = Graph(node_limit)
         self.builder = Builder(self.graph, name, defined_at)
-        self.has_empty_check = False
 
     def constant(self, data: Bytes, width: int) -> Data:
         limits.check(data.size // data.shape[-1], self.node_limit, "words in one chip")
@@ -93,11 +93,8 @@ class ChipScope(Scope):
     ) -> list[Data]:
         return map_gate(self.graph, gate, operands, statics)
 
-    def hint(self, function: HostFunction, arguments: list[Data]) -> tuple[list[Data], int]:
-        return self.builder.hint(function, arguments), 0
-
-    def note_empty_check(self) -> None:
-        self.has_empty_check = True
+    def hint(self, function: HostFunction, arguments: list[Data]) -> list[tuple[Data, int]]:
+        return [(nodes, NOT_CONSTANT) for nodes in self.builder.hint(function, arguments)]
 
     @contextmanager
     def discarding(self) -> Iterator[None]:
@@ -119,3 +116,5 @@ def entered(scope: Scope) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+    if scope.mistake:
+        raise scope.mistake

@@ -18,7 +18,8 @@ from binius_py.core.field import BITS, Indices
 from binius_py.core.system import CONSTANTS
 from binius_py.frontend.linking.maps import BUFFER_SHIFT, AddressMap, Listed, Shape
 from binius_py.frontend.tracing.host import HostFunction
-from binius_py.frontend.tracing.routines import Feed, Routine, unconstrained
+from binius_py.frontend.tracing.marks import Marks
+from binius_py.frontend.tracing.routines import Feed, Routine
 from binius_py.frontend.tracing.sites import Site
 
 T = TypeVar("T")
@@ -104,7 +105,6 @@ class Trace:
         self.calls: list[Call] = []
         self.node_limit = limits.NODES >> limit_shift
         self.marks = Marks()
-        self.empty_input: str | None = None  # a private input with no words
         self._call_limit = limits.CALLS >> limit_shift
         self._numbers: dict[Hashable, int] = {}
         self._kept: dict[Hashable, Any] = {}
@@ -174,32 +174,6 @@ class Trace:
             found |= new
             waiting += [alias for b in new if (alias := self.stores[b].alias) is not None]
         return found
-
-
-class Marks:
-    """Finds hints that no assertion depends on.
-
-    Each hint, and each carry of a scan, has a bit. An array holds the bits of all it depends on.
-    """
-
-    def __init__(self) -> None:
-        self.checked = 0
-        self.origins: list[Site | int] = []  # a hint's site, or the bits that flow into a carry
-
-    def new(self, origin: Site | int) -> int:
-        self.origins.append(origin)
-        return 1 << len(self.origins) - 1
-
-    def require_checked(self) -> None:
-        checked = waiting = self.checked
-        while waiting:
-            last = waiting.bit_length() - 1
-            origin = self.origins[last]
-            new = origin & ~checked if isinstance(origin, int) else 0
-            checked, waiting = checked | new, waiting ^ 1 << last | new
-        for i, origin in enumerate(self.origins):
-            if isinstance(origin, Site) and not checked >> i & 1:
-                raise unconstrained(origin)
 
 
 def address(buffer: int, position: int) -> int:

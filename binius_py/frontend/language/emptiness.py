@@ -1,0 +1,47 @@
+"""A prover who may choose a shape could choose one that leaves a check with nothing to check."""
+
+from binius_py.core.errors import CircuitError
+from binius_py.frontend.linking.maps import Shape
+from binius_py.frontend.tracing.callers import Point
+from binius_py.frontend.tracing.scopes import Scope
+from binius_py.frontend.tracing.sites import describe, locate
+
+
+def no_words(what: str, *shapes: Shape) -> CircuitError:
+    shown = " and ".join(map(str, dict.fromkeys(shapes)))
+    return CircuitError(
+        f"{what} has no words, at {describe(locate('').lines)}: the shape is {shown}. An input is "
+        "empty, or too short for a slice; if that case is meant, put the line under `if len(x):`"
+    )
+
+
+def refuse_empty_range(point: Point | None, shape: Shape) -> None:
+    """For code that asks for the length of an empty axis of an input."""
+    if point and point.bounds_loop():
+        raise no_words("a loop over a range", shape)
+
+
+class Iteration:
+    """Notices when `zip` or `map` would stop early, at a length that the prover chose.
+
+    They ask for all their iterators in one instruction, before they take anything from them.
+    """
+
+    def __init__(self, scope: Scope, point: Point | None, length: int, marks: int) -> None:
+        self.point, self.length, self.free = point, length, marks & scope.free_marks
+        self.started = False
+        last = scope.iteration
+        self.partners: list[Iteration] = []
+        if point and last and last.point == point and not last.started:
+            self.partners = [*last.partners[-7:], last]
+        if scope.free_marks:
+            scope.iteration = self
+        for other in self.partners:
+            short, long = sorted((self, other), key=lambda each: each.length)
+            # Slices of one input, as in zip(x, x[1:]), differ by as much as the author meant.
+            if short.length < long.length and short.free & ~long.free:
+                raise CircuitError(
+                    f"a loop over {short.length} and {long.length} rows together would stop at the "
+                    f"shorter, whose length a prover may choose, at {describe(locate('').lines)}; "
+                    "if that is meant, slice both to one length"
+                )
