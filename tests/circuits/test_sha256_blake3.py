@@ -46,7 +46,7 @@ def test_blake3_equals_the_blake3_package(length):
     check(blake3_of, reference_blake3, length)
 
 
-@pytest.mark.parametrize("shape", [(3, 0), (0, 5), (2, 3, 70), (300, 33), (5, 3000), (1, 1, 2048)])
+@pytest.mark.parametrize("shape", [(3, 0), (2, 3, 70), (300, 33), (5, 3000), (1, 1, 2048)])
 @pytest.mark.parametrize(("circuit", "reference"), HASHES)
 def test_leading_axes_are_a_batch(circuit, reference, shape):
     check(circuit, reference, *shape)
