@@ -84,5 +84,5 @@ def test_a_signature_with_no_path_is_refused():
     example = load("hash_signatures")
     inputs = {name: [value] for name, value in example["sign_with_new_key"](bytes(32)).items()}
     forged = {"roots": [bytes(16)], "paths": np.zeros((0, 2, 16), np.uint8), "message": bytes(32)}
-    with pytest.raises(bn.CircuitError, match="has no words"):
+    with pytest.raises(bn.CircuitError, match="paths is empty"):
         bn.run(example["aggregate"], inputs | forged)

@@ -64,7 +64,7 @@ def test_no_pins_do_not_make_three_a_square(visibility):
             bn.assert_eq(pin * pin, target)
 
     bn.run(square, {"pins": [2], "target": 4})
-    with pytest.raises(bn.CircuitError, match="a loop has no words"):
+    with pytest.raises(bn.CircuitError, match="input pins is empty, and a loop has no words"):
         bn.run(square, {"pins": np.zeros(0, np.uint32), "target": 3})
 
 
@@ -118,7 +118,7 @@ def test_a_short_input_cannot_cut_a_zip_short(lengths):
 
 def test_loops_that_lose_nothing_to_a_prover_may_differ_in_length():
     def function(x, y):
-        rising = [a < b for a, b in zip(x, x[1:3], strict=False)]
+        rising = [a < b for a, b in zip(x, x[1:], strict=False)]  # noqa: RUF007
         return bn.stack(rising), bn.stack([word for each in (x, y) for word in each])
 
     found = evaluate(function, np.arange(3, dtype=np.uint8), np.full(1, 3, np.uint8))

@@ -12,6 +12,7 @@ from binius_py.core.errors import CircuitError, InputError, OutOfMemory, TooLarg
 from binius_py.core.system import STATEMENT, Interface, Slot, System
 from binius_py.frontend.language.annotations import declared, read_signature
 from binius_py.frontend.language.arrays import apply
+from binius_py.frontend.language.emptiness import NoWords
 from binius_py.frontend.language.words import TYPES, as_words
 from binius_py.frontend.linking.addresses import map_of
 from binius_py.frontend.linking.compiled import Compiled
@@ -86,6 +87,10 @@ class Circuit(Definition):
         values = tuple((p.name, _constant(p, constants.get(p.name, p.default))) for p in numbers)
         try:
             return self._compiled(slots, values)
+        except NoWords as error:
+            if empty := next((slot.name for slot in slots if 0 in slot.shape), None):
+                error.args = (f"input {empty} is empty, and {error}",)
+            raise
         except TooLarge as error:
             large, shift = _large(values), limits.LARGE_CONSTANT_SHIFT
             lowered = tuple(f" {limit >> shift:,}" for limit in (limits.CALLS, limits.NODES))

@@ -7,11 +7,15 @@ from binius_py.frontend.tracing.scopes import Scope
 from binius_py.frontend.tracing.sites import describe, locate
 
 
-def no_words(what: str, *shapes: Shape) -> CircuitError:
+class NoWords(CircuitError):
+    """A check or a loop that would do nothing."""
+
+
+def no_words(what: str, *shapes: Shape) -> NoWords:
     shown = " and ".join(map(str, dict.fromkeys(shapes)))
-    return CircuitError(
-        f"{what} has no words, at {describe(locate('').lines)}: the shape is {shown}. An input is "
-        "empty, or too short for a slice; if that case is meant, put the line under `if len(x):`"
+    return NoWords(
+        f"{what} has no words, at {describe(locate('').lines)}: the shape is {shown}. If an empty "
+        "input or slice is meant to pass, put the line under `if len(x):`"
     )
 
 
