@@ -12,7 +12,8 @@ import binius_py as bn
 from binius_py.circuits import ecdsa_recover, ethereum_address, keccak256
 
 
-@bn.circuit
+# Almost any signature belongs to some address, so the verifier must name the one it means.
+@bn.circuit(demand=["message", "address"])
 def signed(message: bn.Public[Annotated[bn.u8, None]], signature: bn.Private[Annotated[bn.u8, 65]]):
     # Wallets put this before a message that they sign (EIP-191).
     prefix = b"\x19Ethereum Signed Message:\n%d" % len(message)
@@ -36,7 +37,6 @@ if __name__ == "__main__":
     inputs = {"message": message, "signature": bytes.fromhex(given["signature"].removeprefix("0x"))}
     statement, proof = bn.prove(signed, inputs, backend=options.backend)
 
-    # Almost any signature belongs to some address, so the verifier must name the one it means.
     bn.verify(signed, statement, proof, expect={"message": message, "address": address})
     print(f"0x{address.hex()} signed {given['message']!r}.")
     print(f"The proof has {len(proof):,} bytes.")

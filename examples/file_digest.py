@@ -3,13 +3,14 @@
 import argparse
 import hashlib
 from pathlib import Path
+from typing import Annotated
 
 import binius_py as bn
 from binius_py.circuits import sha256
 
 
 @bn.circuit
-def preimage(message: bn.Private[bn.u8]):
+def preimage(message: bn.Private[Annotated[bn.u8, None]]):
     return {"digest": sha256(message)}
 
 

@@ -16,7 +16,7 @@ from binius_py.circuits import blake3, merkle_path_root
 Digest = Annotated[bn.u8, 32]
 
 
-@bn.circuit(demand=["topic", "depth"])
+@bn.circuit(demand=["root", "depth", "topic"])
 def member(
     secret: bn.Private[Digest],
     index: bn.Private[Annotated[bn.u32, ()]],

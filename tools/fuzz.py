@@ -13,7 +13,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from unittest import mock
 
 import atheris
@@ -41,8 +41,8 @@ def step(x: bn.u32, k: bn.u8, turns: int):
     return bn.where(carry, x << 1, total.rotl(turns) & 0xFFFF00), carry
 
 
-@bn.circuit
-def sample(x: bn.Private[bn.u32], k: bn.Public[bn.u8], turns: int):
+@bn.circuit(batch=True)
+def sample(x: bn.Private[Annotated[bn.u32, None]], k: bn.Public[bn.u8], turns: int):
     y, carry = step(x, k, turns)
     return {"y": y ^ 5, "carry": carry}
 

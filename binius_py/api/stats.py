@@ -17,12 +17,16 @@ class ChipStats:
     bits_per_row: int
     committed_bits: int
     """With the padding rows, and each row filled up to whole columns."""
+    file: str | None = None
+    line: int | None = None
+    """Where the chip is defined. A key does not record that."""
 
 
 @dataclass(frozen=True)
 class Stats:
     fingerprint: str
     chips: tuple[ChipStats, ...]
+    """The one that commits the most bits comes first."""
     committed_bits: int
     padding_bits: int
     linked_rows: int
@@ -45,13 +49,14 @@ class Stats:
                 heights[i] - rows[i],
                 chip.committed_bits,
                 field.BITS * chip.columns * heights[i],
+                *(chip.defined_at or ()),
             )
             for i, chip in enumerate(plan.layout.chips)
         )
         committed = field.BITS * plan.layout.size
         return cls(
             system.digest.hex(),
-            chips,
+            tuple(sorted(chips, key=lambda chip: -chip.committed_bits)),
             committed,
             committed - sum(chip.rows * chip.bits_per_row for chip in chips),
             len(plan.ports.left),

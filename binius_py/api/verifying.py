@@ -1,32 +1,23 @@
 """`verify`: ties a statement to a circuit or a key, and to what the caller expects."""
 
-from collections.abc import Mapping
-from typing import Any
-
-import numpy as np
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from binius_py.api import host_memory
+from binius_py.api.expecting import Expected, check_expected
 from binius_py.backends import get_host
 from binius_py.core import field
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
 from binius_py.core.system import System
-from binius_py.core.values import (
-    DTYPES,
-    WIDTH_OF_DTYPE,
-    as_bytes,
-    as_constant,
-    as_host_words,
-    as_mapping,
-)
+from binius_py.core.values import DTYPES, as_bytes
 from binius_py.files.bundle import cut_rows, joint_fingerprint, part_context, read_parts
 from binius_py.files.key import VerifyingKey
+from binius_py.files.shapes import Shapes
 from binius_py.files.statement import Statement
 from binius_py.protocol import verifier
 from binius_py.protocol.plan import Plan, plan_of
 from binius_py.protocol.transcript import require
-
-Expected = Mapping[str, Any]
 
 
 def verify(
@@ -35,16 +26,18 @@ def verify(
     proof: bytes,
     *,
     expect: Expected | None = None,
+    shapes: Shapes | None = None,
     context: bytes = b"",
 ) -> None:
     """Returns None if the proof shows the statement, and raises InvalidProof if not.
 
     The statement comes from the prover, so check that it is the one you need: `expect` maps the
-    names of outputs, public inputs and constants to the values that they must have. `context`
-    must be the prover's.
+    names of outputs, public inputs and constants to the values that they must have, and
+    `shapes` maps the names of inputs to their shapes. An input whose annotation gives no shape is
+    one word, or one axis of bytes, unless one of those names it. `context` must be the prover's.
     """
     proof, context = as_bytes("proof", proof), as_bytes("context", context)
-    check_expected(circuit, statement, expect)
+    check_expected(circuit, statement, expect, shapes)
     verify_unexamined(circuit, statement, proof, context)
 
 
@@ -54,11 +47,12 @@ def verify_bundle(
     bundle: bytes,
     *,
     expect: Expected | None = None,
+    shapes: Shapes | None = None,
     context: bytes = b"",
 ) -> None:
-    """As `verify`, for a batch that was proved in parts."""
+    """As `verify`, for a batch that was proved in parts. `shapes` are of the whole arrays."""
     bundle, context = as_bytes("bundle", bundle), as_bytes("context", context)
-    check_expected(circuit, statement, expect)
+    check_expected(circuit, statement, expect, shapes)
     fingerprints, proofs = zip(*read_parts(bundle), strict=True)
     require(
         statement.fingerprint == joint_fingerprint(fingerprints),
@@ -78,6 +72,7 @@ def verify_bundle(
             {name: words[piece] for name, words in statement.public.items()},
             {name: words[piece] for name, words in statement.outputs.items()},
         )
+        _check_batch(circuit, part)
         verify_unexamined(circuit, part, proofs[index], part_context(bundle, index, context))
 
 
@@ -98,43 +93,26 @@ def verifying_bytes(plan: Plan) -> int:
     return field.BYTES * elements
 
 
-def check_expected(
-    circuit: Definition | VerifyingKey, statement: Statement, expect: Expected | None
-) -> None:
-    if not isinstance(circuit, Definition | VerifyingKey):
-        kind = type(circuit).__name__
-        raise TypeError(f"expected a function under @bn.circuit or a VerifyingKey, not a {kind}")
-    if not isinstance(statement, Statement):
-        raise TypeError(f"expected a Statement, not a {type(statement).__name__}")
-    expect = as_mapping("expect", {} if expect is None else expect)
-    for name in circuit.demands:
-        if name not in expect:
-            raise InputError(
-                f"what the circuit proves depends on {name!r}: give the value that you expect"
-            )
-    sections: tuple[Mapping[str, Any], ...] = (
-        statement.outputs,
-        statement.public,
-        statement.constants,
-    )
-    for name, value in expect.items():
-        stated = [section[name] for section in sections if name in section]
-        names = ", ".join(repr(name) for section in sections for name in section) or "nothing"
-        require(bool(stated), f"the statement has no value {name!r}; it has {names}")
-        for actual in stated:
-            require(
-                _equal(name, value, actual), f"the statement's {name!r} is not the expected one"
-            )
+def _check_batch(circuit: Definition | VerifyingKey, part: Statement) -> None:
+    if isinstance(circuit, VerifyingKey):
+        require(
+            circuit.batch,
+            "the key does not say that its rows are independent, and no key file of format "
+            "version 1 can: verify the bundle against the circuit's source",
+        )
+    else:
+        with _blaming_the_statement(circuit):
+            circuit.check_batch(part.shapes, part.constants)
 
 
-def _equal(name: str, value: Any, actual: Any) -> bool:
-    if not isinstance(actual, np.ndarray):
-        return as_constant(name, value) == actual
-    require(actual.dtype in WIDTH_OF_DTYPE, f"the statement's {name!r} is not an array of words")
-    words = as_host_words(name, value, WIDTH_OF_DTYPE[actual.dtype])
-    same_shape = words.shape == actual.shape
-    require(same_shape, f"the statement's {name!r} has shape {actual.shape}, not {words.shape}")
-    return np.array_equal(words, actual)
+@contextmanager
+def _blaming_the_statement(circuit: Definition) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # the circuit's own code may raise anything at a bad shape
+        raise InvalidProof(f"the statement does not fit {circuit.name}: {error}") from error
 
 
 def system_for(circuit: Definition | VerifyingKey, statement: Statement) -> System:
@@ -142,12 +120,8 @@ def system_for(circuit: Definition | VerifyingKey, statement: Statement) -> Syst
     if isinstance(circuit, VerifyingKey):
         system, advice = circuit.system, "the key is for another circuit, or for other sizes"
     else:
-        try:
+        with _blaming_the_statement(circuit):
             system = circuit.system(statement.shapes, statement.constants)
-        except MemoryError:
-            raise
-        except Exception as error:  # the circuit's own code may raise anything at a bad shape
-            raise InvalidProof(f"the statement does not fit {circuit.name}: {error}") from error
         advice = (
             "it was proved with another circuit, or another version of this one. If binius-py "
             "0.1.0 proved it from this source, a gadget has changed since: export the key with "

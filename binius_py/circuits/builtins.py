@@ -8,6 +8,7 @@ from binius_py import frontend as bn
 from binius_py.frontend import Private, Public, u8, u32
 
 Outputs = dict[str, u8]
+Messages = Annotated[u8, ..., None]
 
 _HASHES: dict[str, Callable[..., u8]] = {
     "SHA-256": circuits.sha256,
@@ -21,20 +22,21 @@ _HASHES: dict[str, Callable[..., u8]] = {
 
 
 def _preimages(title: str, hash: Callable[..., u8]) -> Iterator[bn.Circuit]:
-    def whole(message: Private[u8]) -> Outputs:
+    def whole(message: Private[Messages]) -> Outputs:
         return {"digest": hash(message)}
 
-    def prefix(message: Private[u8], length: Private[u32]) -> Outputs:
+    def prefix(message: Private[Messages], length: Private[Annotated[u32, ...]]) -> Outputs:
+        # The statement shows nothing of the bytes past the length.
         return {"digest": hash(message, length, ignore_rest=True)}
 
     whole.__name__, prefix.__name__ = hash.__name__, f"{hash.__name__}_prefix"
     whole.__doc__ = f"A message with this {title} digest."
     prefix.__doc__ = f"A message whose first `length` bytes have this {title} digest."
-    yield from (bn.circuit(whole), bn.circuit(prefix))
+    yield from map(bn.circuit(batch=True), (whole, prefix))
 
 
 @bn.circuit
-def hmac_sha256(key: Private[Annotated[u8, None]], message: Public[u8]) -> Outputs:
+def hmac_sha256(key: Private[Annotated[u8, None]], message: Public[Messages]) -> Outputs:
     """A key under which this message has this HMAC-SHA-256 tag."""
     return {"tag": circuits.hmac(key, message)}
 
@@ -72,7 +74,8 @@ def merkle_root(leaves: Private[Annotated[u8, None, 32]], depth: int) -> Outputs
     return {"root": circuits.merkle_root(leaves)}
 
 
-@bn.circuit(demand=["depth"])
+# Every leaf is in some tree, so the prover must not be the one to choose the root.
+@bn.circuit(demand=["depth", "root"])
 def merkle_membership(
     leaf: Private[Annotated[u8, 32]],
     index: Private[Annotated[u32, ()]],
@@ -96,8 +99,9 @@ def modmul(
     return {"product": circuits.bigint.to_bytes(product)}
 
 
-# Anyone can sign some digest under any key, so the prover must not be the one to choose it.
-@bn.circuit(demand=["digest"])
+# With no secret, anyone can sign some digest under a given key, or a given digest under some key.
+# So each circuit of a signature demands both the signer and the digest.
+@bn.circuit(demand=["public_key", "digest"])
 def ecdsa(
     public_key: Public[Annotated[u8, 64]],
     digest: Public[Annotated[u8, 32]],
@@ -107,13 +111,13 @@ def ecdsa(
     circuits.ecdsa_verify(public_key, digest, signature)
 
 
-@bn.circuit(demand=["digest"])
+@bn.circuit(demand=["digest", "address"])
 def ethereum(digest: Public[Annotated[u8, 32]], signature: Private[Annotated[u8, 65]]) -> Outputs:
     """An Ethereum signature (r, s, v) of this digest from this address."""
     return {"address": circuits.ethereum_address(circuits.ecdsa_recover(digest, signature))}
 
 
-@bn.circuit
+@bn.circuit(demand=["modulus", "digest"])
 def rsa2048(
     modulus: Public[Annotated[u8, 256]],
     digest: Public[Annotated[u8, 32]],

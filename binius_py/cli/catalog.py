@@ -8,6 +8,8 @@ from binius_py.cli import console, options
 if TYPE_CHECKING:
     from binius_py.frontend import Circuit
 
+_DEMANDED = "  (the verifier must give it)"
+
 
 def circuits(as_json: options.Json = False) -> None:
     """List the built-in circuits and their inputs."""
@@ -19,8 +21,10 @@ def circuits(as_json: options.Json = False) -> None:
         for name, entry in document.items():
             lines.append(f"{name}: {entry['summary']}")
             for p in entry["inputs"]:
-                demanded = "  (the verifier must give it)" * p["demanded"]
+                demanded = _DEMANDED * p["demanded"]
                 lines.append(f"  {p['kind']:8}  {p['name']}: {p['type']}{demanded}")
+            for output in entry["demanded_outputs"]:
+                lines.append(f"  output    {output}{_DEMANDED}")
         console.report(as_json, document, lines)
 
 
@@ -31,13 +35,14 @@ def _describe(circuit: "Circuit") -> dict[str, Any]:
         {
             "name": p.name,
             "kind": p.kind,
-            "type": "int" if p.kind == "constant" else type_name(p.width, p.shape),
+            "type": "int" if p.kind == "constant" else type_name(p.width, p.shape or ()),
             "demanded": p.name in circuit.demands,
         }
         for p in circuit.parameters
     ]
     summary = (inspect.getdoc(circuit) or "").partition("\n\n")[0].replace("\n", " ")
-    return {"summary": summary, "inputs": inputs}
+    outputs = [name for name in circuit.demands if all(name != p["name"] for p in inputs)]
+    return {"summary": summary, "inputs": inputs, "demanded_outputs": outputs}
 
 
 def info(as_json: options.Json = False) -> None:

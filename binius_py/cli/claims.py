@@ -1,5 +1,6 @@
-"""A statement in words, for a person to check."""
+"""A statement or a key in words, for a person to check."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy.typing as npt
 
 from binius_py.core.definition import Pattern
 from binius_py.core.values import WIDTH_OF_DTYPE
+from binius_py.files.key import VerifyingKey
 from binius_py.files.statement import Statement, words_to_hex
 
 _SHOWN_BYTES = 128
@@ -21,6 +23,23 @@ def claim_lines(statement: Statement) -> Iterator[str]:
     yield from word_lines("  output    ", statement.outputs)
 
 
+def key_lines(key: VerifyingKey) -> Iterator[str]:
+    interface = key.system.interface
+    yield f"identity    {key.identity}"
+    yield f"demands     {', '.join(map(repr, key.demands)) or 'nothing'}"
+    yield f"bundles     {'accepted' if key.batch else 'refused'}"
+    for name, value in interface.constants:
+        yield f"  constant  {name} = {value}"
+    sections = {
+        "private": interface.private,
+        "public": interface.public,
+        "output": interface.outputs,
+    }
+    for section, slots in sections.items():
+        for slot in slots:
+            yield f"  {section:8}  {slot.name}: {type_name(slot.width, slot.shape)}"
+
+
 def word_lines(prefix: str, arrays: Mapping[str, npt.NDArray[Any]]) -> Iterator[str]:
     for name, words in arrays.items():
         width = WIDTH_OF_DTYPE[words.dtype]
@@ -30,7 +49,8 @@ def word_lines(prefix: str, arrays: Mapping[str, npt.NDArray[Any]]) -> Iterator[
         else:
             text = ",".join(str(int(word)) for word in shown)
         if len(shown) < words.size:
-            text += "... (--json gives it all)"
+            digest = hashlib.sha256(words.astype(words.dtype.newbyteorder(">")).tobytes())
+            text += f"... (SHA-256 of it all: {digest.hexdigest()})"
         yield f"{prefix}{name}: {type_name(width, words.shape)} = {text}"
 
 

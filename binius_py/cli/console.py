@@ -1,5 +1,6 @@
 """All that the commands print: results, errors and progress."""
 
+import hashlib
 import json
 import logging
 import sys
@@ -28,7 +29,10 @@ _json_output: TextIO
 def printable(text: str) -> str:
     """Names and messages may come from a stranger's file, and must not steer the terminal."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:_LONGEST_LINE])
-    return shown + "..." * (len(text) > _LONGEST_LINE)
+    if len(text) <= _LONGEST_LINE:
+        return shown
+    digest = hashlib.sha256(text.encode(errors="surrogatepass"))
+    return f"{shown}... (SHA-256 of the whole line: {digest.hexdigest()})"
 
 
 def report(as_json: bool, document: Any, lines: Iterable[str]) -> None:

@@ -37,7 +37,11 @@ def stats(
 
 def _stats_lines(found: "Stats") -> Iterator[str]:
     heading = ("chip", "rows", "padding rows", "bits a row", "committed bits")
-    yield from console.table([heading, *(tuple(asdict(chip).values()) for chip in found.chips)])
+    rows = [(c.name, c.rows, c.padding_rows, c.bits_per_row, c.committed_bits) for c in found.chips]
+    places = [f"{chip.file}:{chip.line}" if chip.file else "" for chip in found.chips]
+    title = "defined at" if any(places) else ""
+    for line, place in zip(console.table([heading, *rows]), [title, *places], strict=True):
+        yield f"{line}  {place}".rstrip()
     padding = found.padding_bits / found.committed_bits
     yield f"committed    {found.committed_bits:,} bits, {padding:.1%} of them padding"
     yield f"links        {found.linked_rows:,} pairs of rows"
@@ -95,14 +99,18 @@ def _statement(data: bytes) -> Description:
 
 def _key(data: bytes) -> Description:
     from binius_py.api.stats import Stats
-    from binius_py.cli.claims import type_name
+    from binius_py.cli.claims import key_lines
     from binius_py.files import key
 
-    system = key.VerifyingKey.from_bytes(data).system
-    found, (*groups, constants) = Stats.of(system), system.interface
-    details: dict[str, Any] = {"constants": {name: str(value) for name, value in constants}}
-    lines = [f"  constant  {name} = {value}" for name, value in constants]
+    loaded = key.VerifyingKey.from_bytes(data)
+    found, (*groups, constants) = Stats.of(loaded.system), loaded.system.interface
+    details: dict[str, Any] = {
+        "identity": loaded.identity,
+        "demands": loaded.demands,
+        "batch": loaded.batch,
+        "constants": {name: str(value) for name, value in constants},
+    }
     for section, slots in zip(("private", "public", "outputs"), groups, strict=True):
         details[section] = {s.name: {"type": f"u{s.width}", "shape": s.shape} for s in slots}
-        lines += [f"  {section:8}  {s.name}: {type_name(s.width, s.shape)}" for s in slots]
-    return "key", key.FORMAT_VERSION, details | asdict(found), [*lines, *_stats_lines(found)]
+    lines = [*key_lines(loaded), *_stats_lines(found)]
+    return "key", key.FORMAT_VERSION, details | asdict(found), lines

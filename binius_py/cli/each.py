@@ -15,6 +15,7 @@ from binius_py.backends import get_host
 from binius_py.cli import console
 from binius_py.cli.files import Files, statement_path
 from binius_py.cli.inputs import MAX_JSON_BYTES, Entry, circuit_kinds, json_entries, read_values
+from binius_py.cli.proof_folder import ProofFolder
 from binius_py.core.errors import CircuitError, InputError, InvalidProof, Unsatisfied
 from binius_py.files.documents import load_json
 from binius_py.files.statement import Statement
@@ -31,23 +32,20 @@ def prove_each(
     as_json: bool,
 ) -> None:
     """Line n gives n.proof and n.statement.json. `common` entries are inputs of every line."""
-    if directory.exists() and not directory.is_dir():
-        raise InputError(f"cannot write in {directory}: it is not a directory")
+    folder = ProofFolder(directory, files)
     lines = _lines(jobs, files)
     kinds, what = circuit_kinds(circuit), f"an input of {circuit.name}"
     shared = read_values(common, kinds, what, files)
     counts: Counter[str] = Counter()
     started: deque[int] = deque()
 
-    def proof_path(line: int) -> Path:
-        return directory / f"{line:06}.proof"
-
     def finish(line: int, status: str, error: Exception | None = None) -> None:
         counts[status] += 1
         step(f"{counts.total():,} of {len(lines):,}")
         if error is None:
-            key, detail = "proof_file", str(proof_path(line))
+            key, detail = "proof_file", str(folder.proof_path(line))
         else:
+            folder.remove(line)
             key, detail = "error", console.explain(error) or f"{type(error).__name__}: {error}"
         document = {"line": line, "status": status, key: detail}
         console.report(as_json, document, [f"line {line}: {status}: {detail}"])
@@ -59,7 +57,7 @@ def prove_each(
                 own = read_values(entries, kinds, what, files)
                 if repeated := own.keys() & shared.keys():
                     raise InputError(f"{min(repeated)!r} is given twice")
-                done = _is_done(circuit, shared | own, proof_path(line), settings["context"])
+                done = _is_done(circuit, shared | own, folder.proof_path(line), settings["context"])
             except (InputError, OSError) as error:
                 finish(line, "failed", error)
                 continue
@@ -74,10 +72,9 @@ def prove_each(
             line = started.popleft()
             if result.error is None:
                 statement, proof = result
-                directory.mkdir(parents=True, exist_ok=True)
-                path = proof_path(line)
-                files.write({statement_path(path): statement.to_json().encode(), path: proof})
+                folder.write(line, statement.to_json().encode(), proof)
             finish(line, "failed" if result.error else "proved", result.error)
+    folder.remove_all_but([line for line, _ in lines])
     if not as_json:
         totals = ", ".join(f"{counts[s]:,} {s}" for s in ("proved", "skipped", "failed"))
         console.report(False, None, [totals])

@@ -28,6 +28,9 @@ class Files:
     def _protect(self, status: os.stat_result) -> None:
         self._read.add((status.st_dev, status.st_ino))
 
+    def was_read(self, path: Path) -> bool:
+        return (path.stat().st_dev, path.stat().st_ino) in self._read
+
     def read(self, path: Path, limit: int) -> bytes:
         if path != STDIN:
             with path.open("rb") as file:
@@ -58,7 +61,7 @@ class Files:
             if target.exists() or target.is_symlink():
                 if not target.is_file():
                     raise InputError(f"cannot write {path}: it is not a regular file")
-                if (target.stat().st_dev, target.stat().st_ino) in self._read:
+                if self.was_read(target):
                     raise InputError(f"{path} is an input, so it cannot be an output too")
 
     def write(self, contents: Mapping[Path, bytes]) -> None:

@@ -12,9 +12,9 @@ from binius_py.cli.literals import Shape, fit, parse_integer, parse_words
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError
 from binius_py.core.limits import PRIVATE_BYTES
-from binius_py.core.values import WIDTH_OF_DTYPE, as_words, check_names
+from binius_py.core.values import as_words, check_names
 from binius_py.files.documents import load_json, typed
-from binius_py.files.statement import Statement
+from binius_py.files.key import VerifyingKey
 
 MAX_JSON_BYTES = 1 << 28
 
@@ -30,17 +30,11 @@ class Entry(NamedTuple):
     directory: Path = Path()  # where a path in the value starts from
 
 
-def circuit_kinds(circuit: Definition) -> dict[str, Kind]:
+def circuit_kinds(circuit: Definition | VerifyingKey) -> dict[str, Kind]:
     return {
         p.name: Kind(None, ()) if p.kind == "constant" else Kind(p.width, p.shape)
         for p in circuit.parameters
     }
-
-
-def statement_kinds(statement: Statement) -> dict[str, Kind]:
-    arrays = {**statement.public, **statement.outputs}
-    kinds = {name: Kind(WIDTH_OF_DTYPE[a.dtype], a.shape) for name, a in arrays.items()}
-    return {name: Kind(None, ()) for name in statement.constants} | kinds
 
 
 def gather(assignments: Iterable[str], documents: Iterable[Path], files: Files) -> list[Entry]:

@@ -10,7 +10,7 @@ import numpy.typing as npt
 from binius_py.core import limits
 from binius_py.core.definition import Pattern
 from binius_py.core.errors import InputError
-from binius_py.core.values import as_words
+from binius_py.core.values import DTYPES, as_words
 from binius_py.files.documents import load_json
 from binius_py.files.statement import words_from_hex
 
@@ -20,6 +20,8 @@ Shape = Pattern | None
 _DECIMAL = re.compile("[-+]?[0-9]{1,4000}")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?")
 _HEX = re.compile("[0-9a-f]+")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+")
+_ANY_HEX = re.compile("(0x)?[0-9a-f]+", re.IGNORECASE | re.ASCII)
 _HEX_OR_NUMBER = re.compile("0b[01]+|[0-9]+e[0-9]{1,2}")
 
 
@@ -46,20 +48,21 @@ def parse_words(
     if shape in ((...,), (..., None)):
         shape = None
     if isinstance(value, str):
-        value = _split_list(name, value.strip().lower())
+        value = _split_list(name, value.strip().lower(), width, shape)
     if isinstance(value, list):
         if shape == ():
             raise InputError(f"{name!r} needs one word here, not a list")
-        if all(type(item) is int for item in value):
-            return as_words(name, value, width)
         limits.check(depth + 1, limits.AXES, f"axes in {name!r}")
-        inner = shape[1:] if shape and shape[0] is not ... else shape
+        inner = shape if _any_axes(shape) else shape and shape[1:]
+        if (alike := _parse_alike(name, value, width, inner)) is not None:
+            return alike
         rows = [parse_words(name, x, width, _item_shape(x, width, inner), depth + 1) for x in value]
         return as_words(name, rows, width)
+    shape = _row_shape(shape)
     if isinstance(value, bool) and width == 1:
         return np.array(value)
     if isinstance(value, str) and not _is_one_word(name, value, width, shape):
-        digits = re.sub(r"(^|\s)0x", " ", value)
+        digits = _without_prefixes(name, value, width)
         try:
             words = words_from_hex(repr(name), digits, width)
         except InputError as error:
@@ -69,14 +72,60 @@ def parse_words(
     return as_words(name, parse_integer(name, value), width)
 
 
+def _parse_alike(name: str, items: list[Any], width: int, shape: Shape) -> npt.NDArray[Any] | None:
+    """A list whose items are all written in one plain way is read at once, as it may be long."""
+    types = set(map(type, items))
+    if types <= {int}:
+        return as_words(name, items, width)
+    if types != {str}:
+        return None
+    word = re.compile(f"0[xX][0-9a-fA-F]{{1,{max(width // 4, 1)}}}|0|[1-9][0-9]{{0,19}}")
+    if (shape == () or _any_axes(shape)) and all(map(word.fullmatch, items)):
+        # A long run of digits may be hex where a row is allowed.
+        if shape == () or max(map(len, items)) <= 2 + max(width // 4, 1):
+            return as_words(name, [int(item, 0) for item in items], width)
+        return None
+    if len(set(map(len, items))) > 1 or not all(map(_ANY_HEX.fullmatch, items)):
+        return None
+    first = parse_words(name, items[0], width, _item_shape(items[0], width, shape))
+    texts = [item.lower() for item in items]
+    digits = [text.removeprefix("0x") for text in texts]
+    if not first.ndim or len(set(map(len, digits))) > 1:
+        return None
+    if any(_is_one_word(name, text, width, _row_shape(shape)) for text in texts):
+        return None
+    return words_from_hex(repr(name), "".join(digits), width).reshape(len(items), *first.shape)
+
+
+def _any_axes(shape: Shape) -> bool:
+    return shape is None or shape[:1] == (...,)
+
+
+def _row_shape(shape: Shape) -> Shape:
+    """Of a value that is written flat: only a list can have the leading axes that `...` allows."""
+    return (shape[1:] or None) if shape and _any_axes(shape) else shape
+
+
+def _without_prefixes(name: str, text: str, width: int) -> str:
+    """Each 0x starts a word, so "0x12 0x34" cannot be the two halves of one."""
+    pieces = re.split(r"\s0x", text.removeprefix("0x"))
+    word_digits = 2 * DTYPES[width].itemsize
+    if len(pieces) > 1 and any(len("".join(piece.split())) % word_digits for piece in pieces):
+        raise InputError(
+            f"{name!r} is ambiguous: put commas between words, or write one run of hex "
+            f"with {word_digits} digits for each word"
+        )
+    return " ".join(pieces)
+
+
 def _item_shape(item: Any, width: int, shape: Shape) -> Shape:
     """In a list of no declared shape, 0x61 is a word, though alone it would be one byte long."""
-    if shape is None and isinstance(item, str) and len(item.strip()) <= 2 + max(width // 4, 1):
+    if _any_axes(shape) and isinstance(item, str) and len(item.strip()) <= 2 + max(width // 4, 1):
         return ()
     return shape
 
 
-def _split_list(name: str, text: str) -> Any:
+def _split_list(name: str, text: str, width: int, shape: Shape) -> Any:
     if text.startswith("["):
         return load_json(text, repr(name))
     if "," not in text:
@@ -85,6 +134,12 @@ def _split_list(name: str, text: str) -> Any:
     if any(re.fullmatch("0[0-9]{1,2}", item) for item in items):
         raise InputError(
             f"{name!r} is ambiguous: commas separate words, not thousands or hex bytes"
+        )
+    may_be_one_number = width > 8 and (shape is None or None in shape or ... in shape)
+    if may_be_one_number and _THOUSANDS.fullmatch(text):
+        raise InputError(
+            f"{name!r} is ambiguous: write one number without commas between its thousands, "
+            "or a list in brackets, as in [100,200]"
         )
     return items
 

@@ -19,6 +19,10 @@ InputFiles = Annotated[
     list[Path] | None,
     Option("--inputs", "-i", help="A JSON object of inputs, or - to read one from stdin."),
 ]
+Shapes = Annotated[
+    list[str] | None,
+    Option("--shape", metavar="NAME=LENGTHS", help="The shape that an input must have: x=20,32."),
+]
 StatementFile = Annotated[Path, Argument(metavar="STATEMENT", help="A .statement.json file.")]
 BackendName = Annotated[str, Option("--backend", help="auto, cpu or gpu.")]
 Context = Annotated[str, Option(help="Text that binds the proof to one use; both sides give it.")]

@@ -26,10 +26,11 @@ def verify(
         Argument(metavar="[NAME=VALUE]...", help="Values that the statement must have."),
     ] = None,
     expect: Annotated[list[Path] | None, Option(help="A JSON object of such values.")] = None,
+    shapes: options.Shapes = None,
     context: options.Context = "",
     bundle: Annotated[
         bool,
-        Option("--bundle", help="Accept a proof in parts: the circuit's rows are independent."),
+        Option("--bundle", help="Check a batch that was proved in parts."),
     ] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -40,7 +41,8 @@ def verify(
     with console.command(as_json):
         import binius_py as bn
         from binius_py.cli.claims import claim_lines
-        from binius_py.cli.inputs import gather, read_values, statement_kinds
+        from binius_py.cli.expected import read_expected, read_shapes
+        from binius_py.cli.inputs import gather
         from binius_py.files import bundle as bundles
         from binius_py.protocol.plan import MAX_PROOF_BYTES
 
@@ -48,29 +50,42 @@ def verify(
         statement = read_statement(statement_file, files)
         target = load_circuit_or_key(circuit, files)
         entries = gather(assignments or (), expect or (), files)
-        expected = read_values(entries, statement_kinds(statement), "in the statement", files)
+        pinned = read_shapes(shapes or ())
+        expected = read_expected(target, statement, entries, pinned, bundle, files)
         try:
             proof = files.read(proof_file, bundles.MAX_BYTES if bundle else MAX_PROOF_BYTES)
         except TooLarge as error:
             raise InvalidProof(f"{error}; if it is a bundle, see --bundle") from None
         if proof.startswith(bundles.MAGIC) and not bundle:
-            raise InvalidProof(
-                "this is a proof in parts; if the rows are independent, use --bundle"
-            )
+            raise InvalidProof("this is a proof in parts: use --bundle")
         with console.progress("verifying"):
             check = bn.verify_bundle if bundle else bn.verify
-            check(target, statement, proof, expect=expected, context=os.fsencode(context))
-        heading = f"valid: {circuit}, fingerprint {statement.fingerprint[:16]}"
+            check(
+                target,
+                statement,
+                proof,
+                expect=expected,
+                shapes=pinned,
+                context=os.fsencode(context),
+            )
+        lines = [f"valid: {circuit}", f"fingerprint {statement.fingerprint}"]
         document = {"valid": True, "statement": statement.to_dict()}
-        console.report(as_json, document, [heading, *claim_lines(statement)])
+        if isinstance(target, bn.VerifyingKey):
+            lines.append(f"identity    {target.identity}")
+            document["identity"] = target.identity
+        console.report(as_json, document, [*lines, *claim_lines(statement)])
 
 
 def key(
     circuit: options.CircuitName,
-    statement_file: Annotated[
-        Path | None,
-        Argument(metavar="[STATEMENT]", help="Gives the shapes and constants that are left open."),
+    arguments: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[STATEMENT] [NAME=VALUE]...",
+            help="The constants, and a statement that gives what they and --shape leave open.",
+        ),
     ] = None,
+    shapes: options.Shapes = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="The key's file. [default: named after the circuit]"),
@@ -80,22 +95,32 @@ def key(
     """Export a circuit as plain data, which `verify` takes in its place."""
     with console.command(as_json):
         import binius_py as bn
+        from binius_py.cli.claims import key_lines
+        from binius_py.cli.expected import read_shapes
+        from binius_py.cli.inputs import circuit_kinds, gather, read_values
 
-        files = Files()
+        files, assignments, statement = Files(), list(arguments or ()), None
         target = load_circuit(circuit, files)
+        if assignments and ("=" not in assignments[0] or Path(assignments[0]).exists()):
+            statement = read_statement(Path(assignments.pop(0)), files)
+        kinds = {name: kind for name, kind in circuit_kinds(target).items() if kind.width is None}
+        entries = gather(assignments, (), files)
+        constants = read_values(entries, kinds, f"a constant of {target.name}", files)
+        pinned = read_shapes(shapes or ())
         with console.progress("compiling"):
-            if statement_file is None:
-                try:
-                    made = bn.VerifyingKey.of(target)
-                except InputError as error:
-                    raise InputError(f"{error}: name a statement to take it from") from None
-            else:
-                made = bn.VerifyingKey.of(target, read_statement(statement_file, files))
-        path, data = output or Path(f"{target.name}.key"), made.to_bytes()
+            try:
+                data = bn.VerifyingKey.of(target, statement, constants, shapes=pinned).to_bytes()
+            except InputError as error:
+                if statement is not None or not str(error).endswith("is missing"):
+                    raise
+                advice = "give it (--shape name=20,32, name=value), or name a statement"
+                raise InputError(f"{error}: {advice}") from None
+            made = bn.VerifyingKey.from_bytes(data)  # what is shown is what a reader will see
+        path = output or Path(f"{target.name}.key")
         files.write({path: data})
         document = {"key_file": str(path), "key_bytes": len(data), "fingerprint": made.fingerprint}
         lines = [f"wrote {path} ({len(data):,} bytes)", f"fingerprint {made.fingerprint}"]
-        console.report(as_json, document, lines)
+        console.report(as_json, document | {"identity": made.identity}, [*lines, *key_lines(made)])
 
 
 def read_statement(path: Path, files: Files) -> "Statement":

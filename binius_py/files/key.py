@@ -7,16 +7,18 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
+from blake3 import blake3
 
 from binius_py.core import limits
 from binius_py.core.chip import WIDTHS, Chip, Node
-from binius_py.core.definition import Definition, require_circuit
-from binius_py.core.errors import InputError
+from binius_py.core.definition import Definition, Parameter, require_circuit
+from binius_py.core.errors import CircuitError, InputError, InvalidProof
 from binius_py.core.rows import RowList
 from binius_py.core.system import Interface, Link, Slot, Span, System
 from binius_py.core.validation import validate
-from binius_py.core.values import as_bytes
+from binius_py.core.values import as_bytes, as_mapping
 from binius_py.files.documents import load_json, read_shape, typed
+from binius_py.files.shapes import Shapes, as_shapes, check_shapes, single_words
 from binius_py.files.statement import Statement
 from binius_py.protocol.plan import plan_of
 
@@ -32,39 +34,78 @@ _NODE = np.dtype([("op", "u1"), ("width", "u1"), ("x", "<u4"), ("y", "<u4"), ("k
 class VerifyingKey:
     """One circuit at one set of shapes and constants. `verify` takes it in place of the circuit.
 
-    A key decides which statements are true, so get it, or its fingerprint, from a source that you
+    A key decides which statements are true, so get it, or its `identity`, from a source that you
     trust as much as you would the circuit's code.
     """
 
     system: System
     demands: tuple[str, ...] = ()
-    """The public inputs that the circuit demands. A key fixes its constants."""
+    """The public inputs and outputs that the circuit demands. A key fixes its constants."""
+    batch: bool = False
+    """Whether the first axis is independent rows, so that the key may verify a bundle's parts."""
 
     @classmethod
     def of(
         cls,
         circuit: Definition,
-        shapes: Statement | Mapping[str, tuple[int, ...]] | None = None,
+        statement: Statement | Shapes | None = None,
         constants: Mapping[str, int] | None = None,
+        *,
+        shapes: Shapes | None = None,
     ) -> "VerifyingKey":
-        """For these shapes of the inputs and these constants, or for those of a statement."""
+        """For these shapes of the inputs and these constants. A statement supplies the rest, but no
+        shape that `verify` would refuse and no demanded constant. Shapes may stand in its place.
+        """
         require_circuit(circuit)
-        if isinstance(shapes, Statement):
-            constants, shapes = {**shapes.constants, **(constants or {})}, shapes.shapes
-        system = circuit.system(shapes or {}, constants or {})
-        return cls(
-            system, tuple(s.name for s in system.interface.public if s.name in circuit.demands)
+        parameters = circuit.parameters
+        shapes = as_shapes(shapes, parameters)
+        constants = as_mapping("constants", {} if constants is None else constants)
+        for p in parameters:
+            if p.kind == "constant" and p.name in circuit.demands and p.name not in constants:
+                raise InputError(
+                    f"what the circuit proves depends on {p.name!r}: give the value that you "
+                    f"expect, as constants={{{p.name!r}: ...}} ({p.name}=... on the command line)"
+                )
+        if isinstance(statement, Statement):
+            try:
+                check_shapes(parameters, statement, shapes)
+            except InvalidProof as error:
+                raise InputError(str(error)) from None
+            shapes, constants = statement.shapes, {**statement.constants, **constants}
+        else:
+            shapes = {**single_words(parameters), **as_shapes(statement, parameters), **shapes}
+        system = circuit.system(shapes, constants)
+        stated = system.interface.public + system.interface.outputs
+        demands = tuple(slot.name for slot in stated if slot.name in circuit.demands)
+        return cls(system, demands, _is_batch(circuit, shapes, constants))
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """As a circuit's, with every shape fixed."""
+        interface = self.system.interface
+        return (
+            *(Parameter(s.name, "private", s.width, s.shape) for s in interface.private),
+            *(Parameter(s.name, "public", s.width, s.shape) for s in interface.public),
+            *(Parameter(name, "constant", default=value) for name, value in interface.constants),
         )
 
     @property
     def fingerprint(self) -> str:
-        """As in the statements that the key verifies."""
+        """As in the statements that the key verifies. It covers neither `demands` nor `batch`."""
         return self.system.digest.hex()
 
+    @property
+    def identity(self) -> str:
+        """A hash of all of the key. Keys with one identity accept just the same proofs."""
+        terms = json.dumps([sorted(set(self.demands)), self.batch]).encode()
+        hasher = blake3(self.system.digest + terms, derive_key_context="binius-py key identity")
+        return hasher.hexdigest()
+
     def __repr__(self) -> str:
-        return f"<VerifyingKey {self.fingerprint}>"
+        return f"<VerifyingKey {self.identity}>"
 
     def to_bytes(self) -> bytes:
+        """Format version 1 has no room for `batch`, so the key that is read back lacks it."""
         system = self.system
         interface = json.dumps([*system.interface, self.demands]).encode()
         sizes = (len(interface), len(system.constants), len(system.chips), len(system.links))
@@ -105,6 +146,15 @@ class VerifyingKey:
             raise InputError("the key is damaged: it does not end with its own fingerprint")
         plan_of(system)  # refuses a witness that is too large
         return cls(system, demands)
+
+
+def _is_batch(circuit: Definition, shapes: Shapes, constants: Mapping[str, int]) -> bool:
+    """A circuit that is declared a batch may still be none at some shapes, as one message is."""
+    try:
+        circuit.check_batch(shapes, constants)
+    except (CircuitError, InputError):
+        return False
+    return True
 
 
 def _counts(values: npt.ArrayLike) -> bytes:
@@ -176,6 +226,6 @@ def _read_interface(document: Any) -> tuple[Interface, tuple[str, ...]]:
         if len({entry[0] for entry in group}) != len(group):
             raise InputError("the key's interface has a name twice")
     demands = tuple(typed(name, str, "a name") for name in demanded)
-    if not {slot.name for slot in public}.issuperset(demands):
-        raise InputError("the key demands a value that is not a public input")
+    if not {slot.name for slot in public + outputs}.issuperset(demands):
+        raise InputError("the key demands a value that is not a public input or an output")
     return Interface(private, public, outputs, constants), demands

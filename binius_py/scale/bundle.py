@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from binius_py.api.job import Inputs, convert_inputs
-from binius_py.core.errors import InputError
 from binius_py.core.values import as_bytes
 from binius_py.files.bundle import (
     cut_rows,
@@ -26,19 +25,14 @@ def prove_bundle(
 ) -> tuple[Statement, bytes]:
     """Cuts every input along its first axis, and proves the circuit on each piece.
 
-    Every output must have that axis too. The statement holds the whole arrays. `options` are
-    those of `prove_many`; locally, the default is one part at a time.
+    The circuit must be declared with `batch=True`. The statement holds the whole arrays. `options`
+    are those of `prove_many`; locally, the default is one part at a time.
     """
     arrays, constants = convert_inputs(circuit, inputs)
     pieces = cut_rows([array.shape for array in arrays.values()], parts)
     for rows in {piece.stop - piece.start for piece in pieces}:
         shapes = {name: (rows, *array.shape[1:]) for name, array in arrays.items()}
-        for name, _, shape in circuit.compile(shapes, constants).system.interface.outputs:
-            if shape[:1] != (rows,):
-                raise InputError(
-                    f"the output {name!r} must have one row for each row of input: "
-                    "only a batch of independent rows can be proved in parts"
-                )
+        circuit.check_batch(shapes, constants)
     header = new_header(parts)
     tasks = (
         Task(

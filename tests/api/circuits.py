@@ -15,8 +15,11 @@ def mixed(x, k):
     return (total << 7 | total >> 25) % 2**32 ^ x & k
 
 
-@bn.circuit
-def rows(x: bn.Private[bn.u32], k: bn.Public[bn.u32], rounds: int = 1):
+Words = Annotated[bn.u32, ...]
+
+
+@bn.circuit(batch=True)
+def rows(x: bn.Private[Words], k: bn.Public[Words], rounds: int = 1):
     """No x is 13."""
     bn.assert_true(x != 13)
     for _ in range(rounds):

@@ -63,7 +63,8 @@ def test_verify_exits_1_on_a_false_claim(binius, proved):
         (("prove", "sha256", "--each", "m.txt", "-o", "m.proof"), "not a directory"),
         (("prove", "sha256", "--each", "m.txt", "--show-values"), "for one job"),
         (("verify", "sha256", "m.proof", "m.statement.json"), "not JSON"),
-        (("verify", "sha256", *FILES, "digest=0xabcd"), "has 2 words, and must have 32"),
+        (("verify", "sha256", *FILES, "--shape", "message=1x5"), "--shape name=20,32"),
+        (("verify", "sha256", *FILES, "--shape", "digest=32"), "'digest' is not an input"),
         (("verify", "sha256", *FILES, "diget=0xab"), "'diget' is not in the statement"),
         (("verify", "absent.bin", *FILES), "absent.bin: No such file"),
         (("key", "sha256"), "name a statement"),
@@ -115,7 +116,7 @@ def test_a_key_verifies_without_the_circuits_file(binius):
     made = json.loads(binius("key", "c.py:rows", "rows.statement.json", "--json").stdout)
     Path("c.py").unlink()
     printed = binius("verify", "rows.key", "rows.statement.json", "rows.proof", "k=3").stdout
-    assert made["fingerprint"][:16] in printed
+    assert made["fingerprint"] in printed and made["identity"] in printed
     for name, kind in (
         ("rows.key", "key"),
         ("rows.proof", "proof"),
@@ -172,7 +173,7 @@ def test_names_from_a_file_cannot_steer_the_terminal(binius, proved):
 
 
 def test_the_catalog_stats_and_info_print_text_and_json(binius, proved):
-    assert "message: u8[...]" in binius("circuits").stdout
+    assert "message: u8[...,n]" in binius("circuits").stdout
     assert (
         json.loads(binius("circuits", "--json").stdout)["sha256"]["inputs"][0]["name"] == "message"
     )

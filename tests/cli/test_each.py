@@ -16,7 +16,7 @@ def test_a_bad_job_fails_alone(binius):
     statuses = prove_each(binius, text, status=1)
     assert statuses == {1: "proved", 2: "failed", 4: "failed", 5: "proved", 6: "failed"}
     assert (
-        sorted(path.name[:6] for path in Path("out").iterdir()) == ["000001"] * 2 + ["000005"] * 2
+        sorted(path.name[:6] for path in Path("out").glob("0*")) == ["000001"] * 2 + ["000005"] * 2
     )
     binius(
         "verify", "c.py:rows", "out/000005.statement.json", "out/000005.proof", f"y={mixed(2, 5)}"

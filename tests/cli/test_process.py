@@ -30,7 +30,7 @@ def importable(binius, monkeypatch):
         ("stats sha256 message=@- <&-", 2),
         ("circuits >/dev/full", 2),
         ("run c.py:rows x=13 k=1 2>/dev/full", 1),
-        ("key c.py:demanding s.json -o é.key", 0),
+        ("key c.py:demanding s.json rounds=1 -o é.key", 0),
     ],
 )
 def test_odd_streams_get_no_traceback(binius, monkeypatch, line, status):
@@ -52,7 +52,7 @@ def test_a_closed_pipe_is_no_verdict():
 def test_ctrl_c_does_not_wait_for_a_running_job():
     Path("slow.py").write_text(
         "import time, binius_py as bn\n"
-        "@bn.circuit\n"
+        "@bn.circuit(batch=True)\n"
         "def f(x: bn.Private[bn.u8]):\n"
         "    print('started', flush=True)\n"
         "    time.sleep(600)\n"

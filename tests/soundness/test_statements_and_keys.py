@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import Annotated
 
 import numpy as np
 import pytest
@@ -13,8 +14,8 @@ from binius_py.core.validation import validate
 from tests.soundness.systems import BLOCK, bare, span
 
 
-@bn.circuit
-def successor(x: bn.Private[bn.u16]):
+@bn.circuit(batch=True)
+def successor(x: bn.Private[Annotated[bn.u16, None]]):
     return {"y": x + 1}
 
 

@@ -1,0 +1,80 @@
+"""Checks that a statement is the one that the verifier means, before anything is compiled."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from binius_py.core.definition import Definition
+from binius_py.core.errors import InputError
+from binius_py.core.values import WIDTH_OF_DTYPE, as_constant, as_host_words, as_mapping
+from binius_py.files.key import VerifyingKey
+from binius_py.files.shapes import Shapes, as_shapes, check_shapes
+from binius_py.files.statement import Statement
+from binius_py.protocol.transcript import require
+
+Expected = Mapping[str, Any]
+
+
+def check_expected(
+    circuit: Definition | VerifyingKey,
+    statement: Statement,
+    expect: Expected | None,
+    shapes: Shapes | None,
+) -> None:
+    if not isinstance(circuit, Definition | VerifyingKey):
+        kind = type(circuit).__name__
+        raise TypeError(f"expected a function under @bn.circuit or a VerifyingKey, not a {kind}")
+    if not isinstance(statement, Statement):
+        raise TypeError(f"expected a Statement, not a {type(statement).__name__}")
+    expect = as_mapping("expect", {} if expect is None else expect)
+    pinned = dict(as_shapes(shapes, circuit.parameters))
+    if missing := [name for name in circuit.demands if name not in expect]:
+        raise InputError(
+            f"what the circuit proves depends on {' and '.join(map(repr, missing))}: give the "
+            f"value that you expect, as expect={{{missing[0]!r}: ...}} ({missing[0]}=... on the "
+            "command line)"
+        )
+    sections: tuple[Mapping[str, Any], ...] = (
+        statement.outputs,
+        statement.public,
+        statement.constants,
+    )
+    names = ", ".join(repr(name) for section in sections for name in section) or "nothing"
+    widths = known_widths(circuit)
+    for name, value in expect.items():
+        stated = [section[name] for section in sections if name in section]
+        require(bool(stated), f"the statement has no value {name!r}; it has {names}")
+        for actual in stated:
+            require(
+                _equal(name, value, actual, widths),
+                f"the statement's {name!r} is not the expected one",
+            )
+    for p in circuit.parameters:  # an output may share a private input's name, and pins nothing
+        if p.kind == "public" and p.name in expect and p.name in statement.public:
+            pinned.setdefault(p.name, statement.public[p.name].shape)
+    check_shapes(circuit.parameters, statement, pinned)
+
+
+def known_widths(circuit: Definition | VerifyingKey) -> dict[str, int]:
+    """Of the values that a statement shows, with 0 for a constant. A circuit knows its outputs'
+    only once it is compiled, and the statement's are checked against them then.
+    """
+    outputs = circuit.system.interface.outputs if isinstance(circuit, VerifyingKey) else ()
+    widths = {p.name: p.width for p in circuit.parameters if p.kind != "private"}
+    return widths | {slot.name: slot.width for slot in outputs}
+
+
+def _equal(name: str, value: Any, actual: Any, widths: Mapping[str, int]) -> bool:
+    width = WIDTH_OF_DTYPE.get(actual.dtype, -1) if isinstance(actual, np.ndarray) else 0
+    right_type = width >= 0 and width == widths.get(name, width)
+    require(right_type, f"the statement's {name!r} is not of the circuit's type")
+    if not width:
+        return bool(as_constant(name, value) == actual)
+    words = as_host_words(name, value, width)
+    require(
+        words.shape == actual.shape,
+        f"the statement's {name!r} has shape {actual.shape}, not {words.shape}; if you mean its "
+        "shape, write the value that you expect as nested lists",
+    )
+    return np.array_equal(words, actual)
