@@ -79,7 +79,7 @@ def main(names: list[str]) -> None:
         times.append(time.perf_counter())
         statement, proof = bn.prove(circuit, {"x": x}, backend="cpu")
         times.append(time.perf_counter())
-        bn.verify(circuit, statement, proof)
+        bn.verify(circuit, statement, proof, shapes={"x": x.shape})
         times.append(time.perf_counter())
         seconds = " ".join(f"{t:7.3f}s" for t in np.diff(times))
         print(f"{circuit.name:12} {seconds} {len(system.chips):6} {len(system.links):6}")

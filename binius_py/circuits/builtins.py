@@ -32,7 +32,7 @@ def _preimages(title: str, hash: Callable[..., u8]) -> Iterator[bn.Circuit]:
     whole.__name__, prefix.__name__ = hash.__name__, f"{hash.__name__}_prefix"
     whole.__doc__ = f"A message with this {title} digest."
     prefix.__doc__ = f"A message whose first `length` bytes have this {title} digest."
-    yield from map(bn.circuit(batch=True), (whole, prefix))
+    yield from (bn.circuit(batch=True)(whole), bn.circuit(batch=True)(prefix))
 
 
 @bn.circuit

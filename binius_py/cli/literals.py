@@ -58,7 +58,6 @@ def parse_words(
             return alike
         rows = [parse_words(name, x, width, _item_shape(x, width, inner), depth + 1) for x in value]
         return as_words(name, rows, width)
-    shape = _row_shape(shape)
     if isinstance(value, bool) and width == 1:
         return np.array(value)
     if isinstance(value, str) and not _is_one_word(name, value, width, shape):
@@ -92,18 +91,13 @@ def _parse_alike(name: str, items: list[Any], width: int, shape: Shape) -> npt.N
     digits = [text.removeprefix("0x") for text in texts]
     if not first.ndim or len(set(map(len, digits))) > 1:
         return None
-    if any(_is_one_word(name, text, width, _row_shape(shape)) for text in texts):
+    if any(_is_one_word(name, text, width, shape) for text in texts):
         return None
     return words_from_hex(repr(name), "".join(digits), width).reshape(len(items), *first.shape)
 
 
 def _any_axes(shape: Shape) -> bool:
     return shape is None or shape[:1] == (...,)
-
-
-def _row_shape(shape: Shape) -> Shape:
-    """Of a value that is written flat: only a list can have the leading axes that `...` allows."""
-    return (shape[1:] or None) if shape and _any_axes(shape) else shape
 
 
 def _without_prefixes(name: str, text: str, width: int) -> str:

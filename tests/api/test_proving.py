@@ -12,7 +12,7 @@ import binius_py as bn
 from binius_py import backends
 from binius_py.api import host_memory
 from binius_py.circuits.builtins import BUILTINS
-from tests.api.circuits import demanding, mixed, rows
+from tests.api.circuits import Words, demanding, mixed, rows
 
 INPUTS = {"x": [1, 2**32 - 1, 77], "k": [5, 6, 7]}
 
@@ -183,7 +183,7 @@ def test_an_error_in_a_hint_shows_its_message_only_on_request():
 
 def test_a_verifier_short_of_memory_does_not_call_the_proof_invalid(proved):
     @bn.circuit
-    def hungry(x: bn.Private[bn.u32], k: bn.Public[bn.u32], rounds: int):
+    def hungry(x: bn.Private[Words], k: bn.Public[Words], rounds: int):
         raise MemoryError
 
     with pytest.raises(bn.OutOfMemory):

@@ -130,7 +130,8 @@ def test_a_batch_needs_every_signature_to_be_valid(backend_name):
     signatures = [joined(*sign(secret, Z, Z + secret)[:2]) for secret in (3, 4)]
     keys = [joined(*times_generator(secret)) for secret in (3, 4)]
     inputs = {"keys": keys, "digest": DIGEST, "signatures": signatures}
-    bn.verify(batch, *bn.prove(batch, inputs, backend=backend_name))
+    shapes = {"keys": (2, 64), "signatures": (2, 64)}
+    bn.verify(batch, *bn.prove(batch, inputs, backend=backend_name), shapes=shapes)
     for signature in signatures:
         with pytest.raises(bn.Unsatisfied, match="not valid"):
             bn.run(batch, inputs | {"signatures": [signature] * 2})
@@ -163,7 +164,8 @@ def any_rsa(modulus: bn.Public[bn.u8], digest: bn.Public[bn.u8], signature: bn.P
 
 def test_an_rsa_2048_signature_is_proved(backend_name):
     inputs = rsa_inputs(rsa_key(2048))
-    bn.verify(BUILTINS["rsa2048"], *bn.prove(BUILTINS["rsa2048"], inputs, backend=backend_name))
+    proved = bn.prove(BUILTINS["rsa2048"], inputs, backend=backend_name)
+    bn.verify(BUILTINS["rsa2048"], *proved, expect={"modulus": inputs["modulus"], "digest": DIGEST})
 
 
 def test_invalid_rsa_signatures_are_unsatisfiable():

@@ -35,3 +35,23 @@ def test_the_number_of_workers_can_be_chosen(binius):
     assert prove_each(binius, '{"x": 1}\n', "--workers", "1") == {1: "proved"}
     refused = binius("prove", "c.py:rows", "--each", "jobs.jsonl", "--workers", "0", status=2)
     assert "at least one worker" in refused.stderr
+
+
+def names():
+    return sorted(path.name for path in Path("out").glob("[0-9]*"))
+
+
+def test_a_line_that_now_fails_or_is_gone_leaves_no_proof(binius):
+    prove_each(binius, "".join(f'{{"x": {x}}}\n' for x in range(5)))
+    statuses = prove_each(binius, '{"x": 13}\n{"x": 1}\n{"x": \n\n', status=1)
+    assert statuses == {1: "failed", 2: "skipped", 3: "failed"}
+    assert names() == ["000002.proof", "000002.statement.json"]
+
+
+def test_a_file_that_it_did_not_write_is_never_deleted(binius):
+    prove_each(binius, '{"x": 1}\n{"x": 2}\n')
+    binius("prove", "c.py:rows", "x=1", "k=5", "-o", "out/20240101.proof")
+    binius("prove", "c.py:rows", "x=7", "k=5", "-o", "out/000002.proof")
+    before = names()
+    prove_each(binius, '{"x": 1}\n{"x": 13}\n', status=1)
+    assert names() == before

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import binius_py as bn
 from binius_py.cli.literals import parse_words
@@ -31,6 +33,10 @@ from tests.api.circuits import mixed
         ("0a0b0c0d", 8, (None, 2), [[10, 11], [12, 13]]),
         (["0a0b", "0x0C0D"], 8, (None, 2), [[10, 11], [12, 13]]),
         (["10", "0x10"], 64, (2,), [10, 16]),
+        ("[100,200]", 32, None, [100, 200]),
+        ("100,200", 32, (2,), [100, 200]),
+        ("104,105", 8, None, [104, 105]),
+        ("0x00001234 0x00005678", 32, None, [0x1234, 0x5678]),
         ([True, False], 1, (2,), [True, False]),
     ],
 )
@@ -50,6 +56,10 @@ def test_words_are_read_as_people_write_them(value, width, shape, expected):
         ("notes.txt", 8, None, "put @"),
         ("[" * 400 + "]" * 400, 8, None, "limit"),
         ("1,000", 32, None, "thousands"),
+        ("1,234,567", 32, None, "thousands"),
+        ("1,234", 64, (None,), "thousands"),
+        ("0x1234 0x5678", 32, None, "ambiguous"),
+        ("0x12 0x34 0x56 0x78", 32, (None,), "ambiguous"),
         ("1,234", 32, (), "one word"),
         ("ff", 32, (), "after 0x"),
         ("1.0", 32, None, "float"),
@@ -70,6 +80,26 @@ def test_words_are_read_as_people_write_them(value, width, shape, expected):
 def test_what_is_wrong_or_ambiguous_is_refused_by_name(value, width, shape, reason):
     with pytest.raises(bn.InputError, match=f"'v'.*{reason}"):
         parse_words("v", value, width, shape)
+
+
+@settings(max_examples=400)
+@given(
+    st.integers(1, 10).flatmap(
+        lambda n: st.lists(st.text("019abeF", min_size=n, max_size=n), min_size=1, max_size=3)
+    ),
+    st.sampled_from(["", "0x", "0X"]),
+    st.sampled_from([1, 8, 16, 32]),
+    st.sampled_from([None, (None,), (None, 2), (None, None), (..., 2)]),
+)
+def test_a_list_read_at_once_is_what_its_items_are_one_by_one(items, prefix, width, shape):
+    def read(items):
+        try:
+            return parse_words("v", items, width, shape).tolist()
+        except bn.InputError:
+            return "refused"
+
+    items = [prefix + item for item in items]
+    assert read(items) == read([f" {item}" for item in items])
 
 
 def output(result, name):

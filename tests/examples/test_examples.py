@@ -86,3 +86,10 @@ def test_a_signature_with_no_path_is_refused():
     forged = {"roots": [bytes(16)], "paths": np.zeros((0, 2, 16), np.uint8), "message": bytes(32)}
     with pytest.raises(bn.CircuitError, match="paths is empty"):
         bn.run(example["aggregate"], inputs | forged)
+
+
+def test_a_member_cannot_bring_their_own_list():
+    member, public = load("membership")["member"], {"topic": bytes(32), "depth": 1}
+    proved = bn.prove(member, {"secret": bytes(32), "index": 1, "siblings": [bytes(32)], **public})
+    with pytest.raises(bn.InputError, match="depends on 'root'"):
+        bn.verify(member, *proved, expect=public)

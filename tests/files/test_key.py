@@ -7,7 +7,7 @@ import binius_py as bn
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.rows import RowList
 from binius_py.core.system import Interface, Link, Slot, Span, System
-from tests.api.circuits import rows
+from tests.api.circuits import demanding, rows
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,9 @@ def test_a_key_verifies_in_place_of_the_circuit(proved, data):
 def test_a_key_demands_the_circuits_public_inputs():
     circuit = bn.circuit(demand=("k", "rounds"))(rows.function)
     statement, proof = bn.prove(circuit, {"x": 1, "k": 2})
-    key = bn.VerifyingKey.from_bytes(bn.VerifyingKey.of(circuit, statement).to_bytes())
+    key = bn.VerifyingKey.from_bytes(
+        bn.VerifyingKey.of(circuit, statement, {"rounds": 1}).to_bytes()
+    )
     with pytest.raises(bn.InputError, match="'k'"):
         bn.verify(key, statement, proof)
     bn.verify(key, statement, proof, expect={"k": 2})
@@ -106,3 +108,31 @@ def test_a_key_takes_shapes_as_tuples_and_loads_from_any_bytes():
         bn.VerifyingKey.of(rows, {"x": 3, "k": ()})
     key = bn.VerifyingKey.of(rows, {"x": (3,), "k": ()})
     assert bn.VerifyingKey.from_bytes(memoryview(key.to_bytes())).fingerprint == key.fingerprint
+
+
+def test_the_identity_covers_all_of_a_key_and_survives_its_file():
+    key = bn.VerifyingKey.of(bn.circuit(demand=("k", "y"))(rows.function), {"x": (), "k": ()})
+    assert bn.VerifyingKey.from_bytes(key.to_bytes()).identity == key.identity
+    blanked = bn.VerifyingKey.from_bytes(key.to_bytes().replace(b'["k", "y"]', b"[        ]"))
+    assert blanked.fingerprint == key.fingerprint
+    other = bn.VerifyingKey.of(rows, {"x": (2,), "k": ()})
+    changes = ({"demands": ("k",)}, {"batch": True}, {"system": other.system})
+    keys = [key, blanked, *(dataclasses.replace(key, **change) for change in changes)]
+    assert len({key.identity for key in keys}) == 5
+
+
+def test_a_key_keeps_a_demanded_output():
+    circuit = bn.circuit(demand="y")(demanding.function)
+    key = bn.VerifyingKey.from_bytes(bn.VerifyingKey.of(circuit, {}, {"rounds": 2}).to_bytes())
+    proved = bn.prove(circuit, {"x": 1, "rounds": 2})
+    bn.verify(key, *proved, expect={"y": 3})
+    with pytest.raises(bn.InputError, match="depends on 'y'"):
+        bn.verify(key, *proved)
+
+
+def test_a_key_takes_no_demanded_constant_from_a_statement():
+    statement, proof = bn.prove(demanding, {"x": 1, "rounds": 0})
+    with pytest.raises(bn.InputError, match=r"constants=\{'rounds'"):
+        bn.VerifyingKey.of(demanding, statement)
+    with pytest.raises(bn.InvalidProof):
+        bn.verify(bn.VerifyingKey.of(demanding, statement, {"rounds": 9}), statement, proof)

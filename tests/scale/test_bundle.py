@@ -1,4 +1,5 @@
 import dataclasses
+from typing import Annotated
 
 import pytest
 
@@ -66,7 +67,43 @@ def test_inputs_that_do_not_divide_are_refused(inputs, parts, reason):
         bn.prove_bundle(rows, inputs, parts)
 
 
-def test_one_long_message_is_refused_before_any_part_is_proved(monkeypatch):
+@bn.circuit
+def running_sum(x: bn.Private[Annotated[bn.u32, None]]):
+    return {"sums": bn.scan(lambda total, x: (total + x, total + x), bn.u32(0), x)[1]}
+
+
+NOT_BATCHES = pytest.mark.parametrize(
+    "circuit, inputs, parts",
+    [
+        (BUILTINS["sha256"], {"message": bytes(64)}, 2),
+        (BUILTINS["hmac_sha256"], {"key": bytes(4), "message": [b"message"] * 4}, 2),
+        (running_sum, {"x": [1, 2, 3, 4]}, 2),
+    ],
+    ids=["one message", "a shared key", "a running sum"],
+)
+
+
+@NOT_BATCHES
+def test_what_is_no_batch_is_refused_before_any_part_is_proved(circuit, inputs, parts, monkeypatch):
     monkeypatch.setattr("binius_py.scale.bundle.prove_many", None)
-    with pytest.raises(bn.InputError, match="independent rows"):
-        bn.prove_bundle(BUILTINS["sha256"], {"message": bytes(1000)}, 2)
+    with pytest.raises((bn.InputError, bn.CircuitError), match=r"batch|rows"):
+        bn.prove_bundle(circuit, inputs, parts)
+
+
+@NOT_BATCHES
+def test_a_prover_that_cuts_it_anyway_is_refused(circuit, inputs, parts, monkeypatch):
+    with monkeypatch.context() as dishonest:
+        dishonest.setattr(bn.Circuit, "check_batch", lambda *_: None)
+        forged = bn.prove_bundle(circuit, inputs, parts)
+    with pytest.raises(bn.InvalidProof, match=r"batch|rows"):
+        bn.verify_bundle(circuit, *forged)
+
+
+def test_a_key_verifies_a_bundle_only_if_it_records_a_batch():
+    proved = bn.prove_bundle(rows, SAME_ROWS, 2)
+    key = bn.VerifyingKey.of(rows, {"x": (2,), "k": (2,)})
+    bn.verify_bundle(key, *proved, shapes={"x": (4,)})
+    with pytest.raises(bn.InvalidProof, match="against the circuit's source"):
+        bn.verify_bundle(dataclasses.replace(key, batch=False), *proved)
+    assert not bn.VerifyingKey.of(running_sum, {"x": (2,)}).batch
+    assert not bn.VerifyingKey.of(BUILTINS["sha256"], {"message": (32,)}).batch

@@ -175,7 +175,7 @@ class Plain:
 
 
 def circuit_of(program, width):
-    word = TYPES[width]
+    word = Annotated[TYPES[width], ...]
 
     @bn.circuit
     def random_circuit(x: bn.Private[word], y: bn.Private[word], shown: bn.Public[word]):

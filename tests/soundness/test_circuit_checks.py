@@ -148,6 +148,16 @@ def test_a_false_assertion_about_constants_has_no_proof():
         bn.verify(never, *prove_unchecked(never, {"x": 0}))
 
 
+def test_the_bytes_past_a_hashs_length_cannot_be_forged():
+    @bn.circuit
+    def reads_on(header: bn.Private[bn.u8]):
+        return {"digest": bn.circuits.sha256(header, bn.u32(2)), "sender": header[2:]}
+
+    bn.verify(reads_on, *prove_unchecked(reads_on, {"header": b"ok\0"}))
+    with pytest.raises(bn.InvalidProof):
+        bn.verify(reads_on, *prove_unchecked(reads_on, {"header": b"ok!"}))
+
+
 def test_a_signature_of_a_digest_that_the_prover_chose_is_refused():
     """For R = G + key, the signature (r, r) of the digest r is valid, and takes no secret key."""
     key = walk(G, [None] * 77)[-1]

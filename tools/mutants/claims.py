@@ -2,16 +2,66 @@
 
 from collections.abc import Iterator
 
-from mutants import Mutant, requirements
+from mutants import Mutant, mutant, requirements
 
 TESTS = (
     "tests/soundness/test_statements_and_keys.py",
     "tests/scale/test_bundle.py",
     "tests/files/test_key.py",
+    "tests/files/test_shapes.py",
     "tests/api/test_proving.py",
+)
+
+# The checks that are no call of `require`: a name, a test file, a source file, and an edit to it.
+_EDITS = (
+    (
+        "the rest of a hashed array is free",
+        "soundness/test_circuit_checks",
+        "circuits/hashes/messages",
+        "if not ignore_rest:",
+        "if False:",
+    ),
+    (
+        "any circuit verifies a bundle",
+        "scale/test_bundle",
+        "api/verifying",
+        "circuit.check_batch(part.shapes, part.constants)",
+        "pass",
+    ),
+    (
+        "every key is a batch",
+        "scale/test_bundle",
+        "files/key",
+        "circuit.check_batch(shapes, constants)",
+        "pass",
+    ),
+    (
+        "a key adopts any shape",
+        "files/test_shapes",
+        "files/key",
+        "check_shapes(parameters, statement, shapes)",
+        "pass",
+    ),
+    (
+        "a key adopts a demanded constant",
+        "files/test_key",
+        "files/key",
+        "p.name not in constants",
+        "False",
+    ),
+    ("a key's identity is its fingerprint's", "files/test_key", "files/key", " + terms", ""),
+    (
+        "an expected output pins an input",
+        "files/test_shapes",
+        "api/expecting",
+        "check_shapes(circuit.parameters, statement, pinned)",
+        "check_shapes([p for p in circuit.parameters if p.name not in expect], statement, pinned)",
+    ),
 )
 
 
 def mutants() -> Iterator[Mutant]:
-    for pattern in ("api/*.py", "files/*.py", "scale/bundle.py", "core/validation.py"):
+    for pattern in ("api/*.py", "files/*.py", "core/validation.py"):
         yield from requirements(f"binius_py/{pattern}", *TESTS)
+    for name, tests, file, old, new in _EDITS:
+        yield mutant(name, f"tests/{tests}.py", f"binius_py/{file}.py", old, new)
