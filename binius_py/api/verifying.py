@@ -53,6 +53,12 @@ def verify_bundle(
     """As `verify`, for a batch that was proved in parts. `shapes` are of the whole arrays."""
     bundle, context = as_bytes("bundle", bundle), as_bytes("context", context)
     check_expected(circuit, statement, expect, shapes)
+    if isinstance(circuit, VerifyingKey):
+        require(
+            circuit.batch,
+            "the key does not say that its rows are independent, and no key file of format "
+            "version 1 can: verify the bundle against the circuit's source",
+        )
     fingerprints, proofs = zip(*read_parts(bundle), strict=True)
     require(
         statement.fingerprint == joint_fingerprint(fingerprints),
@@ -72,7 +78,9 @@ def verify_bundle(
             {name: words[piece] for name, words in statement.public.items()},
             {name: words[piece] for name, words in statement.outputs.items()},
         )
-        _check_batch(circuit, part)
+        if isinstance(circuit, Definition):
+            with _blaming_the_statement(circuit):
+                circuit.check_batch(part.shapes, part.constants)
         verify_unexamined(circuit, part, proofs[index], part_context(bundle, index, context))
 
 
@@ -91,18 +99,6 @@ def verifying_bytes(plan: Plan) -> int:
     """The ports' and the pairs' weights, and a few tables with an entry for each committed bit."""
     elements = plan.ports.size + 2 * len(plan.ports.left) + 3 * field.BITS * plan.layout.columns
     return field.BYTES * elements
-
-
-def _check_batch(circuit: Definition | VerifyingKey, part: Statement) -> None:
-    if isinstance(circuit, VerifyingKey):
-        require(
-            circuit.batch,
-            "the key does not say that its rows are independent, and no key file of format "
-            "version 1 can: verify the bundle against the circuit's source",
-        )
-    else:
-        with _blaming_the_statement(circuit):
-            circuit.check_batch(part.shapes, part.constants)
 
 
 @contextmanager

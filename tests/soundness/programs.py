@@ -6,6 +6,7 @@ and j places before the pool's end. Its k is a number, or for a chip or a scan a
 
 import operator
 import random
+from typing import Annotated
 
 from hypothesis import strategies as st
 

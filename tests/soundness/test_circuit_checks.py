@@ -180,7 +180,7 @@ def test_every_built_in_circuit_links_every_byte_that_it_copies(name):
     for each in BUILTINS[name].parameters:
         if each.kind == "constant":
             constants[each.name] = 2 if name == "merkle_root" else 4
-        elif each.shape is None:
+        elif ... in each.shape:
             shapes[each.name] = () if each.name == "length" else (200,)
         else:
             shapes[each.name] = tuple(4 if length is None else length for length in each.shape)
