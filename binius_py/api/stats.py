@@ -26,7 +26,6 @@ class ChipStats:
 class Stats:
     fingerprint: str
     chips: tuple[ChipStats, ...]
-    """The one that commits the most bits comes first."""
     committed_bits: int
     padding_bits: int
     linked_rows: int
@@ -56,7 +55,7 @@ class Stats:
         committed = field.BITS * plan.layout.size
         return cls(
             system.digest.hex(),
-            tuple(sorted(chips, key=lambda chip: -chip.committed_bits)),
+            chips,
             committed,
             committed - sum(chip.rows * chip.bits_per_row for chip in chips),
             len(plan.ports.left),

@@ -1,7 +1,7 @@
 """`binius stats` and `binius inspect`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -31,8 +31,12 @@ def stats(
         target = load_circuit(circuit, files)
         values = read_inputs(target, gather(assignments or (), inputs or (), files), files)
         with console.progress("compiling"):
-            found = bn.stats(target, values)
+            found = _by_cost(bn.stats(target, values))
         console.report(as_json, asdict(found), _stats_lines(found))
+
+
+def _by_cost(found: "Stats") -> "Stats":
+    return replace(found, chips=tuple(sorted(found.chips, key=lambda chip: -chip.committed_bits)))
 
 
 def _stats_lines(found: "Stats") -> Iterator[str]:
@@ -103,7 +107,7 @@ def _key(data: bytes) -> Description:
     from binius_py.files import key
 
     loaded = key.VerifyingKey.from_bytes(data)
-    found, (*groups, constants) = Stats.of(loaded.system), loaded.system.interface
+    found, (*groups, constants) = _by_cost(Stats.of(loaded.system)), loaded.system.interface
     details: dict[str, Any] = {
         "identity": loaded.identity,
         "demands": loaded.demands,

@@ -98,7 +98,7 @@ def test_arguments_are_not_expanded_on_windows(monkeypatch):
 
 
 def test_stats_put_the_dearest_chip_first_and_say_where_it_is(binius):
-    arguments = ("stats", "sha256_prefix", "message=0x61", "length=1")
+    arguments = ("stats", "sha256_prefix", f"message={'ab' * 1000}", "length=1")
     chips = json.loads(binius(*arguments, "--json").stdout)["chips"]
     costs = [chip["committed_bits"] for chip in chips]
     assert costs == sorted(costs, reverse=True) and chips[0]["name"] == "sha256_compress"

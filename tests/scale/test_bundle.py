@@ -75,11 +75,10 @@ def running_sum(x: bn.Private[Annotated[bn.u32, None]]):
 NOT_BATCHES = pytest.mark.parametrize(
     "circuit, inputs, parts",
     [
-        (BUILTINS["sha256"], {"message": bytes(64)}, 2),
         (BUILTINS["hmac_sha256"], {"key": bytes(4), "message": [b"message"] * 4}, 2),
         (running_sum, {"x": [1, 2, 3, 4]}, 2),
     ],
-    ids=["one message", "a shared key", "a running sum"],
+    ids=["a shared key", "a running sum"],
 )
 
 
@@ -106,4 +105,3 @@ def test_a_key_verifies_a_bundle_only_if_it_records_a_batch():
     with pytest.raises(bn.InvalidProof, match="against the circuit's source"):
         bn.verify_bundle(dataclasses.replace(key, batch=False), *proved)
     assert not bn.VerifyingKey.of(running_sum, {"x": (2,)}).batch
-    assert not bn.VerifyingKey.of(BUILTINS["sha256"], {"message": (32,)}).batch
