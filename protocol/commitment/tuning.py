@@ -29,10 +29,10 @@ LIST_BIT_BYTES = 512
 
 FIRST_LOG_INV_RATES = range(1, 4)
 """The first codeword is the prover's largest array, so lower rates would take too much memory."""
-LOG_INV_RATES = range(2, 8)
+LOG_INV_RATES = range(2, 11)
 LOG_LANES = range(3, 7)
 FIRST_MULTIPLICITIES = (0, 64)
-MULTIPLICITIES = (0, 16)
+MULTIPLICITIES = (0, 8)
 """Lower than the first level's, since a later level's list costs queries and not only grinding."""
 SHORTEST_FOLDED = 9
 """The log length of the shortest lane that may get a level of its own."""
@@ -43,6 +43,7 @@ PARTS = 256
 class _Model(NamedTuple):
     security: int
     byte_cost: int
+    level_cost: int
 
 
 class _Ending(NamedTuple):
@@ -64,10 +65,12 @@ class _Code(NamedTuple):
 @lru_cache(256)
 def choose(size: int, masked_messages: int, security: int, small: bool) -> tuple[Level, ...]:
     """Levels that pass `bounds.check`, for a witness of `size` elements."""
-    # A default proof would take twice the time to save 1 MB, and a small one to save 8 KB. The
-    # price is a power of two, so that many sizes share one search for the later levels.
-    log_time = ceil_log2(PROOF_COST + ELEMENT_COST * size)
-    model = _Model(security, 1 << (log_time - 13 if small else max(log_time - 20, 3)))
+    # A large proof would take twice its time to save about 1 MB, or 20 KB if it is to be small.
+    # The time is rounded up to a power of two, so that many sizes share one search.
+    time = 1 << ceil_log2(PROOF_COST + ELEMENT_COST * size)
+    byte_cost = max(time // 22_000, 400) if small else max(time >> 20, 8)
+    # A large proof may run on a GPU, where a level's launches and copies are a share of it.
+    model = _Model(security, byte_cost, LEVEL_COST + min(time >> 6, 1 << 22))
     best = _cheapest(_whole_commitments(model, size, masked_messages))
     if best is None:
         raise TooLarge(
@@ -108,6 +111,9 @@ def _cheapest_ending(model: _Model, variables: int) -> _Ending | None:
             _ending(model, Level(1 << log_lanes, variables - log_lanes, log_inv_rate, 0, 0, 0, m))
             for log_lanes in LOG_LANES[:-1]
             for log_inv_rate in LOG_INV_RATES
+            # Halving the rate saves under 32 KB, which must pay for the longer codeword.
+            if log_inv_rate == LOG_INV_RATES.start
+            or 1 << variables + log_inv_rate < model.byte_cost << 16
             for m in MULTIPLICITIES
         ]
     return _cheapest(options)
@@ -125,7 +131,7 @@ def _ending(model: _Model, draft: Level) -> _Ending | None:
     # Inner nodes and the queries' weights cost about four more lanes, and longer lanes take more
     # NTT layers. The folded lane is passed over a few times more.
     time = (level.width + 4 << level.log_length) * (level.log_lane_length + 10) // 26
-    time += LEVEL_COST + (3 << level.log_lane_length)
+    time += model.level_cost + (3 << level.log_lane_length)
     folds = level.log_lanes + bool(level.keys)
     time += NONCE_COST * ((1 << level.grinding) + (folds << code.fold_grinding))
     size = level.opened_bytes + field.BYTES * level.tail
