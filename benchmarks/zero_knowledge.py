@@ -2,7 +2,7 @@
 
     python benchmarks/zero_knowledge.py [--backend gpu] [--size 262144] [--runs 5]
 
-Those are drawing the blinding, the claims on padded messages, the step out of zero knowledge, and
+Those are drawing the blinding, the claims on masked messages, the step out of zero knowledge, and
 the extra lane and the tails in the commitment. On a GPU each is waited for, so nothing overlaps it.
 """
 
@@ -17,12 +17,12 @@ import binius_py as bn
 from binius_py.backends import get_backend
 from binius_py.circuits.workloads import WORKLOADS
 from binius_py.protocol.blinding import Blinding
-from binius_py.protocol.padding import Pads
+from binius_py.protocol.masks import Masks
 from binius_py.protocol.reductions import unveil
 
 STEPS = {
     "blinding": [(Blinding, "records"), (Blinding, "fill_lane"), (Blinding, "tails")],
-    "padded claims": [(Pads, "reduce")],
+    "masked claims": [(Masks, "reduce")],
     "unveiling": [(unveil, "prove")],
 }
 

@@ -21,13 +21,10 @@ from binius_py.core.field import BITS, ceil_log2
 from binius_py.core.values import as_bytes
 from binius_py.field import multiply
 from binius_py.protocol import multilinear
-from binius_py.protocol.transcript import (
-    DIGEST_BYTES,
-    ProverChannel,
-    Transcript,
-    VerifierChannel,
-    require,
-)
+from binius_py.protocol.channel import VerifierChannel
+from binius_py.protocol.formats.v1 import FORMAT
+from binius_py.protocol.sending import ProverChannel
+from binius_py.protocol.transcript import DIGEST_BYTES, Reader, require
 
 __all__ = [
     "Commitment",
@@ -49,7 +46,7 @@ class Prover(ProverChannel):
     """A Fiat-Shamir transcript that collects a proof. `context` is all that is public before it."""
 
     def __init__(self, context: bytes) -> None:
-        super().__init__(Transcript(as_bytes("context", context)))
+        super().__init__(FORMAT, FORMAT.transcript(as_bytes("context", context)), get_host())
         self.send_bytes(_HEADER)
 
 
@@ -57,7 +54,8 @@ class Verifier(VerifierChannel):
     """Reads a proof. Use it in a `with` block, whose end checks that nothing is left over."""
 
     def __init__(self, context: bytes, proof: bytes) -> None:
-        super().__init__(Transcript(as_bytes("context", context)), as_bytes("proof", proof))
+        transcript = FORMAT.transcript(as_bytes("context", context))
+        super().__init__(FORMAT, transcript, get_host(), Reader(as_bytes("proof", proof)))
         header = self.receive_bytes(len(_HEADER))
         require(header == _HEADER, "this is not a proof from blocks.Prover, of format version 1")
 
@@ -101,7 +99,7 @@ def verify_evaluation(verifier: Verifier, root: bytes, point: Sequence[int], val
     if len(root := as_bytes("root", root)) != DIGEST_BYTES:
         raise InputError(f"a root has {DIGEST_BYTES} bytes, not {len(root)}")
     point = _read_point(point, len(point))
-    commitment.verify(verifier, get_host(), root, point, _read_scalar(value))
+    commitment.verify(verifier, root, point, _read_scalar(value))
 
 
 def _load(given: Sequence[Any], backend: str, copy: bool) -> tuple[Backend, list[Array]]:

@@ -7,28 +7,12 @@ from blake3 import blake3
 
 from binius_py.core import field
 from binius_py.core.backend import Array, Backend
-from binius_py.core.chip import Chip, Node, Op, byte_size
+from binius_py.core.chip import Chip, byte_size
 from binius_py.core.field import Bytes, Elements
 from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.plan import BLINDING_CHIP, BLINDING_ROWS
 
 SEED_BYTES = 32
-
-ROWS = 256
-CHIP = Chip(
-    nodes=(
-        *[Node(Op.INPUT, 64)] * 6,
-        Node(Op.CONST, 64),
-        Node(Op.AND, 64, 0, 6),
-        Node(Op.AND, 64, 1, 6),
-    ),
-    outputs=(),
-    name="blinding",
-)
-"""Every proof has this table, of random rows, to mask the values that are sent unpadded. Its four
-columns are three inputs and x & 0, for the first input x. That one sets a apart from b, and unlike
-a product of two inputs it keeps every masked value linear in the table. The weights of 256 rows
-span F over GF(2) except with probability 2^-121; those of 128 rows fail more often than not.
-"""
 
 
 class Blinding:
@@ -40,13 +24,14 @@ class Blinding:
 
     def records(self) -> Bytes:
         """The rows of the blinding table."""
-        return np.frombuffer(self._stream(b"table", ROWS * CHIP.record_size), np.uint8).copy()
+        size = BLINDING_ROWS * BLINDING_CHIP.record_size
+        return np.frombuffer(self._stream(b"table", size), np.uint8).copy()
 
     def fill_lane(self, backend: Backend, lane: Array) -> None:
         backend.fill_random(lane, self._stream(b"lane", SEED_BYTES))
 
     def tails(self, level: Level) -> Elements:
-        """Each lane's R. The keys are the highest coefficients of the last."""
+        """Each lane's R. The masks are the highest coefficients of the last."""
         data = self._stream(b"tails", field.BYTES * level.width * level.tail)
         return field.from_bytes(data).reshape(level.width, level.tail, 2).copy()
 

@@ -1,15 +1,20 @@
 """Multilinear extensions. Variable j is bit j of the index; entries past the end are zero."""
 
+from typing import TYPE_CHECKING
+
 from binius_py.core import field
-from binius_py.core.backend import Array, Backend, Host, Point
-from binius_py.core.field import Elements
+from binius_py.core.arithmetic import Arithmetic
+from binius_py.core.field import Array, Elements, Point
+
+if TYPE_CHECKING:
+    from binius_py.core.backend import Backend
 
 
-def inner_product(backend: Backend, a: Array, b: Array) -> int:
+def inner_product(backend: "Arithmetic | Backend", a: Array, b: Array) -> int:
     return field.to_int(backend.dot(a.reshape(1, -1, 2), b.reshape(-1, 2)))
 
 
-def evaluate(backend: Backend, values: Array, point: Point) -> int:
+def evaluate(backend: "Backend", values: Array, point: Point) -> int:
     """Reads the values as a square matrix, so that the eq tables stay small."""
     host, low = backend.host, (len(point) + 1) // 2
     low_eq = host.eq(point[:low], 1 << low)
@@ -22,12 +27,12 @@ def evaluate(backend: Backend, values: Array, point: Point) -> int:
     return inner_product(host, field.to_array(rows), host.eq(point[low:], len(rows)))
 
 
-def monomials_at(host: Host, bases: Elements, point: Point) -> Elements:
+def monomials_at(host: Arithmetic, bases: Elements, point: Point) -> Elements:
     """The extension of monomials(bases[:, i]) at the point, for each i."""
     coordinates = field.to_array(point)[:, None]
     factors = host.multiply(bases, coordinates) ^ coordinates ^ field.to_array([1])
     return host.running_products(factors)[-1]
 
 
-def scale(host: Host, scalar: int, elements: Elements) -> Elements:
+def scale(host: Arithmetic, scalar: int, elements: Elements) -> Elements:
     return host.multiply(elements, field.to_array([scalar]))

@@ -3,22 +3,28 @@
 import secrets
 from collections.abc import Callable, Sequence
 
-from binius_py.core import field
 from binius_py.core.backend import Array, Backend
-from binius_py.core.field import ceil_log2
 from binius_py.core.system import System
-from binius_py.protocol import multilinear
 from binius_py.protocol.blinding import SEED_BYTES, Blinding, derive_seed
-from binius_py.protocol.commitment import ligerito
-from binius_py.protocol.padding import ProverPads
-from binius_py.protocol.plan import HEADER, Plan, plan_of, preamble
-from binius_py.protocol.reductions import lincheck, sumcheck, unveil, wiring, zerocheck
+from binius_py.protocol.commitment import ligerito, tuning
+from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.formats import v1
+from binius_py.protocol.formats.base import Terms
+from binius_py.protocol.formats.versions import DEFAULT, FORMATS, fingerprint
+from binius_py.protocol.plan import Plan, plan_of
+from binius_py.protocol.reductions import lanes, lincheck, unveil, wiring, zerocheck
 from binius_py.protocol.reductions.ring_switch import RingSwitch
-from binius_py.protocol.transcript import ProverChannel, Transcript
+from binius_py.protocol.sending import ProverChannel, ProverMasks
 
 PHASES = ("trace", "commit", "zerocheck", "lincheck", "lane rounds", "opening")
 OnPhase = Callable[[str], None]
 """Called with each phase's name as it starts."""
+
+
+def choose_levels(plan: Plan, terms: Terms, small: bool = False) -> Sequence[Level]:
+    if terms.version == 1:
+        return v1.levels_of(plan)
+    return tuning.choose(plan.layout.size, plan.masks, terms.security, small)
 
 
 def prove(
@@ -29,84 +35,69 @@ def prove(
     context: bytes = b"",
     seed: bytes | None = None,
     on_phase: OnPhase = lambda _: None,
+    terms: Terms = DEFAULT,
+    levels: Sequence[Level] | None = None,
 ) -> bytes:
     """`records` has each chip's buffer, as `Backend.evaluate` leaves it."""
-    start = preamble(system, statement, context)
+    format, plan = FORMATS[terms.version], plan_of(system)
+    levels = levels or choose_levels(plan, terms)
+    preamble = format.preamble(levels, fingerprint(system, terms), statement, context)
     if seed is None:
         seed = secrets.token_bytes(SEED_BYTES)
     else:
-        seed = derive_seed(seed, start, system.chips, records, backend)
-    channel = ProverChannel(Transcript(*start))
-    interact(channel, plan_of(system), records, backend, Blinding(seed), on_phase)
-    return channel.proof(HEADER)
+        seed = derive_seed(seed, preamble, system.chips, records, backend)
+    channel = ProverChannel(format, format.transcript(*preamble), backend, terms.security)
+    interact(channel, plan, levels, records, Blinding(seed), on_phase)
+    return channel.proof(format.header + format.write_levels(levels))
 
 
 def interact(
     channel: ProverChannel,
     plan: Plan,
+    levels: Sequence[Level],
     records: Sequence[Array],
-    backend: Backend,
     blinding: Blinding,
     on_phase: OnPhase = lambda _: None,
 ) -> None:
-    host, layout, levels = backend.host, plan.layout, plan.parameters.levels
-    level = levels[0]
-    low, lane_length = level.log_lane_length, 1 << level.log_lane_length
+    backend, layout, level = channel.backend, plan.layout, levels[0]
+    lane_length = 1 << level.log_lane_length
 
     on_phase("trace")
     records = [*records, blinding.records()]
     z, a, b = backend.trace(layout, records, level.width * lane_length)
-    lanes = z.reshape(level.width, lane_length, 2)
-    data, g = lanes[:-1], lanes[-1]
+    committed = z.reshape(level.width, lane_length, 2)
+    data, g = committed[:-1], committed[-1]
     blinding.fill_lane(backend, g)
 
     on_phase("commit")
     tails = blinding.tails(level)
-    tree = backend.commit(lanes, level.log_inv_rate, tails)
-    channel.send_bytes(tree.root)
-    pads = ProverPads(channel, host, tails[-1, -level.keys :])
+    tree = backend.commit(committed, level.log_inv_rate, tails)
+    channel.send_root(level, tree)
+    masks = ProverMasks(channel, tails[-1, -level.keys :])
 
     on_phase("zerocheck")
-    point = channel.point(ceil_log2(layout.size))
+    point = zerocheck.draw_point(channel, layout)
     and_rounds = backend.and_rounds(a, b, point)
     del a, b  # so that the rounds can free them
     links = wiring.Wiring.draw(channel, plan.ports)
     link_rounds = links.rounds(backend, records)
-    # The z claim's weights are a product of one within a lane and one across lanes.
-    within, across = (
-        backend.monomials(point[:low], lane_length),
-        host.monomials(point[low:], level.lanes),
-    )
-    lane_sums = backend.dot(data, within)
-    z_claim = pads.message(pads.send(multilinear.inner_product(host, across, lane_sums)))
-    and_prover, link_prover = sumcheck.Prover(and_rounds), sumcheck.Prover(link_rounds)
-    and_exchange, link_exchange = pads.sumchecks(and_prover, link_prover)
-    channel.send(*and_prover.result)
-    operands, and_check = zerocheck.conclude(pads, point, z_claim, and_exchange, *and_prover.result)
-    link_value = pads.reduce(pads.constant(0), link_exchange)
-    link_claim = wiring.Claim(link_value, link_prover.result, link_exchange.challenges)
+    factored = lanes.Factored.monomials(backend, level, data, point)
+    witness = zerocheck.WitnessClaim(masks.send(factored.total(backend.host))[0], point)
+    declared = zerocheck.declare(layout), wiring.declare(plan.ports)
+    (ands, wires), (values, link_weight) = masks.sumchecks(declared, and_rounds, link_rounds)
+    channel.send(*values)
+    operands = zerocheck.conclude(masks, witness, ands, *values)
+    on_records = links.conclude(masks, masks.constant(0), wires, link_weight)
 
     on_phase("lincheck")
-    bit_claims, linear_check = lincheck.prove(pads, backend, z, operands, links, link_claim)
+    bits = lincheck.prove(masks, layout, z, operands, on_records)
 
     on_phase("lane rounds")
-    switch = RingSwitch.draw(channel, layout, bit_claims)
-    lane_prover = sumcheck.Prover(
-        sumcheck.summed(
-            backend.product_rounds(
-                switch.weights(backend, level.lanes * lane_length).reshape(data.shape),
-                data,
-                level.log_lanes,
-            ),
-            host.product_rounds(across[:, None], lane_sums[:, None], level.log_lanes),
-        )
+    switch = RingSwitch.draw(masks, layout, bits)
+    lane_point, weights, folded = lanes.prove(
+        masks, level, witness.value, data, switch.weights(backend, data.size // 2), factored
     )
-    (lane_exchange,) = pads.sumchecks(lane_prover)
-    (weights, folded), (folded_across, _) = lane_prover.result
-    weights = backend.add_scaled(weights, field.to_int(folded_across), within)
 
     on_phase("opening")
-    claim = pads.reduce(z_claim, lane_exchange)
-    checks, lane_point = (and_check, linear_check), lane_exchange.challenges
-    y = unveil.prove(pads, backend, checks, claim, lane_point, weights, folded, g, tails)
-    ligerito.prove(channel, backend, levels, tree, weights, y)
+    y = unveil.prove(masks, level, lane_point, weights, folded, g, tails)
+    ligerito.prove(channel, levels, tree, weights, y)

@@ -1,65 +1,64 @@
 """The verifier, step by step. prover.py has the same steps."""
 
-from binius_py.core.backend import Host, Point
-from binius_py.core.field import LOG_BITS, ceil_log2
+from collections.abc import Sequence
+
+from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.system import System
+from binius_py.protocol.channel import VerifierChannel
 from binius_py.protocol.commitment import ligerito
-from binius_py.protocol.padding import VerifierPads
-from binius_py.protocol.plan import FORMAT_VERSION, HEADER, MAGIC, plan_of, preamble
-from binius_py.protocol.reductions import lincheck, unveil, wiring, zerocheck
+from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.formats.base import HEADER_BYTES, Terms
+from binius_py.protocol.formats.versions import DEFAULT, FORMATS, fingerprint, format_version
+from binius_py.protocol.masks import VerifierMasks
+from binius_py.protocol.plan import plan_of
+from binius_py.protocol.reductions import lanes, lincheck, unveil, wiring, zerocheck
 from binius_py.protocol.reductions.ring_switch import RingSwitch
-from binius_py.protocol.transcript import DIGEST_BYTES, Transcript, VerifierChannel, require
+from binius_py.protocol.transcript import Reader, require
 
 
 def verify(
-    system: System, statement: bytes, proof: bytes, host: Host, context: bytes = b""
+    system: System,
+    statement: bytes,
+    proof: bytes,
+    host: Arithmetic,
+    context: bytes = b"",
+    terms: Terms = DEFAULT,
 ) -> None:
     """Returns if the proof shows the statement, and raises InvalidProof if not."""
     version = format_version(proof)
     require(
-        version == FORMAT_VERSION,
-        f"the proof has format version {version}, and this release reads {FORMAT_VERSION}",
+        version == terms.version, f"the proof has format version {version}, not {terms.version}"
     )
     expected = system.interface.statement_size
     require(len(statement) == expected, f"the statement has {len(statement)} bytes, not {expected}")
-    transcript = Transcript(*preamble(system, statement, context))
-    with VerifierChannel(transcript, proof[len(HEADER) :]) as channel:
-        interact(channel, system, statement, host)
+    format, reader = FORMATS[version], Reader(proof, HEADER_BYTES)
+    levels = format.read_levels(reader, plan_of(system), terms.security)
+    preamble = format.preamble(levels, fingerprint(system, terms), statement, context)
+    transcript = format.transcript(*preamble)
+    with VerifierChannel(format, transcript, host, reader, terms.security) as channel:
+        interact(channel, system, levels, statement)
 
 
-def format_version(proof: bytes) -> int:
-    require(len(proof) >= len(HEADER) and proof.startswith(MAGIC), "this is not a binius-py proof")
-    return int.from_bytes(proof[len(MAGIC) : len(HEADER)], "little")
+def interact(
+    channel: VerifierChannel, system: System, levels: Sequence[Level], statement: bytes
+) -> None:
+    plan, level = plan_of(system), levels[0]
+    layout, ports = plan.layout, plan.ports
 
+    root = channel.receive_root(level)
+    masks = VerifierMasks(channel, level.keys)
 
-def interact(channel: VerifierChannel, system: System, statement: bytes, host: Host) -> None:
-    plan = plan_of(system)
-    layout, levels = plan.layout, plan.parameters.levels
-    level = levels[0]
+    point = zerocheck.draw_point(channel, layout)
+    links = wiring.Wiring.draw(channel, ports)
+    witness = zerocheck.WitnessClaim(masks.receive(1)[0], point)
+    ands, wires = masks.sumchecks(zerocheck.declare(layout), wiring.declare(ports))
+    operands = zerocheck.conclude(masks, witness, ands, *channel.receive(2))
+    records = links.verify(masks, system, statement, wires)
 
-    root = channel.receive_bytes(DIGEST_BYTES)
-    pads = VerifierPads(channel, host, level.keys)
+    bits = lincheck.verify(masks, layout, operands, records)
 
-    point = channel.point(ceil_log2(layout.size))
-    links = wiring.Wiring.draw(channel, plan.ports)
-    z_claim = pads.message(pads.receive(1))
-    and_exchange, link_exchange = pads.sumchecks(len(point) + LOG_BITS, ceil_log2(plan.ports.size))
-    a, b = channel.receive(2)
-    operands, and_check = zerocheck.conclude(pads, point, z_claim, and_exchange, a, b)
-    public_sum = pads.constant(links.public_sum(host, system, statement))
-    link_value, link_point = pads.reduce(public_sum, link_exchange), link_exchange.challenges
-    link_claim = wiring.Claim(link_value, links.weight_at(host, link_point), link_point)
+    switch = RingSwitch.draw(masks, layout, bits)
+    lane_point, weight_at, e = lanes.verify(masks, level, [witness, switch])
 
-    bit_claims, linear_check = lincheck.verify(pads, operands, links, link_claim)
-
-    switch = RingSwitch.draw(channel, layout, bit_claims)
-    (lane_exchange,) = pads.sumchecks(level.log_lanes)
-    lane_claim = pads.reduce(z_claim ^ pads.constant(switch.claim(host)), lane_exchange)
-    lane_point = lane_exchange.challenges
-
-    def weights_at(position: Point) -> int:
-        of_z_claim = zerocheck.weights_at(host, point, level.lanes, lane_point, position)
-        return switch.weights_at(host, [*position, *lane_point]) ^ of_z_claim
-
-    claim, fold = unveil.verify(pads, level, (and_check, linear_check), lane_claim, lane_point)
-    ligerito.verify(channel, host, levels, root, fold, claim, weights_at)
+    claim, fold = unveil.verify(masks, level, lane_point, e)
+    ligerito.verify(channel, levels, root, fold, claim, weight_at)

@@ -11,13 +11,15 @@ from dataclasses import dataclass
 from functools import cache, reduce
 
 from binius_py.core import field
-from binius_py.core.backend import Array, Backend, Host, Point, Tree
+from binius_py.core.backend import Array, Backend, Point, Tree
 from binius_py.protocol import multilinear
+from binius_py.protocol.channel import Channel, VerifierChannel
 from binius_py.protocol.commitment import ligerito
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats import v1_levels
 from binius_py.protocol.reductions import sumcheck
-from binius_py.protocol.transcript import Channel, ProverChannel, VerifierChannel
+from binius_py.protocol.reductions.declaration import Declaration
+from binius_py.protocol.sending import ProverChannel
 
 
 @cache
@@ -55,27 +57,28 @@ def prove(channel: ProverChannel, commitment: Commitment, point: Point) -> int:
     _absorb_claim(channel, commitment.root, point, value)
 
     rounds = host.product_rounds(across[:, None], lane_values[:, None], levels[0].log_lanes)
-    (folded_across, _), lane_point = sumcheck.prove(channel, rounds)
+    (folded_across, _), lane_point = channel.sumcheck(Declaration(levels[0].log_lanes), rounds)
     first, *others = field.to_ints(host.eq(lane_point, len(lanes)))
     y = backend.add_scaled(lanes[0].copy(), first ^ 1, lanes[0])
     for index, weight in enumerate(others, 1):
         y = backend.add_scaled(y, weight, lanes[index])
     weights = host.multiply(within, folded_across)
-    ligerito.prove(channel, backend, levels, commitment.tree, weights, y)
+    channel.backend = backend
+    ligerito.prove(channel, levels, commitment.tree, weights, y)
     return value
 
 
-def verify(channel: VerifierChannel, host: Host, root: bytes, point: Point, value: int) -> None:
-    levels = levels_for(len(point))
+def verify(channel: VerifierChannel, root: bytes, point: Point, value: int) -> None:
+    host, levels = channel.host, levels_for(len(point))
     _absorb_claim(channel, root, point, value)
-    claim, lane_point = sumcheck.verify(channel, host, value, levels[0].log_lanes)
+    claim, lane_point = sumcheck.verify(channel, Declaration(levels[0].log_lanes), value)
 
     def weights_at(position: Point) -> int:
         pairs = zip(point, (*position, *lane_point), strict=True)
         return reduce(host.mul, (1 ^ p ^ r for p, r in pairs), 1)
 
     fold = ligerito.fold_by(host, lane_point)
-    ligerito.verify(channel, host, levels, root, fold, claim, weights_at)
+    ligerito.verify(channel, levels, root, fold, claim, weights_at)
 
 
 def _absorb_claim(channel: Channel, root: bytes, point: Point, value: int) -> None:

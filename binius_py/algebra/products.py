@@ -15,8 +15,10 @@ from typing import NamedTuple
 from binius_py.core import field
 from binius_py.core.backend import Array, Backend, Host
 from binius_py.protocol import multilinear
-from binius_py.protocol.reductions import sumcheck
-from binius_py.protocol.transcript import Channel, ProverChannel, VerifierChannel, require
+from binius_py.protocol.channel import Channel, VerifierChannel
+from binius_py.protocol.reductions.declaration import Declaration
+from binius_py.protocol.sending import ProverChannel
+from binius_py.protocol.transcript import require
 
 Multiply = Callable[[Array, Array], Array]
 
@@ -45,7 +47,8 @@ def prove(
     _absorb_claim(channel, total, degree, variables)
     if degree == 2:
         a, b = (factor.reshape(-1, 1, 2) for factor in factors)
-        factors, point = sumcheck.prove(channel, backend.product_rounds(a, b, variables))
+        rounds = backend.product_rounds(a, b, variables)
+        factors, point = channel.sumcheck(Declaration(variables), rounds)
     else:
         point = []
         for half in (1 << j for j in reversed(range(variables))):

@@ -1,11 +1,7 @@
-"""What the protocol asks of hardware. Every operation has a model in Python ints in tests/.
+"""What the prover asks of hardware. Every operation has a model in Python ints in tests/.
 
-Conventions:
+The conventions are those of `arithmetic`, and one more:
 
-- Shapes leave out the last axis of two that every array of elements has.
-- Variable j of a multilinear is bit j of its index. Entries past an array's end are zero.
-- eq(r)[i] is the product of r_j over the set bits j of i, and of 1 + r_j over the clear ones.
-- monomials(t)[i] is the product of t_j over the set bits j of i.
 - An `Array` is C-contiguous, and is the backend's own or NumPy's: an operation takes either, and
   may return either. The protocol only slices it on the first axis, reshapes it and passes it on.
 """
@@ -13,14 +9,11 @@ Conventions:
 from collections.abc import Generator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from binius_py.core.chip import Chip
-from binius_py.core.field import Bytes, Elements, Indices
+from binius_py.core.arithmetic import Arithmetic
+from binius_py.core.field import Array, Bytes, Elements, Indices, Point
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports
 from binius_py.core.program import Program
-
-Array: TypeAlias = Any
-Point: TypeAlias = Sequence[int]
 
 Result = TypeVar("Result")
 Rounds: TypeAlias = Generator[tuple[int, int], int, Result]
@@ -31,9 +24,6 @@ g(X) = Σ_i monomials(t[j+1:])[i]·a(X, i)·b(X, i). The generator yields g(1) a
 X², is sent the challenge, and after the last one returns its result. A plain sum has t = 1.
 A device may start on the first round before its message is asked for.
 """
-
-NODE_KEY = b"binius-py 1 Merkle tree node key"
-"""A leaf's digest is plain BLAKE3. An inner node's is keyed BLAKE3 of its two children's."""
 
 
 class Tree(Protocol):
@@ -138,28 +128,8 @@ class Backend(Protocol):
         """x + scale·y, for flat arrays of one length. x may be overwritten."""
 
 
-class Host(Backend, Protocol):
-    """A backend on NumPy arrays, with the further operations that the verifier and the small
-    steps of the prover need. Those take strided and read-only arrays too.
-    """
-
-    def mul(self, a: int, b: int) -> int:
-        """The product of two scalars."""
-
-    def multiply(self, a: Elements, b: Elements) -> Elements:
-        """Elementwise products, with NumPy's broadcasting."""
-
-    def running_products(self, factors: Elements) -> Elements:
-        """From shape (n, k), shape (n + 1, k): row i is the product of the rows before i."""
-
-    def eq(self, point: Point, length: int) -> Elements:
-        """The first `length` entries of eq(point)."""
-
-    def eq_at(self, point: Point, starts: Indices, log_heights: Indices) -> Elements:
-        """eq(point[h:])[start >> h] for each start and its log height h."""
-
-    def conjugates(self, elements: Elements) -> Elements:
-        """elements[i]^(2^k) at [i, k], for k under 128."""
+class Host(Backend, Arithmetic, Protocol):
+    """A backend on NumPy arrays, which also does the prover's small steps."""
 
     def grid_rounds(
         self, grid: Elements, rounds: int, point: Point | None = None
@@ -169,41 +139,4 @@ class Host(Backend, Protocol):
         Base-3 digit j of the grid's index is variable j, with 2 for ∞, where a multilinear is the
         sum of its values at 0 and 1. The entry is a·b there, summed with their weights over the
         later variables. `point` has the grid variables' t. Returns the challenges.
-        """
-
-    def round_weights(self, challenges: Point, point: Point | None = None) -> Elements:
-        """A sumcheck's claim out, as weights on its claim in and then on each round's messages."""
-
-    def combine_bytes(
-        self, buffer: Bytes, starts: Indices, offsets: Indices, coefficients: Elements
-    ) -> Elements:
-        """For each start, the bytes at start + offsets, combined as in `port_values`."""
-
-    def pull_back(
-        self,
-        chip: Chip,
-        columns: Elements,
-        a_bits: Elements,
-        b_bits: Elements,
-        record: Elements,
-        assertions: Elements,
-    ) -> tuple[Elements, int]:
-        """Writes a combination of a row's bits as weights on its committed bits, plus a constant.
-
-        Bit v of column c weighs columns[c]·a_bits[v] in a, and columns[c]·b_bits[v] in b. Bit v of
-        byte i of the record weighs record[i]·x^v, and bit v of asserted word i assertions[i]·x^v.
-        The weights are shaped (columns, 128).
-        """
-
-    def sibling_nodes(self, positions: Indices, depth: int) -> Indices:
-        """The nodes that the paths from leaves at increasing positions need and do not pass
-        through, from the leaves' level up, and from left to right in a level.
-        """
-
-    def merkle_root(
-        self, leaves: Elements, positions: Indices, siblings: Bytes, depth: int
-    ) -> bytes:
-        """The root that leaves at increasing positions lead to.
-
-        `siblings` has the digests of `sibling_nodes`.
         """

@@ -4,8 +4,8 @@ A scalar is a Python int whose bit i is the coefficient of x^i, so addition is `
 elements is uint64 with a last axis of two, low half first: 16 little-endian bytes an element.
 """
 
-from collections.abc import Iterable
-from typing import TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -18,6 +18,9 @@ ORDER = 1 << BITS
 Elements: TypeAlias = npt.NDArray[np.uint64]
 Bytes: TypeAlias = npt.NDArray[np.uint8]
 Indices: TypeAlias = npt.NDArray[np.int64]
+Point: TypeAlias = Sequence[int]
+Array: TypeAlias = Any
+"""NumPy's, or a backend's own."""
 
 _DIGIT_OF_PARITY = bytes(ord("0") + (count & 1) for count in range(256))
 _BYTE_OF_DIGIT = bytes.maketrans(b"01", b"\0\1")

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from binius_py.core.backend import NODE_KEY, Array
+from binius_py.core.arithmetic import NODE_KEY
+from binius_py.core.backend import Array
 from binius_py.core.domains import get_field
 from binius_py.core.field import Bytes, Elements, Indices
 from binius_py.gpu.ntt import passes

@@ -2,7 +2,8 @@
 
 In: a tree whose leaves, folded, should be the encoding of a vector y; and a claim on ⟨w, y⟩.
 Out: nothing; it ends in a check, which needs the extension of w at one point.
-Error: each level's folding and query errors; and in units of 2^-128, one a level and two a round.
+Error: for each level, its queries' and that of one batch of coefficients; and in units of 2^-128,
+two a round, with the folding error of the level whose lanes the round folds.
 
 The prover commits to y, cut into lanes, or sends it if it is short. Only then is the earlier tree
 queried. A query is a linear claim on y, so it joins the running claim with a fresh coefficient.
@@ -11,80 +12,87 @@ A sumcheck over the lane index folds y's lanes into the next y.
 
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
-from binius_py.core.backend import Array, Backend, Host, Point, Tree
+from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.basis import subspace_values
-from binius_py.core.field import Elements, Indices
+from binius_py.core.field import Array, Elements, Indices, Point
 from binius_py.protocol import multilinear
-from binius_py.protocol.commitment import queries
+from binius_py.protocol.channel import VerifierChannel
+from binius_py.protocol.commitment import bounds
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.reductions import sumcheck
-from binius_py.protocol.transcript import DIGEST_BYTES, ProverChannel, VerifierChannel, require
+from binius_py.protocol.reductions.declaration import Declaration
+
+if TYPE_CHECKING:
+    from binius_py.core.backend import Tree
+    from binius_py.protocol.sending import ProverChannel
 
 Fold = Callable[[Indices, Elements], Elements]
 """From opened positions and their leaves, the encoding of y there."""
 
 
+def declare(level: Level, following: Level | None) -> Declaration:
+    """The rounds after a level's queries."""
+    if following is None:
+        return Declaration(level.log_lane_length)
+    return Declaration(following.log_lanes, fold=bounds.fold_error(following))
+
+
 def prove(
-    channel: ProverChannel,
-    backend: Backend,
-    levels: Sequence[Level],
-    tree: Tree,
-    weights: Array,
-    y: Array,
+    channel: "ProverChannel", levels: Sequence[Level], tree: "Tree", weights: Array, y: Array
 ) -> None:
+    backend = channel.backend
     for level, following in zip_longest(levels, levels[1:]):
         queried = tree
         if following:
             tree = backend.commit(y.reshape(following.lanes, -1, 2), following.log_inv_rate)
-            channel.send_bytes(tree.root)
+            channel.send_root(following, tree)
         else:
             y = backend.download(y)
-            channel.send_elements(y)
-        positions = queries.prove(channel, backend, level, queried)
-        coefficients = channel.challenges(len(positions))
-        weights = backend.add_queries(weights, level.log_inv_rate, positions, coefficients)
-        rounds = following.log_lanes if following else level.log_lane_length
-        shape = (1 << rounds, -1, 2)
-        folding = backend.product_rounds(weights.reshape(shape), y.reshape(shape), rounds)
-        (weights, y), _ = sumcheck.prove(channel, folding)
+            channel.send_final(y)
+        weights = backend.add_queries(weights, level.log_inv_rate, *channel.open(level, queried))
+        declared = declare(level, following)
+        shape = (1 << declared.rounds, -1, 2)
+        folding = backend.product_rounds(weights.reshape(shape), y.reshape(shape), declared.rounds)
+        (weights, y), _ = channel.sumcheck(declared, folding)
 
 
 def verify(
     channel: VerifierChannel,
-    host: Host,
     levels: Sequence[Level],
     root: bytes,
     fold: Fold,
     claim: int,
-    weights_at: Callable[[Point], int],
+    weight_at: Callable[[Point], int],
 ) -> None:
+    host, asked = channel.host, []
     point: list[int] = []
-    query_claims = []
     for level, following in zip_longest(levels, levels[1:]):
         queried = root
         if following:
-            root = channel.receive_bytes(DIGEST_BYTES)
+            root = channel.receive_root(following)
         else:
-            y = channel.receive_elements(1 << level.log_lane_length)
-        positions, leaves = queries.verify(channel, host, level, queried)
-        coefficients = channel.challenges(len(positions))
-        claim ^= multilinear.inner_product(host, coefficients, fold(positions, leaves))
-        query_claims.append((level, positions, coefficients))
-        rounds = following.log_lanes if following else level.log_lane_length
-        claim, challenges = sumcheck.verify(channel, host, claim, rounds)
+            y = channel.receive_final(1 << level.log_lane_length)
+        queries, leaves = channel.open(level, queried)
+        encoded = fold(queries.positions, leaves)
+        claim ^= multilinear.inner_product(host, queries.coefficients, encoded)
+        asked.append(queries)
+        claim, challenges = sumcheck.verify(channel, declare(level, following), claim)
         point = challenges + point
         fold = fold_by(host, challenges)
 
-    weight = weights_at(point)
-    for level, positions, coefficients in query_claims:
+    weight = weight_at(point)
+    for level, (positions, coefficients) in zip(levels, asked, strict=True):
         variables = level.log_lane_length
         bases = subspace_values(positions + (1 << level.log_length), variables)
         basis_at = multilinear.monomials_at(host, bases, point[:variables])
         weight ^= multilinear.inner_product(host, coefficients, basis_at)
-    value = multilinear.evaluate(host, y, challenges)
-    require(claim == host.mul(weight, value), "the opening does not match the commitment")
+    value = multilinear.inner_product(host, y, host.eq(challenges, len(y)))
+    channel.assert_zero(
+        claim ^ host.mul(weight, value), "the opening does not match the commitment"
+    )
 
 
-def fold_by(host: Host, lane_point: Point) -> Fold:
+def fold_by(host: Arithmetic, lane_point: Point) -> Fold:
     return lambda _, leaves: host.dot(leaves, host.eq(lane_point, leaves.shape[1]))

@@ -2,84 +2,83 @@
 
 In: the zerocheck's claims on a and b, wiring's claim, and that every asserted word is zero.
 Out: for each bit position v, a claim s_v on Σ eq(u)[column]·eq(r)[row]·bit_v(z[column, row]).
-Error, in units of 2^-128: one for each row variable (assertions), one for batching, two a round.
+Error, in units of 2^-128: that of one batch of coefficients, and two a round.
 
 All the claims are affine in the columns folded over their rows. Walking each chip backwards gives
 the weights of one inner product, and a sumcheck binds its column index to u.
 """
 
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.backend import Array, Backend, Point
-from binius_py.core.field import Elements, ceil_log2
+from binius_py.core.field import Array, Elements, Point, ceil_log2
+from binius_py.core.layout import Layout
 from binius_py.protocol import multilinear
-from binius_py.protocol.padding import Form, Pads, ProverPads, VerifierPads
-from binius_py.protocol.reductions import sumcheck, wiring, zerocheck
-from binius_py.protocol.transcript import Channel
+from binius_py.protocol.masks import Affine, Masks, VerifierMasks
+from binius_py.protocol.reductions import wiring
+from binius_py.protocol.reductions.declaration import Declaration
+from binius_py.protocol.reductions.zerocheck import Operands
+
+if TYPE_CHECKING:
+    from binius_py.protocol.sending import ProverMasks
 
 
-@dataclass(frozen=True)
-class Claims:
+class BitClaims(NamedTuple):
     column_point: Point
     row_point: Point
     values: Elements
 
 
+def declare(layout: Layout) -> Declaration:
+    return Declaration(ceil_log2(layout.columns))
+
+
 def prove(
-    pads: ProverPads,
-    backend: Backend,
-    z: Array,
-    operands: zerocheck.Claims,
-    links: wiring.Wiring,
-    link_claim: wiring.Claim,
-) -> tuple[Claims, Form]:
-    """The claims out, and the final check, as a form that must be zero."""
-    layout = links.ports.layout
+    masks: "ProverMasks", layout: Layout, z: Array, operands: Operands, records: wiring.RecordClaim
+) -> BitClaims:
+    backend, declared = masks.backend, declare(layout)
     folds = backend.fold_columns(layout, z, operands.word_point)  # a device folds meanwhile
-    weights, claim = _combine(pads.channel, pads, operands, links, link_claim)
-    prover = sumcheck.Prover(backend.product_rounds(weights, folds, ceil_log2(layout.columns)))
-    (exchange,) = pads.sumchecks(prover)
-    values = backend.download(prover.result[1])
-    pads.channel.send_elements(values)
-    return Claims(exchange.challenges, operands.word_point, values), pads.reduce(claim, exchange)
+    weights, claim = _batch(masks, layout, operands, records)
+    rounds = backend.product_rounds(weights, folds, declared.rounds)
+    (exchange,), ((_, folded),) = masks.sumchecks([declared], rounds)
+    values = backend.download(folded)
+    masks.channel.send_elements(values)
+    masks.assert_zero(masks.reduce(claim, exchange))
+    return BitClaims(exchange.challenges, operands.word_point, values)
 
 
 def verify(
-    pads: VerifierPads, operands: zerocheck.Claims, links: wiring.Wiring, link_claim: wiring.Claim
-) -> tuple[Claims, Form]:
-    weights, claim = _combine(pads.channel, pads, operands, links, link_claim)
-    (exchange,) = pads.sumchecks(ceil_log2(len(weights)))
-    values = pads.channel.receive_elements(field.BITS)
-    expected = multilinear.evaluate(pads.host, pads.host.dot(weights, values), exchange.challenges)
-    check = pads.reduce(claim, exchange) ^ pads.constant(expected)
-    return Claims(exchange.challenges, operands.word_point, values), check
+    masks: VerifierMasks, layout: Layout, operands: Operands, records: wiring.RecordClaim
+) -> BitClaims:
+    host = masks.host
+    weights, claim = _batch(masks, layout, operands, records)
+    (exchange,) = masks.sumchecks(declare(layout))
+    values = masks.channel.receive_elements(field.BITS)
+    on_columns = host.eq(exchange.challenges, layout.columns)
+    expected = multilinear.inner_product(host, host.dot(weights, values), on_columns)
+    masks.assert_zero(masks.reduce(claim, exchange) ^ masks.constant(expected))
+    return BitClaims(exchange.challenges, operands.word_point, values)
 
 
-def _combine(
-    channel: Channel,
-    pads: Pads,
-    operands: zerocheck.Claims,
-    links: wiring.Wiring,
-    link_claim: wiring.Claim,
-) -> tuple[Elements, Form]:
+def _batch(
+    masks: Masks, layout: Layout, operands: Operands, records: wiring.RecordClaim
+) -> tuple[Elements, Affine]:
     """Weights shaped (columns, 128), and the claim on their inner product with the folds."""
-    host, layout = pads.host, links.ports.layout
-    on_a, on_b, on_links = channel.point(3)
-    bits = host.eq(operands.bit_point, field.BITS)
-    a_bits, b_bits = multilinear.scale(host, on_a, bits), multilinear.scale(host, on_b, bits)
+    host, chips = masks.host, [layout.chips[table.chip] for table in layout.tables]
+    claims = masks.constant(operands.a), masks.constant(operands.b), records.value
+    on_claims, *on_assertions = masks.channel.batches(
+        len(claims), *(len(chip.assertions) for chip in chips)
+    )
+    a_bits, b_bits = host.multiply(on_claims[:2, None], host.eq(operands.bit_point, field.BITS))
+    on_records = records.weights(host, field.to_int(on_claims[2]))
     columns = host.eq_at(operands.word_point, layout.column_starts, layout.column_log_heights)
-    records = links.record_weights(host, link_claim, on_links)
 
-    parts, known = [], host.mul(on_a, operands.a) ^ host.mul(on_b, operands.b)
-    for table, record in zip(layout.tables, records, strict=True):
-        chip = layout.chips[table.chip]
+    parts, known = [], 0
+    for table, chip, *others in zip(layout.tables, chips, on_records, on_assertions, strict=True):
         own = columns[table.first_column :][: table.columns]
-        on_assertions = channel.challenges(len(chip.assertions))
-        weights, constant = host.pull_back(chip, own, a_bits, b_bits, record, on_assertions)
+        weights, constant = host.pull_back(chip, own, a_bits, b_bits, *others)
         parts.append(weights)
         known ^= constant
-    claim = multilinear.scale(host, on_links, link_claim.value) ^ pads.constant(known)
-    return np.concatenate(parts), claim
+    return np.concatenate(parts), masks.combine(claims, on_claims) ^ masks.constant(known)

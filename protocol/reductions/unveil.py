@@ -1,35 +1,36 @@
 """The step out of zero knowledge (after VEIL, ePrint 2026/683).
 
-In: the folded data lanes and weights w; the last padded claim, on their inner product; and the
-earlier checks on padded messages.
+In: the claim e on the folded data lanes, under weights w; and all the checks on masked messages.
 Out: a claim on ⟨w, y⟩ for y = folded data + β·g, which is uniform, so the rest runs in the clear.
-Error: 3/2^128, for combining the checks and for β in each of two equations; β's folding error.
+Error, in units of 2^-128: that of one batch of coefficients; and for β, one in each of two
+equations and the level's folding error.
 
-The checks become one claim f(keys) = τ. The keys are in the tail of lane g, so R*, the tail of y,
+The checks become one claim f(masks) = τ. The masks are in the tail of lane g, so R*, the tail of y,
 shows the claim without showing them. R* must be sent before the queries are drawn, as they are
 what ties it to the commitment.
 """
 
-from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.backend import Array, Backend, Host, Point
+from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.basis import subspace_values
-from binius_py.core.field import Elements, Indices, ceil_log2
+from binius_py.core.field import Array, Elements, Indices, Point, ceil_log2
 from binius_py.protocol import multilinear
-from binius_py.protocol.commitment import ligerito
+from binius_py.protocol.channel import ANOTHER_CLAIM, Channel
+from binius_py.protocol.commitment import bounds, ligerito
 from binius_py.protocol.commitment.levels import Level
-from binius_py.protocol.padding import Form, ProverPads, VerifierPads
-from binius_py.protocol.transcript import Channel, require
+from binius_py.protocol.masks import Affine, Masks, VerifierMasks
+
+if TYPE_CHECKING:
+    from binius_py.protocol.sending import ProverMasks
 
 
 def prove(
-    pads: ProverPads,
-    backend: Backend,
-    checks: Sequence[Form],
-    claim: Form,
+    masks: "ProverMasks",
+    level: Level,
     lane_point: Point,
     weights: Array,
     data: Array,
@@ -37,34 +38,32 @@ def prove(
     tails: Elements,
 ) -> Array:
     """Returns y."""
-    channel, host = pads.channel, pads.host
-    channel.send(multilinear.inner_product(backend, weights, data))
-    on_keys = _combine(channel, host, [*checks, claim])[:-1]
+    channel, backend, host = masks.channel, masks.backend, masks.backend.host
+    on_masks = _one_check(masks)[:-1]
     # As one item an element, which NumPy transposes five times as fast.
     by_coefficient = tails[:-1].view(np.complex128).swapaxes(0, 1).copy().view(np.uint64)
-    folded_tail = host.dot(by_coefficient, host.eq(lane_point, len(tails) - 1))
+    folded_tail = host.dot(by_coefficient, host.eq(lane_point, level.lanes))
     channel.send(
         multilinear.inner_product(backend, weights, g),
-        multilinear.inner_product(host, on_keys, folded_tail[-pads.count :]),
+        multilinear.inner_product(host, on_masks, folded_tail[-masks.count :]),
     )
-    beta = channel.challenge()
+    beta = _draw_beta(channel, level)
     channel.send_elements(host.add_scaled(folded_tail, beta, tails[-1]))
     return backend.add_scaled(data, beta, g)
 
 
 def verify(
-    pads: VerifierPads, level: Level, checks: Sequence[Form], claim: Form, lane_point: Point
+    masks: VerifierMasks, level: Level, lane_point: Point, e: int
 ) -> tuple[int, ligerito.Fold]:
     """The claim on ⟨w, y⟩, and how leaves give y's encoding."""
-    channel, host = pads.channel, pads.host
-    (e,) = channel.receive(1)
-    check = _combine(channel, host, [*checks, claim ^ pads.constant(e)])
+    channel, host = masks.channel, masks.host
+    check = _one_check(masks)
     mu, sigma = channel.receive(2)
-    beta = channel.challenge()
+    beta = _draw_beta(channel, level)
     tail = channel.receive_elements(level.tail)
-    on_tail = multilinear.inner_product(host, check[:-1], tail[-pads.count :])
-    expected = sigma ^ host.mul(beta, pads.on_received(check))
-    require(on_tail == expected, "the proof is for another statement, circuit or context, or false")
+    on_tail = multilinear.inner_product(host, check[:-1], tail[-masks.count :])
+    expected = sigma ^ host.mul(beta, masks.on_received(check))
+    channel.assert_zero(on_tail ^ expected, f"{ANOTHER_CLAIM}, or false")
 
     lane_weights = np.concatenate([host.eq(lane_point, level.lanes), field.to_array([beta])])
 
@@ -74,11 +73,15 @@ def verify(
     return e ^ host.mul(beta, mu), fold
 
 
-def _combine(channel: Channel, host: Host, checks: Sequence[Form]) -> Form:
-    return host.dot(np.stack(checks, axis=1), channel.challenges(len(checks)))
+def _one_check(masks: Masks) -> Affine:
+    return masks.combine(masks.checks, masks.channel.batch(len(masks.checks)))
 
 
-def _tail_at(host: Host, level: Level, tail: Elements, positions: Indices) -> Elements:
+def _draw_beta(channel: Channel, level: Level) -> int:
+    return channel.challenge(2, bounds.fold_error(level))
+
+
+def _tail_at(host: Arithmetic, level: Level, tail: Elements, positions: Indices) -> Elements:
     """What a tail adds to a codeword: X_(2^l)(p)·R(p), by Horner's rule in the basis X_i."""
     bases = subspace_values(positions + (1 << level.log_length), level.log_lane_length + 1)
     variables = ceil_log2(len(tail))

@@ -2,8 +2,8 @@
 
 In: the commitment to z, and the statement.
 Out: a claim that is linear in the record bytes of each table, folded over its rows.
-Error, in units of 2^-128: one for a port's bytes, one for each variable of the pairs' index, and
-two a round.
+Error, in units of 2^-128: one for each variable of the pairs' index, that of one batch of
+coefficients for a port's bytes, and two a round.
 
 A random combination of all links is Σ weights·values over the stacked ports, and equals the same
 combination of the public ends. That sumcheck shares its challenges with the zerocheck, so a table
@@ -13,30 +13,29 @@ ends with all its claims at one row point. No port's value is ever sent.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.backend import Array, Backend, Host, Point, Rounds
+from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.caching import weak_cache
-from binius_py.core.field import Elements, Indices, ceil_log2
+from binius_py.core.field import Array, Elements, Indices, Point, ceil_log2
 from binius_py.core.ports import Ports
 from binius_py.core.system import CONSTANTS, STATEMENT, System
 from binius_py.protocol import multilinear
-from binius_py.protocol.padding import Form
-from binius_py.protocol.transcript import Channel
+from binius_py.protocol.channel import Channel
+from binius_py.protocol.masks import Affine, Exchange, Masks
+from binius_py.protocol.reductions.declaration import Declaration
+
+if TYPE_CHECKING:
+    from binius_py.core.backend import Backend, Rounds
 
 _BYTE_PLACES = field.to_array(1 << 8 * i for i in range(field.BYTES))
 
 
-@dataclass(frozen=True)
-class Claim:
-    """value = weight · (the extension of the port values at the point)."""
-
-    value: Form
-    weight: int
-    point: Point
+def declare(ports: Ports) -> Declaration:
+    return Declaration(ceil_log2(ports.size))
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,9 @@ class Wiring:
     def draw(cls, channel: Channel, ports: Ports) -> "Wiring":
         longest = max((len(port.offsets) for port in ports.ports), default=0)
         pair_point = channel.point(ceil_log2(len(ports.left)))
-        return cls(ports, pair_point, channel.challenges(-(-longest // field.BYTES)))
+        return cls(ports, pair_point, channel.batch(-(-longest // field.BYTES)))
 
-    def rounds(self, backend: Backend, records: Sequence[Array]) -> Rounds[int]:
+    def rounds(self, backend: "Backend", records: Sequence[Array]) -> "Rounds[int]":
         """Returns the extension of the weights at the challenges."""
         if not self.ports.size:
             return _first_factor(backend, None)
@@ -60,12 +59,26 @@ class Wiring:
         rounds = backend.product_rounds(weights, values, ceil_log2(self.ports.size))
         return _first_factor(backend, rounds)
 
-    def weight_at(self, host: Host, point: Point) -> int:
+    def verify(
+        self, masks: Masks, system: System, statement: bytes, exchange: Exchange
+    ) -> "RecordClaim":
+        claim = masks.constant(self.public_sum(masks.host, system, statement))
+        return self.conclude(
+            masks, claim, exchange, self.weight_at(masks.host, exchange.challenges)
+        )
+
+    def conclude(
+        self, masks: Masks, claim: Affine, exchange: Exchange, weight: int
+    ) -> "RecordClaim":
+        return RecordClaim(self, masks.reduce(claim, exchange), weight, exchange.challenges)
+
+    def weight_at(self, host: Arithmetic, point: Point) -> int:
         if not self.ports.size:
             return 0
-        return multilinear.evaluate(host, host.port_weights(self.ports, self.pair_point), point)
+        weights = host.port_weights(self.ports, self.pair_point)
+        return multilinear.inner_product(host, weights, host.eq(point, len(weights)))
 
-    def public_sum(self, host: Host, system: System, statement: bytes) -> int:
+    def public_sum(self, host: Arithmetic, system: System, statement: bytes) -> int:
         """The claim in."""
         if not self.ports.size:
             return 0
@@ -86,20 +99,33 @@ class Wiring:
             first = stop
         return total
 
-    def record_weights(self, host: Host, claim: Claim, scale: int) -> list[Elements]:
-        """For each table, the weight of each byte of its folded record in scale·claim.value."""
-        found = _locate_bytes(self.ports)
+
+@dataclass(frozen=True)
+class RecordClaim:
+    """value = weight · (the extension of the port values at the point)."""
+
+    wiring: Wiring
+    value: Affine
+    weight: int
+    point: Point
+
+    def weights(self, host: Arithmetic, scale: int) -> list[Elements]:
+        """For each table, the weight of each byte of its folded record in scale·value."""
+        ports, coefficients = self.wiring.ports, self.wiring.coefficients
+        found = _locate_bytes(ports)
         weights = np.zeros((found.bounds[-1], 2), np.uint64)
-        if self.ports.size:
-            of_port = host.eq_at(claim.point, found.starts, found.log_heights)
-            of_port = multilinear.scale(host, host.mul(scale, claim.weight), of_port)
-            of_byte = host.multiply(self.coefficients[:, None], _BYTE_PLACES).reshape(-1, 2)
+        if ports.size:
+            of_port = host.eq_at(self.point, found.starts, found.log_heights)
+            of_port = multilinear.scale(host, host.mul(scale, self.weight), of_port)
+            of_byte = host.multiply(coefficients[:, None], _BYTE_PLACES).reshape(-1, 2)
             products = host.multiply(of_port.take(found.port, 0), of_byte.take(found.rank, 0))
             np.bitwise_xor.at(weights, found.place, products)
         return [weights[start:stop] for start, stop in pairwise(found.bounds)]
 
 
-def _first_factor(backend: Backend, rounds: Rounds[tuple[Array, Array]] | None) -> Rounds[int]:
+def _first_factor(
+    backend: "Backend", rounds: "Rounds[tuple[Array, Array]] | None"
+) -> "Rounds[int]":
     if rounds is None:
         return 0
     factor, _ = yield from rounds

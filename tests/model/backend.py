@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from blake3 import blake3
 
-from binius_py.core.backend import NODE_KEY
+from binius_py.core.arithmetic import NODE_KEY
 from binius_py.core.chip import Chip
 from binius_py.core.program import FailedAssertion
 from binius_py.core.system import CONSTANTS

@@ -13,10 +13,12 @@ from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.errors import InvalidProof
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Slot
 from binius_py.protocol import prover, verifier
-from binius_py.protocol.plan import HEADER, plan_of
+from binius_py.protocol.commitment.levels import proof_bytes
+from binius_py.protocol.formats.base import MAGIC, Terms
+from binius_py.protocol.plan import plan_of
 from tests.model.backend import ModelBackend
 from tests.soundness.cheating import Forger
-from tests.soundness.systems import CHAIN, bare, chain, span, with_levels
+from tests.soundness.systems import CHAIN, TERMS, bare, chain, levels_of, span, with_levels
 
 SEED = bytes(range(32))
 
@@ -49,14 +51,16 @@ def digest_of_proof(rows, backend="cpu"):
     return hashlib.sha256(proof).hexdigest()
 
 
-@pytest.mark.parametrize(("rows", "depth"), [(2, 1), (1000, 1), (33_333, 2), (700_001, 3)])
-def test_proofs_verify_at_each_depth_of_recursion(backend, rows, depth):
+@pytest.mark.parametrize("small", [False, True], ids=["default", "small"])
+@pytest.mark.parametrize("security", [100, 128])
+@pytest.mark.parametrize("rows", [2, 1000, 33_333, 300_001])
+def test_proofs_verify_and_have_about_the_estimated_size(backend, rows, security, small):
     system, statement, records = products(rows)
-    parameters = plan_of(system).parameters
-    assert len(parameters.levels) == depth
-    proof = prover.prove(system, statement, records, backend, seed=SEED)
-    verifier.verify(system, statement, proof, get_host())
-    assert len(proof) == pytest.approx(parameters.proof_bytes, rel=0.1)
+    terms = TERMS._replace(security=security)
+    levels = prover.choose_levels(plan_of(system), terms, small)
+    proof = prover.prove(system, statement, records, backend, seed=SEED, terms=terms, levels=levels)
+    verifier.verify(system, statement, proof, get_host(), terms=terms)
+    assert len(proof) == pytest.approx(proof_bytes(levels), rel=0.1)
 
 
 def test_one_wrong_row_among_many_is_rejected(backend):
@@ -89,8 +93,10 @@ def test_a_seed_gives_the_same_bytes_on_both_backends(rows):
 def test_a_seed_gives_the_same_bytes_on_the_model(backend):
     witness = chain()
     system = with_levels(CHAIN, (7, 2, 4, 5), (4, 1, 4, 5))
+    records = Forger(witness).records()
+    options = {"seed": SEED, "terms": Terms(2, 110), "levels": levels_of(system)}
     proofs = [
-        prover.prove(system, witness.statement, Forger(witness).records(), each, seed=SEED)
+        prover.prove(system, witness.statement, records, each, **options)
         for each in (backend, ModelBackend())
     ]
     assert proofs[0] == proofs[1]
@@ -139,5 +145,5 @@ def test_bytes_of_a_record_that_hold_no_word_change_nothing():
 
 def test_each_phase_is_announced_once_and_in_order():
     phases = []
-    assert prover.prove(*products(2), get_host(), on_phase=phases.append).startswith(HEADER)
+    assert prover.prove(*products(2), get_host(), on_phase=phases.append).startswith(MAGIC)
     assert tuple(phases) == prover.PHASES

@@ -4,7 +4,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from binius_py.backends import get_host
-from binius_py.protocol.transcript import Channel, Transcript
+from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.formats.v2 import FORMAT
+from binius_py.protocol.sending import ProverChannel
 from tests.model.backend import ModelBackend
 
 
@@ -30,7 +32,9 @@ def test_siblings_are_what_the_paths_need_and_do_not_pass_through(opening):
 
 @pytest.mark.parametrize("log_length", [1, 9, 24])
 def test_positions_are_distinct_sorted_and_use_every_bit(log_length):
-    positions = Channel(Transcript()).positions(200, log_length)
+    channel = ProverChannel(FORMAT, FORMAT.transcript(), get_host())
+    positions, places = channel._positions(Level(1, 0, log_length, 0, queries=200))
+    assert len(places) == 200 and set(places.tolist()) == set(range(len(positions)))
     assert positions.tolist() == sorted(set(positions.tolist()))
     assert np.bitwise_or.reduce(positions) == 2**log_length - 1
     assert np.bitwise_and.reduce(positions) == 0

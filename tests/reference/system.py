@@ -1,10 +1,6 @@
-"""What follows from a system: its digest, its tables and its ports."""
+"""What follows from a system: its tables and its ports."""
 
-import json
-import struct
 from typing import NamedTuple
-
-from blake3 import blake3
 
 INPUT, CONST, XOR, AND, ADD, CARRY, MASK, SHL, SHR, ROTL, CAST, SPREAD = range(12)
 
@@ -34,29 +30,6 @@ BLINDING = Chip(
 
 def log2(count):
     return max(count - 1, 0).bit_length()
-
-
-def u64(*numbers):
-    return struct.pack(f"<{len(numbers)}Q", *numbers)
-
-
-def digest(system):
-    def of_chip(chip):
-        counts = map(len, (chip.nodes, chip.outputs, chip.assertions))
-        fields = [number for node in chip.nodes for number in node]
-        return blake3(u64(*counts, *fields, *chip.outputs, *chip.assertions)).digest()
-
-    items = [
-        json.dumps(system.interface, separators=(",", ":")).encode(),
-        b"".join(map(of_chip, system.chips)),
-        u64(*system.rows),
-        system.constants,
-    ]
-    for link in system.links:
-        for span in (link.left, link.right):
-            items += [u64(span.buffer), u64(*span.rows.listed()), u64(*span.offsets)]
-    data = b"".join(u64(len(item)) + item for item in items)
-    return blake3(data, derive_key_context="binius-py 1 system").digest()
 
 
 def bit_places(chip):

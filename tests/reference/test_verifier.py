@@ -6,36 +6,37 @@ from pathlib import Path
 
 import pytest
 
-from binius_py.backends import get_host
-from binius_py.protocol import prover
-from binius_py.protocol.formats import v1_levels
-from binius_py.protocol.plan import plan_of
+from binius_py.protocol.formats.base import Terms
+from binius_py.protocol.formats.versions import fingerprint
 from tests.reference import verifier
 from tests.soundness.cheating import Cheater, Forger
 from tests.soundness.lies import STRATEGIES
-from tests.soundness.systems import CHAIN, DEEP_CHAIN, Witness, bare, chain, with_levels
+from tests.soundness.systems import CHAIN, DEEP_CHAIN, TERMS, Witness, bare, chain, with_levels
 
 pytestmark = pytest.mark.soundness
 
-
-def levels_of(system):
-    return [v1_levels.numbers(level) for level in plan_of(system).parameters.levels]
+JOHNSON_CHAIN = with_levels(CHAIN, (8, 4, 12, 70, 16), (5, 5, 12, 40, 64))
 
 
-def verify(witness, proof, context=b""):
+def verify(witness, proof, context=b"", terms=TERMS):
     system = witness.system
-    verifier.verify(system, witness.statement, context, levels_of(system), proof)
+    claim = fingerprint(system, terms), terms.security, witness.statement, context
+    verifier.verify(system, *claim, proof)
 
 
 @pytest.mark.parametrize(
-    "witness",
-    [chain(), chain(system=DEEP_CHAIN), Witness(bare([], []), ())],
-    ids=["one level", "three levels", "empty"],
+    ("witness", "terms"),
+    [
+        (chain(), TERMS),
+        (chain(), Terms(2, 128)),
+        (chain(system=DEEP_CHAIN), TERMS),
+        (chain(system=JOHNSON_CHAIN), TERMS),
+        (Witness(bare([], []), ()), TERMS),
+    ],
+    ids=["one level", "128 bits", "three levels", "the Johnson regime", "empty"],
 )
-def test_it_accepts_the_real_provers_proof(witness):
-    records = Forger(witness).records()
-    proof = prover.prove(witness.system, witness.statement, records, get_host(), b"here", bytes(32))
-    verify(witness, proof, b"here")
+def test_it_accepts_the_real_provers_proof(witness, terms):
+    verify(witness, Cheater(Forger(witness), context=b"here", terms=terms).run(), b"here", terms)
 
 
 @pytest.mark.parametrize("strategy", ["no lie", "a, s, e, y", "tail, leaves"])
@@ -49,13 +50,6 @@ def test_it_rejects_a_valid_proof_under_weak_levels():
     witness = chain(system=with_levels(CHAIN, (8, 4, 12, 90)))
     with pytest.raises(verifier.Rejected):
         verify(witness, Cheater(Forger(witness)).run())
-
-
-@pytest.mark.parametrize("system", [CHAIN, DEEP_CHAIN, bare([], [])])
-def test_it_computes_the_same_soundness_error(system):
-    levels = [verifier.Level(*level) for level in levels_of(system)]
-    error = verifier.soundness_error(system, bytes(system.interface.statement_size), levels)
-    assert error == sum(plan_of(system).parameters.errors.values())
 
 
 def test_it_shares_no_code_with_the_package():

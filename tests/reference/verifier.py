@@ -1,6 +1,7 @@
 """The verifier's steps, numbered as in docs/protocol.md."""
 
 import io
+import math
 import struct
 from fractions import Fraction
 from itertools import pairwise
@@ -9,9 +10,9 @@ from typing import NamedTuple
 from blake3 import blake3
 
 from tests.model.field import basis_at, dot, eq, monomials, mul, total
-from tests.reference.system import digest, log2, ports_of, run, tables_of, u64
+from tests.reference.system import log2, ports_of, run, tables_of
 
-HEADER = b"BNPROOF\n\x01\0\0\0"
+HEADER = b"BNPROOF\n\x02\0\0\0"
 POWERS_OF_X = [1 << v for v in range(128)]
 
 
@@ -26,6 +27,7 @@ class Level(NamedTuple):
     grinding: int
     keys: int
     queries: int
+    multiplicity: int
 
     @property
     def tail(self):
@@ -34,6 +36,32 @@ class Level(NamedTuple):
     @property
     def length(self):
         return 2 ** (self.log_lane_length + self.log_inv_rate)
+
+    @property
+    def degree(self):
+        return 2**self.log_lane_length + self.tail - 1
+
+    @property
+    def agreement(self):
+        """The most that a word which is not close can have."""
+        if m := self.multiplicity:
+            return math.isqrt(math.floor(self.length * self.degree * (1 + Fraction(1, 2 * m)) ** 2))
+        spare = max(self.length - self.degree - 1, 1)
+        radius = math.floor(Fraction(spare, 2) - Fraction(3 * self.length, spare))
+        return self.length - 1 - max(radius, 0)
+
+    @property
+    def candidates(self):
+        if not self.multiplicity:
+            return 1
+        a = self.agreement + 1
+        return max(self.length * (a - self.degree) // (a * a - self.length * self.degree), 1)
+
+    @property
+    def fold_error(self):
+        if m := self.multiplicity:
+            return math.ceil(Fraction((2 * m + 1) ** 3 * self.length**2, 3 * self.degree))
+        return self.length - self.agreement
 
 
 def check(condition):
@@ -47,45 +75,65 @@ def elements(data):
 
 class Transcript:
     def __init__(self):
-        self.log = b""
+        self.state, self.pending = b"binius-py 2 transcript, at first", b""
 
     def absorb(self, data):
-        self.log += b"M" + u64(len(data)) + data
+        self.pending += data
 
     def squeeze(self, count):
-        self.log += b"C" + u64(count)
-        return blake3(self.log, derive_key_context="binius-py 1 transcript").digest(count)
+        output = blake3(self.pending, key=self.state).digest(32 + count)
+        self.state, self.pending = output[:32], b""
+        return output[32:]
 
 
 class Channel:
-    def __init__(self, transcript, proof):
-        self.transcript, self.proof, self.padded = transcript, proof, []
+    def __init__(self, transcript, proof, security=100):
+        self.transcript, self.proof, self.security = transcript, proof, security
+        self.masked, self.candidates = [], 1
 
-    def read_bytes(self, count):
+    def take(self, count):
         data = self.proof.read(count)
         check(len(data) == count)
+        return data
+
+    def read_bytes(self, count):
+        data = self.take(count)
         self.transcript.absorb(data)
         return data
 
     def read(self, count):
         return elements(self.read_bytes(16 * count))
 
-    def read_padded(self, count):
+    def read_masked(self, count):
         """Returns the first one's number."""
-        self.padded += self.read(count)
-        return len(self.padded) - count
+        self.masked += self.read(count)
+        return len(self.masked) - count
 
-    def draw(self, count):
+    def grind(self, bits):
+        if bits > 0:
+            seed = self.transcript.squeeze(32)
+            work = blake3(seed + self.read_bytes(8)).digest()
+            check(int.from_bytes(work, "little") % 2**bits == 0)
+
+    def draw(self, count, degree, fold=0):
+        if error := degree * self.candidates + fold:
+            self.grind(log2(error) + self.security - 128)
         return elements(self.transcript.squeeze(16 * count))
 
-    def padded_rounds(self, *counts):
+    def point(self, count):
+        return self.draw(count, count)
+
+    def batch(self, count):
+        return monomials(self.point(log2(count + 1)))[1 : count + 1]
+
+    def masked_rounds(self, degree, *counts, fold=0):
         """For each sumcheck, its challenges and the numbers of its rounds' messages."""
         results = [([], []) for _ in counts]
         for j in range(max(counts)):
             running = [result for result, n in zip(results, counts, strict=True) if j < n]
             for _, numbers in running:
-                numbers.append(self.read_padded(2))
-            (r,) = self.draw(1)
+                numbers.append(self.read_masked(2))
+            (r,) = self.draw(1, degree, fold)
             for challenges, _ in running:
                 challenges.append(r)
         return results
@@ -119,9 +167,9 @@ def sizes(system, statement):
     return size, log2(len(pairs)), log2(port_size), log2(tables[-1].columns.stop)
 
 
-def soundness_error(system, statement, levels):
-    """Rejects levels that do not fit the system."""
-    size, pair_variables, port_variables, column_variables = sizes(system, statement)
+def check_levels(system, statement, levels, security):
+    """Their shapes and their soundness. This verifier does not bound their cost."""
+    size, _, port_variables, column_variables = sizes(system, statement)
     n, first = log2(size), levels[0]
     rounds = n + 7 + port_variables + column_variables
     check(first.lanes == -(-size >> first.log_lane_length) and first.log_lane_length <= n)
@@ -129,14 +177,11 @@ def soundness_error(system, statement, levels):
     check(first.tail <= 2**first.log_lane_length)
     for above, level in pairwise(levels):
         check(level.keys == 0 and level.lanes << level.log_lane_length == 2**above.log_lane_length)
-    units = 3 * n + 2 * rounds + pair_variables + tables_of(system)[0].log_height + 6
-    error = Fraction(units, 2**128)
-    for level in levels:
+    for level, candidates in zip(levels, [*(x.candidates for x in levels[1:]), 1], strict=True):
         check(level.log_inv_rate >= 1 and level.length <= 2**32)
-        radius = (level.length - 2**level.log_lane_length - level.tail) // 2
-        error += Fraction(1 + (log2(level.lanes) + bool(level.keys)) * level.length, 2**128)
-        error += (1 - Fraction(radius, level.length)) ** level.queries / 2**level.grinding
-    return error
+        check(level.multiplicity not in (1, 2))
+        error = candidates * Fraction(level.agreement, level.length) ** level.queries
+        check(error / 2**level.grinding <= Fraction(1, 2**security))
 
 
 def reduce_to_opening(channel, system, statement, level):
@@ -149,8 +194,8 @@ def reduce_to_opening(channel, system, statement, level):
     size, pair_variables, port_variables, column_variables = sizes(system, statement)
     n, lane_length = log2(size), 2**level.log_lane_length
 
-    t, pair_weights = channel.draw(n), monomials(channel.draw(pair_variables))
-    kappa = channel.draw(-(-max((len(offsets) for _, offsets in starts), default=0) // 16))
+    t, pair_weights = channel.point(n), monomials(channel.point(pair_variables))
+    kappa = channel.batch(-(-max((len(offsets) for _, offsets in starts), default=0) // 16))
     port_weights, public_sum = [0] * port_size, 0
     for pair, weight in zip(pairs, pair_weights, strict=False):
         for end in pair:
@@ -159,13 +204,13 @@ def reduce_to_opening(channel, system, statement, level):
             else:
                 port_weights[end] ^= weight
 
-    channel.read_padded(1)
-    (r, and_numbers), (link_point, link_numbers) = channel.padded_rounds(n + 7, port_variables)
+    channel.read_masked(1)
+    (r, and_numbers), (link_point, link_numbers) = channel.masked_rounds(5, n + 7, port_variables)
     a, b = channel.read(2)
 
-    on_a, on_b, on_links = channel.draw(3)
-    on_assertions = [channel.draw(len(table.chip.assertions)) for table in tables]
-    ((u, column_numbers),) = channel.padded_rounds(column_variables)
+    on_a, on_b, on_links, *rest = channel.batch(3 + sum(len(t.chip.assertions) for t in tables))
+    on_assertions = [[rest.pop(0) for _ in table.chip.assertions] for table in tables]
+    ((u, column_numbers),) = channel.masked_rounds(2, column_variables)
     s = channel.read(128)
     on_ports = mul(on_links, dot(port_weights, eq(link_point)))
     on_bits, on_columns = eq(r[n:]), eq(u)
@@ -191,7 +236,7 @@ def reduce_to_opening(channel, system, statement, level):
     constant = combination(lambda _: [0] * 128)
     linear_part = constant ^ combination(lambda column: [mul(on_columns[column], v) for v in s])
 
-    c = channel.draw(128)
+    c = channel.batch(128)
     images, conjugates = [0] * 128, POWERS_OF_X
     for coefficient in c:
         images = [image ^ mul(coefficient, y) for image, y in zip(images, conjugates, strict=True)]
@@ -208,9 +253,11 @@ def reduce_to_opening(channel, system, statement, level):
                 weights[i] ^= phi(mul(on_columns[column], on_row))
     switched = dot(map(phi, s), POWERS_OF_X)
 
-    ((lane_point, lane_numbers),) = channel.padded_rounds(log2(level.lanes))
+    ((lane_point, lane_numbers),) = channel.masked_rounds(
+        2, log2(level.lanes), fold=level.fold_error
+    )
     (e,) = channel.read(1)
-    coefficients = channel.draw(3)
+    coefficients = channel.batch(3)
 
     def combined_check(m):
         product = steps(m[0], m, and_numbers, r, t + [1 << 2**j for j in range(7)])
@@ -228,21 +275,20 @@ def reduce_to_opening(channel, system, statement, level):
 
 
 def query(channel, level, root):
-    """The opened leaves, by position."""
-    seed = channel.transcript.squeeze(32)
-    work = blake3(seed + channel.read_bytes(8)).digest()
-    check(int.from_bytes(work, "little") % 2**level.grinding == 0)
+    """Each query's position and leaf."""
+    channel.grind(level.grinding)
     draws = struct.unpack(f"<{level.queries}I", channel.transcript.squeeze(4 * level.queries))
-    positions = sorted({draw % level.length for draw in draws})
+    draws = [draw % level.length for draw in draws]
+    positions = sorted(set(draws))
     size = 16 * (level.lanes + bool(level.keys))
-    data = channel.read_bytes(size * len(positions))
+    data = channel.take(size * len(positions))
     leaves = {p: data[size * i :][:size] for i, p in enumerate(positions)}
 
     on_paths = {level.length + p >> up for p in positions for up in range(log2(level.length) + 1)}
     siblings = sorted(
         {n ^ 1 for n in on_paths - {1}} - on_paths, key=lambda n: (-n.bit_length(), n)
     )
-    data = channel.read_bytes(32 * len(siblings))
+    data = channel.take(32 * len(siblings))
     nodes = {n: data[32 * i :][:32] for i, n in enumerate(siblings)}
     for n in sorted(on_paths, reverse=True):
         if n >= level.length:
@@ -251,40 +297,39 @@ def query(channel, level, root):
             children = nodes[2 * n] + nodes[2 * n + 1]
             nodes[n] = blake3(children, key=b"binius-py 1 Merkle tree node key").digest()
     check(nodes[1] == root)
-    return {p: elements(leaf) for p, leaf in leaves.items()}
+    return [(p, elements(leaves[p])) for p in draws]
 
 
-def verify(system, statement, context, levels, proof):
-    """`levels` has six numbers for each level. They need not be trusted."""
-    levels = [Level(*level) for level in levels]
-    check(len(statement) == system.interface.statement_size and proof.startswith(HEADER))
-    check(soundness_error(system, statement, levels) <= Fraction(1, 2**100))
-    encoded = b"".join(struct.pack("<6I", *level) for level in levels)
-    channel = Channel(Transcript(), io.BytesIO(proof[len(HEADER) :]))
-    for item in (HEADER, context, encoded, digest(system), statement):
-        channel.transcript.absorb(item)
+def verify(system, fingerprint, security, statement, context, proof):
+    channel = Channel(Transcript(), io.BytesIO(proof), security)
+    check(len(statement) == system.interface.statement_size and channel.read_bytes(12) == HEADER)
+    channel.transcript.absorb(fingerprint + blake3(statement).digest() + blake3(context).digest())
+    (count,) = channel.read_bytes(1)
+    levels = [Level(*struct.unpack("<4B2HB", channel.read_bytes(9))) for _ in range(count)]
+    check_levels(system, statement, levels, security)
 
-    root = channel.read_bytes(32)
+    root, channel.candidates = channel.read_bytes(32), levels[0].candidates
     e, on_lanes, w, combined_check = reduce_to_opening(channel, system, statement, levels[0])
 
     mu, sigma = channel.read(2)
-    (beta,) = channel.draw(1)
+    (beta,) = channel.draw(1, 2, levels[0].fold_error)
     tail, keys = channel.read(levels[0].tail), levels[0].keys
     on_tail = combined_check(tail[-keys:]) ^ combined_check([0] * keys)
-    check(on_tail == sigma ^ mul(beta, combined_check(channel.padded)))
+    check(on_tail == sigma ^ mul(beta, combined_check(channel.masked)))
     claim, on_lanes = e ^ mul(beta, mu), [*on_lanes, beta]
 
     for level, following in zip(levels, [*levels[1:], None], strict=True):
         sent = channel.read_bytes(32 if following else 16 * len(w))
+        channel.candidates = following.candidates if following else 1
         leaves = query(channel, level, root)
-        for (p, leaf), weight in zip(leaves.items(), channel.draw(len(leaves)), strict=True):
+        for (p, leaf), weight in zip(leaves, channel.batch(len(leaves)), strict=True):
             basis = basis_at(level.length + p, len(w) + len(tail))
             claim ^= mul(weight, dot(leaf, on_lanes) ^ dot(basis[len(w) :], tail))
             w = [old ^ mul(weight, value) for old, value in zip(w, basis, strict=False)]
         point = []
         for _ in range(log2(following.lanes if following else len(w))):
             at_one, leading = channel.read(2)
-            point += channel.draw(1)
+            point += channel.draw(1, 2, following.fold_error if following else 0)
             claim = step(claim, at_one, leading, point[-1])
         root, tail, on_lanes = sent, [], eq(point)
         w = bind_lanes(w, len(w) >> len(point), point)

@@ -1,6 +1,6 @@
 """The real prover, run on any witness, with any of its messages replaced."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from unittest import mock
 
@@ -12,38 +12,50 @@ from binius_py.core.errors import InvalidProof
 from binius_py.core.field import LOG_BITS, ceil_log2
 from binius_py.protocol import prover, verifier
 from binius_py.protocol.blinding import Blinding
-from binius_py.protocol.commitment import ligerito
-from binius_py.protocol.padding import VerifierPads
-from binius_py.protocol.plan import HEADER, plan_of, preamble
-from binius_py.protocol.reductions import unveil
-from binius_py.protocol.transcript import ProverChannel, Transcript
+from binius_py.protocol.channel import VerifierChannel
+from binius_py.protocol.commitment import bounds, ligerito
+from binius_py.protocol.formats import v1
+from binius_py.protocol.formats.versions import FORMATS, fingerprint
+from binius_py.protocol.masks import VerifierMasks
+from binius_py.protocol.plan import plan_of
+from binius_py.protocol.sending import ProverChannel
 from tests.model import chip as chips
 from tests.model.backend import ONES, combine
 from tests.model.field import array, dot, ints
-from tests.soundness.systems import record_of
+from tests.soundness.systems import FORCED_LEVELS, TERMS, levels_of, record_of
 
 # How the verifier's refusals begin.
-BY_KEYS = "the proof is for another statement"
+FOR_ANOTHER = "the proof is for another statement"
+BY_MASKS = f"{FOR_ANOTHER}, circuit or context, or false"
 BY_OPENING = "the opening does not match"
 BY_MERKLE_ROOT = "the opened leaves do not lead"
-BY_NONCE = "a grinding nonce is wrong"
+BY_NONCE = f"{FOR_ANOTHER}, circuit or context, or a grinding nonce"
 
 ACCEPTED = "the verifier accepted a false proof"
 
 
-def assert_rejected(system, statement, proof, reason="", context=b""):
+def verify(system, statement, proof, context=b"", terms=TERMS):
+    """The real verifier, which takes forced levels on trust."""
+    with ExitStack() as patches:
+        if system in FORCED_LEVELS:
+            patches.enter_context(mock.patch.object(bounds, "check"))
+            patches.enter_context(mock.patch.object(v1, "levels_of", lambda _: levels_of(system)))
+        verifier.verify(system, statement, proof, get_host(), context, terms)
+
+
+def assert_rejected(system, statement, proof, reason="", context=b"", terms=TERMS):
     """The reason shows that the lies got past every earlier check."""
     try:
-        verifier.verify(system, statement, proof, get_host(), context)
+        verify(system, statement, proof, context, terms)
     except InvalidProof as refusal:
         assert str(refusal).startswith(reason)
     else:
         pytest.fail(ACCEPTED)
 
 
-def message_names(system):
-    plan = plan_of(system)
-    levels = plan.parameters.levels
+def message_names(system, terms=TERMS):
+    """Without the nonces. Each of those is named after the message that it follows."""
+    plan, levels = plan_of(system), levels_of(system, terms)
 
     def rounds(name, count):
         return [f"{name} round {j}" for j in range(count)]
@@ -56,7 +68,7 @@ def message_names(system):
     for depth, level in enumerate(levels):
         following = levels[depth + 1 :]
         names.append(f"root {depth + 1}" if following else "final")
-        names += [f"{part} {depth}" for part in ("nonce", "leaves", "siblings")]
+        names += [f"{part} {depth}" for part in ("leaves", "siblings")]
         count = following[0].log_lanes if following else level.log_lane_length
         names += rounds(f"opening {depth}", count)
     return names
@@ -108,14 +120,15 @@ class Forger:
 @dataclass
 class Probe:
     """What the real verifier makes of the messages so far: each check's value, which it wants to be
-    zero. Unlike the verifier, the prover can compute them, since it knows the keys.
+    zero. Unlike the verifier, the prover can compute them, since it knows the masks.
     """
 
     zerocheck: int
     lincheck: int
-    lane_claim: int
+    lanes: int
     combined: int
-    on_first_key: int
+    on_first_mask: int
+    earlier: list[int]
 
 
 class Cheater(ProverChannel):
@@ -125,63 +138,77 @@ class Cheater(ProverChannel):
     folded weights too, and changes y in place before it is committed.
     """
 
-    def __init__(self, backend, lies=(), context=b"", blinding=None, transcript=None):
-        self.backend, self.lies, self.context = backend, dict(lies), context
+    def __init__(self, backend, lies=(), context=b"", blinding=None, transcript=None, terms=TERMS):
+        self.lies, self.context, self.terms = dict(lies), context, terms
         self.system, self.statement = backend.witness.system, backend.witness.statement
         self.plan, self.blinding = plan_of(self.system), blinding or Blinding(bytes(32))
-        super().__init__(transcript or Transcript(*preamble(self.system, self.statement, context)))
-        self.names = iter(message_names(self.system))
-        self.sent, self.drawn = {}, {}
-        """Each message by name, and the challenges drawn straight after it."""
+        self.levels, format = levels_of(self.system, terms), FORMATS[terms.version]
+        claim = fingerprint(self.system, terms), self.statement, context
+        transcript = transcript or format.transcript(*format.preamble(self.levels, *claim))
+        super().__init__(format, transcript, backend, terms.security)
+        self.header = format.header + format.write_levels(self.levels)
+        self.names, self._nonce = iter(message_names(self.system, terms)), None
+        self.sent, self.drawn, self.queried = {}, {}, []
+        """Each message by name; the challenges drawn straight after it; each level's positions."""
 
     def run(self):
         open_honestly = ligerito.prove
 
-        def open_after_lie(channel, backend, levels, tree, weights, y):
+        def open_after_lie(channel, levels, tree, weights, y):
             self.lies.get("y", lambda *_: None)(self, weights, y)
-            open_honestly(channel, backend, levels, tree, weights, y)
+            open_honestly(channel, levels, tree, weights, y)
 
         with mock.patch.object(ligerito, "prove", open_after_lie):
-            prover.interact(self, self.plan, self.backend.records(), self.backend, self.blinding)
-        return HEADER + self.proof()
+            prover.interact(self, self.plan, self.levels, self.backend.records(), self.blinding)
+        return self.proof(self.header)
 
     def assert_caught(self, reason=""):
-        assert_rejected(self.system, self.statement, self.run(), reason, self.context)
+        assert_rejected(self.system, self.statement, self.run(), reason, self.context, self.terms)
 
-    def send_bytes(self, data):
-        self.last = next(self.names)
-        if lie := self.lies.get(self.last):
+    def send_bytes(self, data, absorbed=True):
+        name, self._nonce = self._nonce, None
+        if name is None:
+            name = self.last = next(self.names)
+            self.drawn[name] = []
+        if lie := self.lies.get(name):
             data = lie(self, data)
-        self.sent[self.last], self.drawn[self.last] = data, []
-        super().send_bytes(data)
+        self.sent[name] = data
+        super().send_bytes(data, absorbed)
+
+    def _work(self, seed, bits):
+        self.seed, self.bits = seed, bits
+        self._nonce = self._nonce or f"nonce {len(self.drawn[self.last])} after {self.last}"
+        super()._work(seed, bits)
 
     def _note(self, challenge):
         self.drawn[self.last].append(challenge)
         return challenge
 
-    def challenge(self):
-        return self._note(super().challenge())
+    def challenge(self, *errors):
+        return self._note(super().challenge(*errors))
 
-    def challenges(self, count):
-        return self._note(super().challenges(count))
+    def challenges(self, count, degree):
+        return self._note(super().challenges(count, degree))
 
-    def positions(self, count, log_length):
-        return self._note(super().positions(count, log_length))
+    def _positions(self, level):
+        self._nonce = f"nonce {len(self.queried)}" if level.grinding else None
+        positions, places = super()._positions(level)
+        self.queried.append(positions)
+        return positions, places
 
     def probe(self, message):
         """Runs the verifier on the proof so far, then this message, then zeros."""
-        level = self.plan.parameters.levels[0]
-        keys = ints(self.blinding.tails(level)[-1, -level.keys :])
-        on_received = VerifierPads.on_received
+        level = self.levels[0]
+        masks = ints(self.blinding.tails(level)[-1, -level.keys :])
+        on_received = VerifierMasks.on_received
         with (
-            mock.patch.object(unveil, "verify", wraps=unveil.verify) as unveiled,
-            mock.patch.object(VerifierPads, "on_received", autospec=True) as combined,
+            mock.patch.object(VerifierMasks, "on_received", autospec=True) as combined,
+            mock.patch.object(VerifierChannel, "_work", lambda self, *_: self.receive_bytes(8)),
             suppress(InvalidProof),
         ):
             combined.side_effect = on_received
-            proof = HEADER + self.proof() + message + bytes(1 << 14)
-            verifier.verify(self.system, self.statement, proof, get_host(), self.context)
-        pads, _, checks, lane_claim, _ = unveiled.call_args.args
-        forms = (*checks, lane_claim, combined.call_args.args[1])
-        values = [on_received(pads, form) ^ dot(ints(form), keys) for form in forms]
-        return Probe(*values, ints(forms[-1])[0])
+            proof = self.proof(self.header) + message + bytes(1 << 16)
+            verify(self.system, self.statement, proof, self.context, self.terms)
+        seen, last = combined.call_args.args
+        values = [on_received(seen, each) ^ dot(ints(each), masks) for each in (*seen.checks, last)]
+        return Probe(*values[-4:], ints(last)[0], values[:-4])

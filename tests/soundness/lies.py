@@ -3,7 +3,7 @@
 import numpy as np
 
 from tests.model.field import array, dot, ints, inverse, monomials, mul, subspace
-from tests.soundness.cheating import BY_KEYS, BY_MERKLE_ROOT, BY_OPENING
+from tests.soundness.cheating import BY_MASKS, BY_MERKLE_ROOT, BY_OPENING
 
 
 def add(data, index, value):
@@ -39,9 +39,8 @@ def solve(check, *direction):
 
 def e(cheater, data):
     """Sends the claim that the lane rounds end with."""
-    claimed = cheater.probe(data).lane_claim
-    cheater.e_error = claimed ^ int.from_bytes(data, "little")
-    return claimed.to_bytes(16, "little")
+    cheater.e_error = cheater.probe(data).lanes
+    return add(data, 0, cheater.e_error)
 
 
 def y(cheater, weights, values):
@@ -52,18 +51,18 @@ def y(cheater, weights, values):
 
 
 def tail(cheater, data):
-    """Moves R* to where the claim on the keys passes."""
-    level, probe = cheater.plan.parameters.levels[0], cheater.probe(data)
+    """Moves R* to where the claim on the masks passes."""
+    level, probe = cheater.levels[0], cheater.probe(data)
     (beta,) = cheater.drawn["mu and sigma"]
-    change = mul(mul(beta, probe.combined), inverse(probe.on_first_key))
+    change = mul(mul(beta, probe.combined), inverse(probe.on_first_mask))
     cheater.changed = (1 << level.log_lane_length) + level.tail - level.keys, change
     return add(data, level.tail - level.keys, change)
 
 
 def leaves(cheater, data):
     """Moves lane g, where it is opened, to fit the changed coefficient of y or R*."""
-    level, (index, change) = cheater.plan.parameters.levels[0], cheater.changed
-    (beta,), (positions,) = cheater.drawn["mu and sigma"], cheater.drawn["nonce 0"]
+    level, (index, change) = cheater.levels[0], cheater.changed
+    (beta,), positions = cheater.drawn["mu and sigma"], cheater.queried[0]
     change = mul(change, inverse(beta))
     points = (positions + (1 << level.log_length)).tolist()
     opened = np.frombuffer(data, np.uint64).reshape(-1, level.width, 2).copy()
@@ -82,15 +81,15 @@ def basis_value(index, point):
 _THROUGH_LINCHECK = {"operands": solve("zerocheck", 1), "bit claims": solve("lincheck", 1)}
 
 STRATEGIES = {
-    "no lie": ({}, BY_KEYS),
-    "z claim": ({"z claim": z_claim}, BY_KEYS),
-    "a": ({"operands": solve("zerocheck", 1)}, BY_KEYS),
-    "b": ({"operands": solve("zerocheck", 0, 1)}, BY_KEYS),
-    "a, s": (_THROUGH_LINCHECK, BY_KEYS),
+    "no lie": ({}, BY_MASKS),
+    "z claim": ({"z claim": z_claim}, BY_MASKS),
+    "a": ({"operands": solve("zerocheck", 1)}, BY_MASKS),
+    "b": ({"operands": solve("zerocheck", 0, 1)}, BY_MASKS),
+    "a, s": (_THROUGH_LINCHECK, BY_MASKS),
     # Adding x to s_0 and 1 to s_1 leaves Σ x^v·s_v as it was.
     "a, s with its packing kept": (
         {**_THROUGH_LINCHECK, "bit claims": solve("lincheck", 2, 1)},
-        BY_KEYS,
+        BY_MASKS,
     ),
     "a, s, e": ({**_THROUGH_LINCHECK, "e": e}, BY_OPENING),
     "a, s, e, y": ({**_THROUGH_LINCHECK, "e": e, "y": y}, BY_OPENING),

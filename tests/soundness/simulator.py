@@ -7,11 +7,12 @@ import numpy as np
 
 from binius_py.backends import get_host
 from binius_py.protocol.commitment import ligerito
-from binius_py.protocol.plan import plan_of
-from binius_py.protocol.transcript import ProverChannel
+from binius_py.protocol.formats.v2 import FORMAT
+from binius_py.protocol.sending import ProverChannel
 from tests.model.backend import ModelTree
 from tests.model.field import array, dot, inverse, mul, random_elements
 from tests.reference import verifier as reference
+from tests.soundness.systems import levels_of
 
 
 class FixedChallenges:
@@ -35,23 +36,33 @@ class Noise:
         return self.messages[-1]
 
 
+class Grinder(reference.Channel):
+    """A nonce depends on no secret, so the simulator finds it as the prover does."""
+
+    def grind(self, bits):
+        if bits > 0:
+            nonce = get_host().grind(self.transcript.squeeze(32), bits)
+            self.proof.messages.append(nonce.to_bytes(8, "little"))
+
+
 def simulate(system, statement, challenges, seed):
     """The proof without its header, and every leaf of its first tree.
 
     All is uniform but for μ, σ and lane g, which the verifier's equations determine.
     """
-    host, levels = get_host(), plan_of(system).parameters.levels
+    host, levels = get_host(), levels_of(system)
     level, noise = levels[0], Noise(seed)
-    verifier = reference.Channel(challenges, noise)
-    e, on_lanes, w, check = reference.reduce_to_opening(
-        verifier, system, statement, reference.Level(*astuple(level))
-    )
+    verifier = Grinder(challenges, noise)
+    first = reference.Level(*astuple(level))
+    verifier.candidates = first.candidates
+    e, on_lanes, w, check = reference.reduce_to_opening(verifier, system, statement, first)
     early = list(noise.messages)
 
-    (beta,) = verifier.draw(1)
+    (beta,) = verifier.draw(1, 2, first.fold_error)
+    nonce = b"".join(noise.messages[len(early) :])
     tail, y = verifier.read(level.tail), verifier.read(len(w))
     mu = mul(dot(w, y) ^ e, inverse(beta))
-    sigma = check(tail[-level.keys :]) ^ check([0] * level.keys) ^ mul(beta, check(verifier.padded))
+    sigma = check(tail[-level.keys :]) ^ check([0] * level.keys) ^ mul(beta, check(verifier.masked))
 
     everywhere = np.arange(1 << level.log_length)
     encoded = host.commit(array(y, 1, -1), level.log_inv_rate, array(tail, 1, -1))
@@ -60,7 +71,7 @@ def simulate(system, statement, challenges, seed):
     g = host.multiply(folded ^ host.dot(data, array(on_lanes))[:, None], array([inverse(beta)]))
     tree = ModelTree(np.concatenate([data, g], axis=1))
 
-    opening = ProverChannel(challenges)
-    ligerito.prove(opening, host, levels, tree, array(w), array(y))
-    late = [array([mu, sigma]).tobytes(), array(tail).tobytes(), opening.proof()]
+    opening = ProverChannel(FORMAT, challenges, host)
+    ligerito.prove(opening, levels, tree, array(w), array(y))
+    late = [array([mu, sigma]).tobytes(), nonce, array(tail).tobytes(), opening.proof()]
     return b"".join([tree.root, *early, *late]), tree.leaves

@@ -1,7 +1,7 @@
 """A small system with every kind of node, table and link, and its witnesses, true and false."""
 
 from dataclasses import dataclass, replace
-from unittest import mock
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,8 +17,10 @@ from binius_py.core.system import (
     Span,
     System,
 )
+from binius_py.protocol import prover
 from binius_py.protocol.commitment.levels import Level
-from binius_py.protocol.formats import v1_levels
+from binius_py.protocol.formats.base import Terms
+from binius_py.protocol.formats.versions import NEWEST
 from binius_py.protocol.plan import plan_of
 from tests.model import chip as chips
 
@@ -86,25 +88,28 @@ CHAIN = System(
 )
 
 
+TERMS = Terms(NEWEST)
+FORCED_LEVELS = WeakKeyDictionary()
+
+
 def with_levels(system, first, *later):
-    """A copy whose plan has these levels, so that a small system can recurse.
+    """A copy that is proved at these levels, however weak, so that a small system can recurse.
 
-    Each is given as (log lane length, log inverse rate, grinding, queries).
+    Each is given as (log lane length, log inverse rate, grinding, queries), and perhaps a
+    multiplicity.
     """
-
-    def choose(size, degrees, padded_messages):
-        lanes = -(-size >> first[0])
-        keys = padded_messages + 2 * (lanes - 1).bit_length()
-        levels = [Level(lanes, *first[:3], keys, first[3])]
-        for level in later:
-            lanes = 1 << levels[-1].log_lane_length - level[0]
-            levels.append(Level(lanes, *level[:3], 0, level[3]))
-        return v1_levels.Parameters(tuple(levels), tuple(degrees.items()))
-
-    copy = replace(system)
-    with mock.patch.object(v1_levels, "choose", choose):
-        plan_of(copy)
+    plan = plan_of(system)
+    lanes = -(-plan.layout.size >> first[0])
+    levels = [Level(lanes, *first[:3], plan.masks + 2 * (lanes - 1).bit_length(), *first[3:])]
+    for level in later:
+        lanes = 1 << levels[-1].log_lane_length - level[0]
+        levels.append(Level(lanes, *level[:3], 0, *level[3:]))
+    FORCED_LEVELS[copy := replace(system)] = tuple(levels)
     return copy
+
+
+def levels_of(system, terms=TERMS):
+    return FORCED_LEVELS.get(system) or prover.choose_levels(plan_of(system), terms)
 
 
 DEEP_CHAIN = with_levels(CHAIN, (8, 4, 12, 110), (6, 4, 12, 100), (4, 5, 12, 100))

@@ -4,11 +4,17 @@ from dataclasses import replace
 
 import pytest
 
-from binius_py.backends import get_host
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Slot
-from binius_py.protocol import verifier
-from tests.soundness.cheating import BY_KEYS, Cheater, Forger, assert_rejected, message_names
+from tests.soundness.cheating import (
+    BY_MASKS,
+    FOR_ANOTHER,
+    Cheater,
+    Forger,
+    assert_rejected,
+    message_names,
+    verify,
+)
 from tests.soundness.lies import STRATEGIES
 from tests.soundness.systems import Witness, bare, bit_of, commit_row, span, with_levels
 
@@ -55,7 +61,7 @@ CASES = {
 def test_the_true_statement_is_accepted(case):
     witness, _, sumcheck, rounds = CASES[case]
     assert sum(name.startswith(sumcheck) for name in message_names(witness.system)) == rounds
-    verifier.verify(witness.system, witness.statement, Cheater(Forger(witness)).run(), get_host())
+    verify(witness.system, witness.statement, Cheater(Forger(witness)).run())
 
 
 @pytest.mark.parametrize("strategy", ["no lie", "a, s, e, y", "tail"])
@@ -67,11 +73,11 @@ def test_the_false_statement_is_rejected(case, strategy):
 
 @pytest.mark.parametrize("bit", [0, 1])
 def test_no_witness_satisfies_an_assertion_of_a_false_constant(bit):
-    Cheater(Forger(Witness(bare([FALSE], [1]), ([bit],)))).assert_caught(BY_KEYS)
+    Cheater(Forger(Witness(bare([FALSE], [1]), ([bit],)))).assert_caught(BY_MASKS)
 
 
 def test_an_empty_system_has_a_proof_that_binds_its_public_input():
     witness = Witness(bare([], [], public=[Slot("unused", 8, ())]), (), b"a")
     proof = Cheater(Forger(witness)).run()
-    verifier.verify(witness.system, b"a", proof, get_host())
-    assert_rejected(witness.system, b"b", proof, BY_KEYS)
+    verify(witness.system, b"a", proof)
+    assert_rejected(witness.system, b"b", proof, FOR_ANOTHER)

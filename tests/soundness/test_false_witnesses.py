@@ -4,7 +4,7 @@ import pytest
 
 from binius_py.backends import get_host
 from tests.model.field import array
-from tests.soundness.cheating import BY_KEYS, Cheater, Forger
+from tests.soundness.cheating import BY_MASKS, Cheater, Forger
 from tests.soundness.lies import STRATEGIES
 from tests.soundness.systems import (
     ADDER,
@@ -78,14 +78,14 @@ def test_a_false_witness_is_rejected_through_three_levels(strategy):
 
 @pytest.mark.parametrize("wrong", CANCELLING)
 def test_errors_do_not_cancel(wrong):
-    Cheater(Forger(CANCELLING[wrong])).assert_caught(BY_KEYS)
+    Cheater(Forger(CANCELLING[wrong])).assert_caught(BY_MASKS)
 
 
 @pytest.mark.parametrize("row", [0, 1, 16])
 def test_port_values_from_another_witness_do_not_mend_a_link(row):
     broken, true = chain(states={row: 1}), chain()
     broken = Witness(CHAIN, broken.rows, true.statement)
-    Cheater(Forger(broken, linked=true)).assert_caught(BY_KEYS)
+    Cheater(Forger(broken, linked=true)).assert_caught(BY_MASKS)
 
 
 def test_port_values_cannot_carry_the_stray_bits_of_a_narrow_word():
@@ -96,7 +96,7 @@ def test_port_values_cannot_carry_the_stray_bits_of_a_narrow_word():
             values[port.start] ^= get_host().multiply(coefficients[:1], array([2]))[0]
             return values
 
-    Cheater(Widened(FALSE_WITNESSES["stray bits in a one-bit input"])).assert_caught(BY_KEYS)
+    Cheater(Widened(FALSE_WITNESSES["stray bits in a one-bit input"])).assert_caught(BY_MASKS)
 
 
 @pytest.mark.parametrize("changed", ["a", "b", "a and b"])
@@ -112,7 +112,7 @@ def test_operands_that_fit_a_wrong_and_are_rejected(changed):
             return z, a ^ errors * ("a" in changed.split()), b ^ errors * ("b" in changed.split())
 
     assert fault
-    Cheater(Fitted(chain(faults={0: fault}))).assert_caught(BY_KEYS)
+    Cheater(Fitted(chain(faults={0: fault}))).assert_caught(BY_MASKS)
 
 
 def test_data_after_the_last_column_is_rejected():
@@ -122,4 +122,4 @@ def test_data_after_the_last_column_is_rejected():
             z[layout.size] = 1
             return z, a, b
 
-    Cheater(Overlong(chain())).assert_caught(BY_KEYS)
+    Cheater(Overlong(chain())).assert_caught(BY_MASKS)

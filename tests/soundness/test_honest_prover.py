@@ -2,13 +2,13 @@
 
 import pytest
 
-from binius_py.backends import get_host
-from binius_py.protocol import verifier
-from tests.soundness.cheating import Cheater, Forger
+from binius_py.protocol.formats.base import Terms
+from tests.soundness.cheating import Cheater, Forger, verify
 from tests.soundness.systems import CHAIN, DEEP_CHAIN, chain
 
 
 @pytest.mark.parametrize("system", [CHAIN, DEEP_CHAIN], ids=["one level", "three levels"])
-def test_the_true_witness_is_accepted(system):
+@pytest.mark.parametrize("terms", [Terms(1), Terms(2), Terms(2, 128)], ids=str)
+def test_the_true_witness_is_accepted(system, terms):
     witness = chain(system=system)
-    verifier.verify(system, witness.statement, Cheater(Forger(witness)).run(), get_host())
+    verify(system, witness.statement, Cheater(Forger(witness), terms=terms).run(), terms=terms)

@@ -9,16 +9,18 @@ from blake3 import blake3
 
 from binius_py.backends import get_host
 from binius_py.core.errors import InvalidProof
-from binius_py.protocol.commitment import queries
+from binius_py.protocol.channel import VerifierChannel
 from binius_py.protocol.commitment.levels import Level
-from binius_py.protocol.reductions import sumcheck
-from binius_py.protocol.transcript import ProverChannel, Transcript, VerifierChannel
+from binius_py.protocol.formats.base import Terms
+from binius_py.protocol.formats.v2 import FORMAT
+from binius_py.protocol.sending import ProverChannel
+from binius_py.protocol.transcript import Reader
 from tests.model.backend import ModelTree
 from tests.model.field import array, ints, random_elements
 from tests.soundness import lies
 from tests.soundness.cheating import (
     ACCEPTED,
-    BY_KEYS,
+    BY_MASKS,
     BY_MERKLE_ROOT,
     BY_NONCE,
     BY_OPENING,
@@ -35,9 +37,7 @@ DEPTHS = range(3)
 def expected_reason(name):
     if name.startswith(("root", "leaves", "siblings")):
         return BY_MERKLE_ROOT
-    if name.startswith("nonce"):
-        return BY_NONCE
-    return BY_OPENING if name.startswith(("opening", "final")) else BY_KEYS
+    return BY_OPENING if name.startswith(("opening", "final")) else BY_MASKS
 
 
 @pytest.mark.parametrize("name", message_names(DEEP_CHAIN))
@@ -74,7 +74,7 @@ def test_sigma_cannot_make_up_for_a_failed_check():
     def sigma(cheater, data):
         return lies.add(data, 1, cheater.probe(data).combined)
 
-    Cheater(Forger(chain(states={1: 1})), {"mu and sigma": sigma}).assert_caught(BY_KEYS)
+    Cheater(Forger(chain(states={1: 1})), {"mu and sigma": sigma}).assert_caught(BY_MASKS)
 
 
 def test_errors_in_two_checks_do_not_cancel():
@@ -84,7 +84,7 @@ def test_errors_in_two_checks_do_not_cancel():
         return lies.add(data, 0, cheater.probe(data).lincheck)
 
     last = [name for name in message_names(CHAIN) if name.startswith("lane")][-1]
-    Cheater(Forger(chain(states={1: 1})), {last: shift}).assert_caught(BY_KEYS)
+    Cheater(Forger(chain(states={1: 1})), {last: shift}).assert_caught(BY_MASKS)
 
 
 class Tamperer(Forger):
@@ -155,15 +155,15 @@ def test_a_wrong_first_fold_with_the_right_inner_product_is_rejected(system):
 
 @pytest.mark.parametrize("depth", [1, 2])
 def test_a_wrong_later_fold_with_the_right_inner_product_is_rejected(depth):
-    depths, prove = itertools.count(1), sumcheck.prove
+    depths, prove = itertools.count(1), ProverChannel.sumcheck
 
-    def fold(channel, rounds):
-        (weights, y), challenges = prove(channel, rounds)
+    def fold(channel, *arguments):
+        (weights, y), challenges = prove(channel, *arguments)
         if next(depths) == depth:
             keep_inner_product(weights, y)
         return (weights, y), challenges
 
-    with mock.patch.object(sumcheck, "prove", fold):
+    with mock.patch.object(ProverChannel, "sumcheck", fold):
         Cheater(Forger(DEEP)).assert_caught(BY_OPENING)
 
 
@@ -177,20 +177,50 @@ def test_a_message_of_another_length_is_rejected(name, resize):
     Cheater(Forger(DEEP), {name: lambda _, data: resize(data)}).assert_caught()
 
 
+STRONGEST = Terms(2, 128)
+
+
+def nonces():
+    cheater = Cheater(Forger(DEEP), terms=STRONGEST)
+    cheater.run()
+    return [name for name in cheater.sent if name.startswith("nonce")]
+
+
+def test_at_128_bits_every_challenge_with_an_error_above_one_unit_is_ground():
+    """That leaves only a point of one variable, and this system has none."""
+    cheater = Cheater(Forger(DEEP), terms=STRONGEST)
+    cheater.run()
+    for name, drawn in cheater.drawn.items():
+        assert all(f"nonce {i} after {name}" in cheater.sent for i in range(len(drawn))), name
+
+
+def test_a_nonce_with_one_bit_too_little_work_is_rejected_before_any_challenge():
+    def idle(cheater, _):
+        for nonce in map(int.to_bytes, itertools.count(), itertools.repeat(8)):
+            work = int.from_bytes(blake3(cheater.seed + nonce).digest(), "little")
+            if work % 2**cheater.bits == 2 ** (cheater.bits - 1):
+                return nonce
+
+    for name in nonces():
+        Cheater(Forger(DEEP), {name: idle}, terms=STRONGEST).assert_caught(BY_NONCE)
+
+
+def test_a_prover_that_grinds_only_for_100_bits_is_rejected_at_128():
+    cheater = Cheater(Forger(DEEP), terms=STRONGEST)
+    cheater.security = 100
+    cheater.assert_caught(BY_NONCE)
+
+
 @pytest.mark.parametrize("depth", DEPTHS)
-def test_a_nonce_with_one_bit_too_little_work_is_rejected(depth):
-    depths = itertools.count()
+def test_a_leaf_that_is_changed_so_that_it_folds_as_before_is_rejected(depth):
+    """No challenge depends on a leaf, and the claim stays true, so only the path can tell."""
 
-    class Idler(Forger):
-        def grind(self, seed, bits):
-            if next(depths) != depth:
-                return get_host().grind(seed, bits)
-            for nonce in itertools.count():
-                work = blake3(seed + nonce.to_bytes(8, "little")).digest()
-                if int.from_bytes(work, "little") % 2**bits == 2 ** (bits - 1):
-                    return nonce
+    def change(cheater, data):
+        rounds = "lane" if depth == 0 else f"opening {depth - 1}"
+        (r,) = cheater.drawn[f"{rounds} round 0"]
+        return lies.add(lies.add(data, 0, r), 1, r ^ 1)
 
-    Cheater(Idler(DEEP)).assert_caught(BY_NONCE)
+    Cheater(Forger(DEEP), {f"leaves {depth}": change}).assert_caught(BY_MERKLE_ROOT)
 
 
 def test_an_inner_node_does_not_pass_for_a_leaf():
@@ -203,10 +233,11 @@ def test_an_inner_node_does_not_pass_for_a_leaf():
             return children.copy().view(np.uint64), tree.open(positions, nodes)[1]
 
     level = Level(lanes=4, log_lane_length=2, log_inv_rate=1, grinding=0, queries=3)
-    channel = ProverChannel(Transcript())
-    queries.prove(channel, get_host(), level, Shallower())
+    channel = ProverChannel(FORMAT, FORMAT.transcript(), get_host())
+    channel.open(level, Shallower())
+    reader = Reader(channel.proof())
     try:
-        queries.verify(VerifierChannel(Transcript(), channel.proof()), get_host(), level, tree.root)
+        VerifierChannel(FORMAT, FORMAT.transcript(), get_host(), reader).open(level, tree.root)
     except InvalidProof as refusal:
         assert str(refusal).startswith(BY_MERKLE_ROOT)
     else:

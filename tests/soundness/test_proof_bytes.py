@@ -7,28 +7,29 @@ from functools import cache
 import pytest
 from blake3 import blake3
 
-from binius_py.protocol.plan import HEADER, MAGIC
-from tests.soundness.cheating import BY_KEYS, BY_MERKLE_ROOT, Cheater, Forger, assert_rejected
+from binius_py.protocol.formats.base import MAGIC
+from binius_py.protocol.formats.v2 import FORMAT
+from tests.soundness.cheating import BY_MERKLE_ROOT, FOR_ANOTHER, Cheater, Forger, assert_rejected
 from tests.soundness.systems import CHAIN, ROWS, chain, with_levels
 from tests.soundness.test_transcript import OTHER_SYSTEMS
 
-STATEMENT = chain().statement
+STATEMENT, HEADER = chain().statement, FORMAT.header
 
 
 @cache
 def messages(system=CHAIN):
     cheater = Cheater(Forger(chain(system=system)))
     cheater.run()
-    return cheater.sent
+    return {"header": cheater.header, **cheater.sent}
 
 
 def proof_with(changes=(), system=CHAIN):
-    return HEADER + b"".join({**messages(system), **dict(changes)}.values())
+    return b"".join({**messages(system), **dict(changes)}.values())
 
 
 @pytest.mark.parametrize("changed", OTHER_SYSTEMS)
 def test_a_proof_for_another_circuit_is_rejected(changed):
-    assert_rejected(OTHER_SYSTEMS[changed], STATEMENT, proof_with(), BY_KEYS)
+    assert_rejected(OTHER_SYSTEMS[changed], STATEMENT, proof_with(), FOR_ANOTHER)
 
 
 @pytest.mark.parametrize("rows", [32, 1000, 100_000])
@@ -37,11 +38,11 @@ def test_a_proof_for_another_size_is_rejected(rows):
 
 
 def test_a_proof_for_another_true_statement_is_rejected():
-    assert_rejected(CHAIN, chain(keys={3: 1}).statement, proof_with(), BY_KEYS)
+    assert_rejected(CHAIN, chain(keys={3: 1}).statement, proof_with(), FOR_ANOTHER)
 
 
 def test_a_proof_for_another_context_is_rejected():
-    assert_rejected(CHAIN, STATEMENT, proof_with(), BY_KEYS, context=b"\0")
+    assert_rejected(CHAIN, STATEMENT, proof_with(), FOR_ANOTHER, context=b"\0")
 
 
 @pytest.mark.parametrize("statement", [STATEMENT + b"\0", STATEMENT[:-1], b""], ids=len)

@@ -17,7 +17,7 @@ from binius_py.core.system import FIRST_CHIP
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.tracing import calls
 from binius_py.protocol import prover
-from tests.soundness.cheating import BY_KEYS, assert_rejected
+from tests.soundness.cheating import BY_MASKS, assert_rejected
 from tests.soundness.compiled import assert_links_enforce_copies, evaluate_unchecked, input_bytes
 from tests.soundness.programs import TYPES, circuit_of, expected, programs
 
@@ -66,7 +66,7 @@ def test_a_proof_verifies_and_no_tampered_one_does(program, width, length, seed)
     def assert_unprovable(statement, records):
         data = statement_bytes(statement, system)
         forged = prover.prove(system, data, records, get_host(), seed=bytes(32))
-        assert_rejected(system, data, forged, BY_KEYS)
+        assert_rejected(system, data, forged, BY_MASKS)
 
     system, _, records = evaluate_unchecked(circuit, inputs)
     name = draw.choice(list(statement.outputs))

@@ -1,7 +1,7 @@
 """With the challenges fixed, the blinding takes any witness to any view that the verifier accepts.
 
 The real prover is run on each unit vector of blinding, which gives the blinding's effect as two
-matrices. The table's covers the values sent unpadded. Given the table, that of g and the tails
+matrices. The table's covers the values sent unmasked. Given the table, that of g and the tails
 covers the rest. So the view is uniform among the accepted ones, as the simulator's is.
 """
 
@@ -16,8 +16,10 @@ from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.errors import InvalidProof
 from binius_py.core.system import FIRST_CHIP, Link
 from binius_py.protocol import blinding, prover, verifier
-from binius_py.protocol.plan import plan_of
-from binius_py.protocol.transcript import VerifierChannel
+from binius_py.protocol.channel import VerifierChannel
+from binius_py.protocol.formats.v2 import FORMAT
+from binius_py.protocol.plan import BLINDING_ROWS
+from binius_py.protocol.transcript import Reader
 from tests.model.field import ints, random_elements
 from tests.soundness.cheating import Cheater, Forger
 from tests.soundness.linear_algebra import BitSpan, FieldSpan
@@ -25,10 +27,12 @@ from tests.soundness.simulator import FixedChallenges, simulate
 from tests.soundness.systems import (
     CHAIN,
     DEEP_CHAIN,
+    TERMS,
     Witness,
     bare,
     chain,
     commit_row,
+    levels_of,
     span,
     with_levels,
 )
@@ -40,16 +44,16 @@ SAME_BIT = Link(span(FIRST_CHIP, [0], [0]), span(FIRST_CHIP, [1], [0]))
 ONE_BIT = with_levels(bare([BIT], [2], [SAME_BIT]), (8, 2, 0, 6))
 """Two rows hold one secret bit. Few queries keep the matrices small."""
 
-(LEVEL,) = plan_of(ONE_BIT).parameters.levels
+(LEVEL,) = levels_of(ONE_BIT)
 LANE = 1 << LEVEL.log_lane_length
 LOW = LEVEL.queries + 1
-UNPADDED = ("operands", "e", "bit claims")
+UNMASKED = ("operands", "e", "bit claims")
 INPUT_COLUMNS = 3
 
 
 def accepts(system, statement, messages, challenges):
-    with VerifierChannel(challenges, messages) as channel:
-        verifier.interact(channel, system, statement, get_host())
+    with VerifierChannel(FORMAT, challenges, get_host(), Reader(messages)) as channel:
+        verifier.interact(channel, system, levels_of(system), statement)
 
 
 @pytest.mark.parametrize("system", [CHAIN, DEEP_CHAIN], ids=["one level", "three levels"])
@@ -66,7 +70,7 @@ class Chosen:
 
     def __init__(self, table=None, masks=None):
         self.table = (
-            np.zeros((blinding.ROWS, INPUT_COLUMNS, 2), np.uint64) if table is None else table
+            np.zeros((BLINDING_ROWS, INPUT_COLUMNS, 2), np.uint64) if table is None else table
         )
         self.masks = (
             np.zeros((LANE + LEVEL.width * LEVEL.tail, 2), np.uint64) if masks is None else masks
@@ -100,19 +104,19 @@ def stop(*_):
     raise StopIteration
 
 
-def unpadded(messages):
+def unmasked(messages):
     """a, b, e and the s_v, as one vector of bits."""
-    return int.from_bytes(b"".join(messages[name] for name in UNPADDED), "little")
+    return int.from_bytes(b"".join(messages[name] for name in UNMASKED), "little")
 
 
-def unpadded_of(secret, table):
-    return unpadded(run(secret, Chosen(table), {"mu and sigma": stop}).sent)
+def unmasked_of(secret, table):
+    return unmasked(run(secret, Chosen(table), {"mu and sigma": stop}).sent)
 
 
 @cache
 def seen_positions():
     """The queries, and one leaf of which the verifier may see only the hash."""
-    (opened,) = run(0, Chosen()).drawn["nonce 0"]
+    (opened,) = run(0, Chosen()).queried
     assert len(opened) == LEVEL.queries
     return np.union1d(opened, [opened[0] ^ 1])
 
@@ -132,22 +136,22 @@ def rest_of(messages, leaves):
 def view_of(secret, chosen):
     cheater = run(secret, chosen)
     leaves, _ = cheater.backend.tree.open(seen_positions(), np.arange(0))
-    return unpadded(cheater.sent), rest_of(cheater.sent, leaves)
+    return unmasked(cheater.sent), rest_of(cheater.sent, leaves)
 
 
 def table_with(bits, plane=0):
     """Bit 3·row + column of `bits` becomes bit `plane` of that row's word in that column."""
     table = Chosen().table
-    values = [bits >> i & 1 for i in range(blinding.ROWS * INPUT_COLUMNS)]
+    values = [bits >> i & 1 for i in range(BLINDING_ROWS * INPUT_COLUMNS)]
     table[..., plane // 64] = np.array(values, np.uint64).reshape(table.shape[:2]) << plane % 64
     return table
 
 
 @cache
 def table_effects():
-    """What bit 0 of each of the table's words does to the unpadded values."""
-    base = unpadded_of(0, table_with(0))
-    return [unpadded_of(0, table_with(1 << i)) ^ base for i in range(blinding.ROWS * INPUT_COLUMNS)]
+    """What bit 0 of each of the table's words does to the unmasked values."""
+    base = unmasked_of(0, table_with(0))
+    return [unmasked_of(0, table_with(1 << i)) ^ base for i in range(BLINDING_ROWS * INPUT_COLUMNS)]
 
 
 @cache
@@ -197,8 +201,8 @@ def tails_of(lanes, coefficients):
 MASKS = {
     "g": np.arange(LANE),
     "one element of g": [LANE - 1],
-    "the keys": tails_of(-1, np.s_[LOW:]),
-    "the key of the z claim": tails_of(-1, np.s_[LOW : LOW + 1]),
+    "the masks": tails_of(-1, np.s_[LOW:]),
+    "the mask of the z claim": tails_of(-1, np.s_[LOW : LOW + 1]),
     "the low end of g's tail": tails_of(-1, np.s_[:LOW]),
     "one data lane's tail": tails_of(0, np.s_[:]),
     "the data tails' low ends": tails_of(np.s_[:-1], np.s_[:LOW]),
@@ -212,8 +216,8 @@ def test_without_any_one_mask_the_rest_is_not_covered(removed):
     assert FieldSpan(np.delete(mask_effects(), MASKS[removed], axis=0)).rank < FREE_ELEMENTS
 
 
-def test_without_the_table_one_bit_shows_in_the_unpadded_values():
-    assert unpadded_of(0, Chosen().table) != unpadded_of(1, Chosen().table)
+def test_without_the_table_one_bit_shows_in_the_unmasked_values():
+    assert unmasked_of(0, Chosen().table) != unmasked_of(1, Chosen().table)
 
 
 @pytest.mark.parametrize("secret", [0, 1])
@@ -223,16 +227,16 @@ def test_either_secret_gives_the_simulators_view_under_some_blinding(secret):
     simulated, at = {}, 0
     for name, data in run(0, Chosen()).sent.items():
         simulated[name], at = messages[at : at + len(data)], at + len(data)
-    wanted = unpadded(simulated), rest_of(simulated, leaves[seen_positions()])
+    wanted = unmasked(simulated), rest_of(simulated, leaves[seen_positions()])
 
     table = Chosen().table
     missing, own_s = (
-        wanted[0] ^ unpadded_of(secret, table),
+        wanted[0] ^ unmasked_of(secret, table),
         BitSpan(e >> 384 for e in table_effects()),
     )
     for plane in range(1, 128):
         table ^= table_with(own_s.solve(missing >> 384 + 128 * plane & 2**128 - 1), plane)
-    table ^= table_with(BitSpan(table_effects()).solve(wanted[0] ^ unpadded_of(secret, table)))
+    table ^= table_with(BitSpan(table_effects()).solve(wanted[0] ^ unmasked_of(secret, table)))
     masks = FieldSpan(mask_effects()).solve(wanted[1] ^ view_of(secret, Chosen(table))[1])
 
     view = view_of(secret, Chosen(table, masks))
@@ -253,8 +257,11 @@ def test_the_real_blinding_fills_every_bit_and_repeats_nothing():
 
 def test_proofs_without_a_seed_share_no_element():
     witness = chain()
+    cheater = Cheater(Forger(witness))
     first, second = (
-        prover.prove(CHAIN, witness.statement, Forger(witness).records(), get_host())[12:]
+        prover.prove(CHAIN, witness.statement, Forger(witness).records(), get_host(), terms=TERMS)[
+            len(cheater.header) :
+        ]
         for _ in range(2)
     )
     blocks = [{proof[at : at + 8] for at in range(0, len(proof), 8)} for proof in (first, second)]

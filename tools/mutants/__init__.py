@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
+CHECKS = ("require", "_require", "channel.assert_zero")
 
 
 class Mutant(NamedTuple):
@@ -26,8 +27,6 @@ def requirements(pattern: str, *tests: str) -> Iterator[Mutant]:
     for path in sorted(ROOT.glob(pattern)):
         source, file = path.read_text(), path.relative_to(ROOT).as_posix()
         for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(
-                ("require", "assert_zero")
-            ):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) in CHECKS:
                 edit = (file, ast.get_source_segment(source, node) or "", "pass")
                 yield Mutant(f"{path.stem} requires {ast.unparse(node.args[0])}", tests, (edit,))

@@ -10,6 +10,9 @@ WITNESSES, LIES, BYTES, TRANSCRIPT, HIDING = (
     for topic in ("false_witnesses", "lying_provers", "proof_bytes", "transcript", "zero_knowledge")
 )
 TABLE_RANK = f"{HIDING}::test_one_bit_of_each_word_of_the_table_covers_a_b_e_and_its_own_s"
+REFERENCE = "tests/reference/test_verifier.py"
+SWITCH = "masks.channel.batch(field.BITS)"
+QUERIES = "self.format.query_coefficients(self, len(positions), places)"
 SEEDS = "tests/protocol/test_prover.py"
 
 
@@ -18,134 +21,128 @@ def source(module: str) -> str:
     return path.relative_to(ROOT).as_posix()
 
 
+def changed(name: str, tests: str, module: str, old: str, new: str) -> Mutant:
+    return mutant(name, tests, source(module), old, new)
+
+
 def checks_and_claims() -> Iterator[Mutant]:
-    for i, name in enumerate(("zerocheck", "lincheck", "lane rounds")):
-        without = f"np.stack([form * (i != {i}) for i, form in enumerate(checks)], axis=1)"
-        old = "np.stack(checks, axis=1)"
-        yield mutant(
-            f"no final check of the {name}",
-            WITNESSES,
-            "protocol/reductions/unveil.py",
-            old,
-            without,
-        )
+    for module in ("zerocheck", "lincheck", "lanes"):
+        old, new = "masks.assert_zero(", "(lambda claim: masks.assert_zero(0 * claim))("
+        yield changed(f"no final check of the {module}", WITNESSES, module, old, new)
 
-    batch = "on_a, on_b, on_links = channel.point(3)"
+    use = "    a_bits, b_bits = host.multiply("
     for name, change in [
-        ("no claim on a", "on_a = 0"),
-        ("no claim on b", "on_b = 0"),
-        ("no claim on the links", "on_links = 0"),
-        ("one coefficient for a and b", "on_b = on_a"),
+        ("no claim on a", "on_claims[0] = 0"),
+        ("no claim on b", "on_claims[1] = 0"),
+        ("no claim on the links", "on_claims[2] = 0"),
+        ("one coefficient for a and b", "on_claims[1] = on_claims[0]"),
+        ("no assertions", "on_assertions = [0 * each for each in on_assertions]"),
+        (
+            "one coefficient for a chip's assertions",
+            "on_assertions = [each[:1].repeat(len(each), 0) for each in on_assertions]",
+        ),
+        (
+            "the same coefficients for two tables' assertions",
+            "on_assertions = [field.to_array(3 + 2**64 * i for i in range(len(each))) "
+            "for each in on_assertions]",
+        ),
     ]:
-        yield mutant(name, WITNESSES, "protocol/reductions/lincheck.py", batch, f"{{}}; {change}")
-
-    assertions = "channel.challenges(len(chip.assertions))"
-    fixed = "field.to_array(3 + 2**64 * i for i in range(len(chip.assertions)))"
-    for name, new in [
-        ("no assertions", "{} * 0"),
-        ("one coefficient for a chip's assertions", "{}[:1].repeat(len(chip.assertions), 0)"),
-        ("the same coefficients for two tables' assertions", fixed),
-    ]:
-        yield mutant(name, WITNESSES, "protocol/reductions/lincheck.py", assertions, new)
+        yield changed(name, WITNESSES, "lincheck", use, f"    {change}\n{{}}")
 
     yield Mutant(
         "no claim on z",
         (WITNESSES,),
         (
-            ("protocol/prover.py", "across[:, None], lane_sums", "across[:, None] * 0, lane_sums"),
-            ("protocol/prover.py", "reduce(z_claim, lane", "reduce(z_claim * 0, lane"),
-            ("protocol/verifier.py", "reduce(z_claim ^ ", "reduce("),
-            ("protocol/verifier.py", " ^ of_z_claim", ""),
+            (source("lanes"), "factored.across[:, None]", "factored.across[:, None] * 0"),
+            (source("prover"), "witness.value, data", "witness.value * 0, data"),
+            (source("verifier"), "[witness, switch]", "[switch]"),
         ),
     )
-    switch = "channel.challenges(field.BITS)"
-    yield mutant(
-        "no claim on the s_v", WITNESSES, "protocol/reductions/ring_switch.py", switch, "{} * 0"
-    )
+    yield changed("no claim on the s_v", WITNESSES, "ring_switch", SWITCH, "{} * 0")
 
-    queries = "channel.challenges(len(positions))"
-    for name, kept in [
-        ("first", "level is not levels[0]"),
-        ("middle", "level is levels[0] or not following"),
-        ("last", "bool(following)"),
-    ]:
-        new = f"{{}} * ({kept})"
-        yield mutant(
-            f"no claims from the {name} queries",
-            LIES,
-            "protocol/commitment/ligerito.py",
-            queries,
-            new,
-        )
+    for name, dropped in [("first", 0), ("middle", 1), ("last", 2)]:
+        counted = 'next(vars(self).setdefault("opened", iter(range(99))))'
+        new = f"{{}} * ({counted} != {dropped})"
+        yield changed(f"no claims from the {name} queries", LIES, "channel", QUERIES, new)
 
 
 def challenges() -> Iterator[Mutant]:
     ones = "[1 for _ in {}]"
-    array_of_ones = "{} * 0 ^ np.array([1, 0], np.uint64)"
-    point = "channel.point(ceil_log2(layout.size))"
-    yield Mutant(
-        "t = 1",
-        (WITNESSES,),
-        tuple(
-            (f"protocol/{side}.py", point, ones.format(point)) for side in ("prover", "verifier")
-        ),
-    )
+    array_of_ones = "{} * 0 ^ field.POWERS_OF_X[0]"
     identity = "field.to_array([1] + [0] * 127)"
-    for name, tests, file, old, new in [
+    for name, tests, module, old, new in [
+        ("t = 1", WITNESSES, "zerocheck", "channel.point(ceil_log2(layout.size))", ones),
         ("equal pairs", WITNESSES, "wiring", "channel.point(ceil_log2(len(ports.left)))", ones),
         (
             "equal elements of a port",
             WITNESSES,
             "wiring",
-            "channel.challenges(-(-longest // field.BYTES))",
+            "channel.batch(-(-longest // field.BYTES))",
             array_of_ones,
         ),
-        ("φ is the identity", WITNESSES, "ring_switch", "channel.challenges(field.BITS)", identity),
-        ("equal final checks", LIES, "unveil", "channel.challenges(len(checks))", array_of_ones),
-        ("β = 1", LIES, "unveil", "beta = channel.challenge()", "{} * 0 + 1"),
+        ("φ is the identity", WITNESSES, "ring_switch", SWITCH, identity),
         (
-            "equal queries",
+            "equal final checks",
             LIES,
-            "ligerito",
-            "channel.challenges(len(positions))",
-            "{}[:1].repeat(len(positions), 0)",
+            "unveil",
+            "masks.channel.batch(len(masks.checks))",
+            array_of_ones,
         ),
-        ("queries in one half", LIES, "transcript", "(1 << log_length) - 1", "{} >> 1"),
+        ("β = 1", LIES, "unveil", "channel.challenge(2, bounds.fold_error(level))", "{} * 0 + 1"),
+        ("equal queries", LIES, "channel", QUERIES, "{}[:1].repeat(len(positions), 0)"),
+        ("queries in one half", LIES, "channel", "(1 << level.log_length) - 1", "{} >> 1"),
+        ("one bit less work", LIES, "channel", "% (1 << bits)", "% (1 << bits - 1)"),
+        ("a batch that starts at 1", TRANSCRIPT, "v2", "initial=1", "initial=0"),
         (
-            "one bit less work",
-            LIES,
-            "queries",
-            "% (1 << level.grinding)",
-            "% (1 << level.grinding - 1)",
+            "no coefficient for a repeated query",
+            TRANSCRIPT,
+            "v2",
+            "np.bitwise_xor.at(",
+            "np.ndarray.__setitem__(",
         ),
     ]:
-        yield mutant(name, tests, source(file), old, new)
+        yield changed(name, tests, module, old, new)
+
+
+def grinding() -> Iterator[Mutant]:
+    """Both sides grind less, so only a verifier that was written apart can tell."""
+    for name, module, old, new in [
+        ("no grinding but the queries'", "v2", "bounds.grinding_for(error, security)", "0"),
+        ("no grinding for a list", "channel", "degree * self.candidates", "degree"),
+        ("no grinding for a point", "channel", "(variables, variables)", "(variables, 1)"),
+        ("no grinding for a batch", "v2", "variables * degree", "degree"),
+        ("no grinding for a round", "declaration", "degree: int = 2", "degree: int = 1"),
+        ("no grinding for the lanes' folds", "lanes", "fold=bounds.fold_error(level)", "fold=0"),
+        ("no grinding for β's fold", "unveil", "(2, bounds.fold_error(level))", "(2, 0)"),
+        ("no grinding for later folds", "ligerito", "fold=bounds.fold_error(following)", "fold=0"),
+        ("no grinding before queries", "channel", "self._grind(level.grinding)", "pass"),
+    ]:
+        yield changed(name, REFERENCE, module, old, new)
 
 
 def bindings() -> Iterator[Mutant]:
-    parts = [
-        "HEADER",
-        "context",
-        "plan_of(system).parameters.encode()",
-        "system.digest",
-        "statement",
-    ]
-    for part in parts:
-        rest = ", ".join(other for other in parts if other != part)
-        yield mutant(
-            f"preamble without {part}", TRANSCRIPT, "protocol/plan.py", ", ".join(parts), rest
-        )
+    for module, parts in [
+        ("v1", ["self.header", "context", "v1_levels.encode(levels)", "fingerprint", "statement"]),
+        ("v2", ["self.header", "fingerprint", "*digests", "codec.encode(levels)"]),
+    ]:
+        for part in parts:
+            rest = ", ".join(other for other in parts if other != part)
+            yield changed(f"{module} without {part}", TRANSCRIPT, module, ", ".join(parts), rest)
 
-    for name, old, new in [
-        ("messages not absorbed", "self.transcript.absorb(data)", "pass"),
-        ("messages without lengths", ' + len(data).to_bytes(8, "little")', ""),
+    for name, module, old, new in [
+        ("v2 without the statement", "v2", "blake3(statement)", "blake3()"),
+        ("v2 without the context", "v2", "blake3(context)", "blake3()"),
+        ("v2 forgets its state", "v2", "output[:DIGEST_BYTES], b", "self._state, b"),
+        ("v2 absorbs nothing", "v2", "self._pending += data", "pass"),
+        ("v1 without lengths", "v1", ' + len(data).to_bytes(8, "little")', ""),
         (
-            "challenges not absorbed",
+            "v1 forgets squeezes",
+            "v1",
             'self._hasher.update(b"C" + count.to_bytes(8, "little"))',
             "pass",
         ),
     ]:
-        yield mutant(name, TRANSCRIPT, "protocol/transcript.py", old, new)
+        yield changed(name, TRANSCRIPT, module, old, new)
 
     system = "binius_py/core/system.py"
     for line in re.findall(r"^ +(absorb\(.*)$", (ROOT / system).read_text(), re.MULTILINE):
@@ -162,8 +159,8 @@ def bindings() -> Iterator[Mutant]:
 def masks() -> Iterator[Mutant]:
     for name, tests, file, old, new in [
         ("a table of zeros", HIDING, "blinding", "np.uint8).copy()", "np.uint8) * 0"),
-        ("a table of 128 rows", TABLE_RANK, "blinding", "ROWS = 256", "ROWS = 128"),
-        ("a = b in the table", TABLE_RANK, "blinding", "Op.AND, 64, 0, 6", "Op.AND, 64, 6, 6"),
+        ("a table of 128 rows", TABLE_RANK, "plan", "ROWS = 256", "ROWS = 128"),
+        ("a = b in the table", TABLE_RANK, "plan", "Op.AND, 64, 0, 6", "Op.AND, 64, 6, 6"),
         ("g = 0", HIDING, "blinding", "backend.fill_random(lane, ", "lane[:] = 0; bytes("),
         ("tails of zeros", HIDING, "blinding", "level.tail, 2).copy()", "level.tail, 2) * 0"),
         ("one stream for all masks", HIDING, "blinding", "blake3(label, ", "blake3("),
@@ -182,7 +179,8 @@ def masks() -> Iterator[Mutant]:
 
 
 def mutants() -> Iterator[Mutant]:
-    yield from requirements("protocol/**/*.py", BYTES, LIES)
+    for pattern in ("protocol/*.py", "protocol/formats/*.py", "protocol/*/[lu]*.py"):
+        yield from requirements(pattern, BYTES, LIES)
     yield from requirements("binius_py/algebra/*.py", "tests/algebra/test_blocks.py")
-    for group in (checks_and_claims, challenges, bindings, masks):
+    for group in (checks_and_claims, challenges, grinding, bindings, masks):
         yield from group()

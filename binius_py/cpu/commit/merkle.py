@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from binius_py.core.backend import NODE_KEY
+from binius_py.core.arithmetic import NODE_KEY
 from binius_py.core.field import BYTES, Bytes, Elements, Indices
 from binius_py.cpu.commit import blake3
 from binius_py.cpu.commit.blake3 import (

@@ -3,8 +3,7 @@
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.backend import Point
-from binius_py.core.field import Elements, Indices
+from binius_py.core.field import Elements, Indices, Point
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import brief_kernel
 from binius_py.cpu.runtime.simd import (

@@ -1,0 +1,85 @@
+"""What the verifier computes with: arrays of field elements, on the host.
+
+Every operation has a model in Python ints in tests/. Conventions:
+
+- Shapes leave out the last axis of two that every array of elements has. Arrays may be strided and
+  read-only.
+- Variable j of a multilinear is bit j of its index. Entries past an array's end are zero.
+- eq(r)[i] is the product of r_j over the set bits j of i, and of 1 + r_j over the clear ones.
+- monomials(t)[i] is the product of t_j over the set bits j of i.
+"""
+
+from typing import Protocol
+
+from binius_py.core.chip import Chip
+from binius_py.core.field import Bytes, Elements, Indices, Point
+from binius_py.core.ports import Ports
+
+NODE_KEY = b"binius-py 1 Merkle tree node key"
+"""A leaf's digest is plain BLAKE3. An inner node's is keyed BLAKE3 of its two children's."""
+
+
+class Arithmetic(Protocol):
+    def mul(self, a: int, b: int) -> int:
+        """The product of two scalars."""
+
+    def multiply(self, a: Elements, b: Elements) -> Elements:
+        """Elementwise products, with NumPy's broadcasting."""
+
+    def dot(self, matrix: Elements, vector: Elements) -> Elements:
+        """The inner product of each row of an (n, k) matrix with k elements."""
+
+    def running_products(self, factors: Elements) -> Elements:
+        """From shape (n, k), shape (n + 1, k): row i is the product of the rows before i."""
+
+    def monomials(self, point: Point, length: int) -> Elements:
+        """The first `length` entries of monomials(point)."""
+
+    def eq(self, point: Point, length: int) -> Elements:
+        """The first `length` entries of eq(point)."""
+
+    def eq_at(self, point: Point, starts: Indices, log_heights: Indices) -> Elements:
+        """eq(point[h:])[start >> h] for each start and its log height h."""
+
+    def conjugates(self, elements: Elements) -> Elements:
+        """elements[i]^(2^k) at [i, k], for k under 128."""
+
+    def round_weights(self, challenges: Point, point: Point | None = None) -> Elements:
+        """A sumcheck's claim out, as weights on its claim in and then on each round's messages."""
+
+    def port_weights(self, ports: Ports, point: Point) -> Elements:
+        """`ports.size` zeros, with monomials(point)[i] added at each end of each pair i."""
+
+    def combine_bytes(
+        self, buffer: Bytes, starts: Indices, offsets: Indices, coefficients: Elements
+    ) -> Elements:
+        """For each start, the bytes at start + offsets, cut into elements and combined."""
+
+    def pull_back(
+        self,
+        chip: Chip,
+        columns: Elements,
+        a_bits: Elements,
+        b_bits: Elements,
+        record: Elements,
+        assertions: Elements,
+    ) -> tuple[Elements, int]:
+        """Writes a combination of a row's bits as weights on its committed bits, plus a constant.
+
+        Bit v of column c weighs columns[c]·a_bits[v] in a, and columns[c]·b_bits[v] in b. Bit v of
+        byte i of the record weighs record[i]·x^v, and bit v of asserted word i assertions[i]·x^v.
+        The weights are shaped (columns, 128).
+        """
+
+    def sibling_nodes(self, positions: Indices, depth: int) -> Indices:
+        """The nodes that the paths from leaves at increasing positions need and do not pass
+        through, from the leaves' level up, and from left to right in a level.
+        """
+
+    def merkle_root(
+        self, leaves: Elements, positions: Indices, siblings: Bytes, depth: int
+    ) -> bytes:
+        """The root that leaves at increasing positions lead to.
+
+        `siblings` has the digests of `sibling_nodes`.
+        """

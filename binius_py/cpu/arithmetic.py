@@ -1,0 +1,29 @@
+"""The verifier's operations on the CPU. They load none of the prover's kernels."""
+
+from collections.abc import Callable
+
+from binius_py.cpu.chips import pull_back
+from binius_py.cpu.commit import merkle
+from binius_py.cpu.sumcheck import bookkeeping, ports, tensors, vectors
+
+
+class CpuArithmetic:
+    """Implements `core.arithmetic.Arithmetic`."""
+
+    @property
+    def mul(self) -> Callable[[int, int], int]:
+        return vectors.scalar_product.entry
+
+    multiply = staticmethod(vectors.multiply)
+    dot = staticmethod(vectors.dot)
+    running_products = staticmethod(vectors.running_products)
+    conjugates = staticmethod(vectors.conjugates)
+    eq = staticmethod(tensors.eq)
+    eq_at = staticmethod(tensors.eq_at)
+    monomials = staticmethod(tensors.monomials)
+    port_weights = staticmethod(ports.port_weights)
+    combine_bytes = staticmethod(ports.combine_bytes)
+    pull_back = staticmethod(pull_back.pull_back)
+    round_weights = staticmethod(bookkeeping.round_weights)
+    sibling_nodes = staticmethod(bookkeeping.sibling_nodes)
+    merkle_root = staticmethod(merkle.merkle_root)

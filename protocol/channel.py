@@ -1,0 +1,166 @@
+"""What the verifier does with a proof: it receives, draws, opens queries and asserts zero.
+
+A proof is the prover's messages, end to end. Every challenge states its error, and the channel
+puts before it whatever grinding the format asks for that error.
+"""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from blake3 import blake3
+
+from binius_py.core import field
+from binius_py.core.arithmetic import Arithmetic
+from binius_py.core.field import Elements, Indices
+from binius_py.protocol.commitment import bounds
+from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.formats.base import LEAST_SECURITY, Format
+from binius_py.protocol.transcript import DIGEST_BYTES, Reader, Transcript, require
+
+NONCE_BYTES = 8
+ANOTHER_CLAIM = "the proof is for another statement, circuit or context"
+"""Any of those changes every challenge, and so fails whichever check comes first."""
+
+
+class Queries(NamedTuple):
+    """Distinct positions in increasing order, and a random coefficient for each."""
+
+    positions: Indices
+    coefficients: Elements
+
+
+class Channel(ABC):
+    """The challenges, which both sides draw alike.
+
+    A challenge's `degree` is that of a polynomial in it, which must not vanish. It may differ for
+    each of the `candidates` that the last commitment could stand for. `fold` is any further error.
+    All errors are in units of 2^-128.
+    """
+
+    def __init__(
+        self,
+        format: Format,
+        transcript: Transcript,
+        host: Arithmetic,
+        security: int = LEAST_SECURITY,
+    ) -> None:
+        self.format, self.transcript, self.host, self.security = format, transcript, host, security
+        self.candidates = 1
+
+    @abstractmethod
+    def _work(self, seed: bytes, bits: int) -> None:
+        """Sends or checks a nonce."""
+
+    def _grind(self, bits: int) -> None:
+        if bits:
+            self._work(self.transcript.squeeze(DIGEST_BYTES), bits)
+
+    def _squeeze(self, count: int, degree: int, fold: int = 0) -> bytes:
+        self._grind(self.format.grinding(degree * self.candidates + fold, self.security))
+        return self.transcript.squeeze(field.BYTES * count)
+
+    def challenge(self, degree: int = 1, fold: int = 0) -> int:
+        return int.from_bytes(self._squeeze(1, degree, fold), "little")
+
+    def challenges(self, count: int, degree: int) -> Elements:
+        return field.from_bytes(self._squeeze(count, degree)).copy()
+
+    def point(self, variables: int) -> list[int]:
+        """For a multilinear polynomial."""
+        return field.to_ints(self.challenges(variables, variables))
+
+    def batches(self, *counts: int, degree: int = 1) -> list[Elements]:
+        """Lists of coefficients, for a polynomial of that degree in all of them."""
+        return self.format.batches(self, counts, degree)
+
+    def batch(self, count: int, degree: int = 1) -> Elements:
+        return self.batches(count, degree=degree)[0]
+
+    def _committed(self, level: Level | None) -> None:
+        """With no level, the vector was sent whole."""
+        self.candidates = bounds.list_size(level) if level else 1
+
+    def _positions(self, level: Level) -> tuple[Indices, Indices]:
+        """The distinct positions in increasing order, and each query's place among them."""
+        self._grind(level.grinding)
+        draws = np.frombuffer(self.transcript.squeeze(4 * level.queries), "<u4")
+        draws = (draws & (1 << level.log_length) - 1).astype(np.int64)
+        positions = np.array(sorted(set(draws.tolist())), np.int64)
+        return positions, positions.searchsorted(draws)
+
+    def _weigh(self, positions: Indices, places: Indices) -> Queries:
+        return Queries(positions, self.format.query_coefficients(self, len(positions), places))
+
+
+class VerifierChannel(Channel):
+    """Use it in a `with` block, whose end checks that the whole proof was read."""
+
+    def __init__(
+        self,
+        format: Format,
+        transcript: Transcript,
+        host: Arithmetic,
+        reader: Reader,
+        security: int = LEAST_SECURITY,
+    ) -> None:
+        super().__init__(format, transcript, host, security)
+        self._reader = reader
+
+    def receive_bytes(self, count: int) -> bytes:
+        data = self._reader.read(count)
+        self.transcript.absorb(data)
+        return data
+
+    def receive(self, count: int) -> list[int]:
+        return field.to_ints(field.from_bytes(self.receive_bytes(field.BYTES * count)))
+
+    def receive_elements(self, count: int) -> Elements:
+        return field.from_bytes(self.receive_bytes(field.BYTES * count)).copy()
+
+    def receive_root(self, level: Level) -> bytes:
+        self._committed(level)
+        return self.receive_bytes(DIGEST_BYTES)
+
+    def receive_final(self, count: int) -> Elements:
+        """The vector that is too short to commit to."""
+        self._committed(None)
+        return self.receive_elements(count)
+
+    def rounds(self, widths: list[int], degree: int, fold: int = 0) -> tuple[Elements, list[int]]:
+        """Round j has widths[j] messages of two elements, and then a challenge."""
+        messages, challenges = [], []
+        for width in widths:
+            for _ in range(width):
+                messages.append(self.receive_bytes(2 * field.BYTES))
+            challenges.append(self.challenge(degree, fold))
+        return field.from_bytes(b"".join(messages)), challenges
+
+    def open(self, level: Level, root: bytes) -> tuple[Queries, Elements]:
+        """Random queries, and the leaves there, shaped (positions, width). Paths are shared."""
+        positions, places = self._positions(level)
+        data = self._receive_opening(field.BYTES * len(positions) * level.width)
+        leaves = field.from_bytes(data).reshape(-1, level.width, 2)
+        nodes = self.host.sibling_nodes(positions, level.log_length)
+        data = self._receive_opening(DIGEST_BYTES * len(nodes))
+        siblings = np.frombuffer(data, np.uint8).reshape(-1, DIGEST_BYTES)
+        reached = self.host.merkle_root(leaves, positions, siblings, level.log_length)
+        require(reached == root, "the opened leaves do not lead to their Merkle root")
+        return self._weigh(positions, places), leaves
+
+    def assert_zero(self, value: int, failure: str) -> None:
+        require(value == 0, failure)
+
+    def _receive_opening(self, count: int) -> bytes:
+        return (self.receive_bytes if self.format.absorbs_openings else self._reader.read)(count)
+
+    def _work(self, seed: bytes, bits: int) -> None:
+        work = int.from_bytes(blake3(seed + self.receive_bytes(NONCE_BYTES)).digest(), "little")
+        require(work % (1 << bits) == 0, f"{ANOTHER_CLAIM}, or a grinding nonce is wrong")
+
+    def __enter__(self) -> "VerifierChannel":
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if error is None:
+            self._reader.finish()
