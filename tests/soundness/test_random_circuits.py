@@ -20,6 +20,7 @@ from binius_py.protocol import prover
 from tests.soundness.cheating import BY_MASKS, assert_rejected
 from tests.soundness.compiled import assert_links_enforce_copies, evaluate_unchecked, input_bytes
 from tests.soundness.programs import TYPES, circuit_of, expected, programs
+from tests.soundness.systems import TERMS
 
 widths, seeds = st.sampled_from(list(TYPES)), st.integers(0, 2**32)
 
@@ -54,7 +55,7 @@ def test_outputs_are_plain_pythons_and_links_force_them(program, width, length, 
 def test_a_proof_verifies_and_no_tampered_one_does(program, width, length, seed):
     circuit, inputs = circuit_of(program, width), random_inputs(width, length, seed)
     draw = random.Random(seed)
-    statement, proof = bn.prove(circuit, inputs, backend="cpu", seed=bytes(32))
+    statement, proof = bn.prove(circuit, inputs, backend="cpu", seed=bytes(32), terms=TERMS)
     key = bn.VerifyingKey.from_bytes(bn.VerifyingKey.of(circuit, statement).to_bytes())
     bn.verify(key, statement, proof, expect=expected(program, width, **inputs))
 
@@ -65,7 +66,7 @@ def test_a_proof_verifies_and_no_tampered_one_does(program, width, length, seed)
 
     def assert_unprovable(statement, records):
         data = statement_bytes(statement, system)
-        forged = prover.prove(system, data, records, get_host(), seed=bytes(32))
+        forged = prover.prove(system, data, records, get_host(), seed=bytes(32), terms=TERMS)
         assert_rejected(system, data, forged, BY_MASKS)
 
     system, _, records = evaluate_unchecked(circuit, inputs)
