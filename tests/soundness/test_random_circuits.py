@@ -55,7 +55,7 @@ def test_outputs_are_plain_pythons_and_links_force_them(program, width, length, 
 def test_a_proof_verifies_and_no_tampered_one_does(program, width, length, seed):
     circuit, inputs = circuit_of(program, width), random_inputs(width, length, seed)
     draw = random.Random(seed)
-    statement, proof = bn.prove(circuit, inputs, backend="cpu", seed=bytes(32), terms=TERMS)
+    statement, proof = bn.prove(circuit, inputs, backend="cpu", seed=bytes(32))
     key = bn.VerifyingKey.from_bytes(bn.VerifyingKey.of(circuit, statement).to_bytes())
     bn.verify(key, statement, proof, expect=expected(program, width, **inputs))
 
