@@ -51,7 +51,7 @@ class Plan:
         layout = self.layout
         degrees = {
             "zerocheck point": ceil_log2(layout.size),
-            "link batching": 1 + ceil_log2(len(self.ports.left)),
+            "link batching": 1 + ceil_log2(self.ports.links.count),
             "assertion point": layout.tables[0].log_height,
             "lincheck batching": 1,
             "ring switch": 1,

@@ -58,7 +58,7 @@ class Stats:
             chips,
             committed,
             committed - sum(chip.rows * chip.bits_per_row for chip in chips),
-            len(plan.ports.left),
+            plan.ports.links.count,
             plan.parameters.levels[0].log_inv_rate,
             plan.parameters.proof_bytes,
             plan.parameters.security_bits,

@@ -96,8 +96,8 @@ def verify_unexamined(
 
 
 def verifying_bytes(plan: Plan) -> int:
-    """The ports' and the pairs' weights, and a few tables with an entry for each committed bit."""
-    elements = plan.ports.size + 2 * len(plan.ports.left) + 3 * field.BITS * plan.layout.columns
+    """A few tables with an entry for each committed bit."""
+    elements = 3 * field.BITS * plan.layout.columns
     return field.BYTES * elements
 
 

@@ -7,13 +7,16 @@ Every operation has a model in Python ints in tests/. Conventions:
 - Variable j of a multilinear is bit j of its index. Entries past an array's end are zero.
 - eq(r)[i] is the product of r_j over the set bits j of i, and of 1 + r_j over the clear ones.
 - monomials(t)[i] is the product of t_j over the set bits j of i.
+- A tensor is contiguous and shaped (variables, 2). Its entry i is the product over j of
+  tensor[j, bit j of i]. It has enough variables for every index at which it is read.
 """
 
+from collections.abc import Mapping
 from typing import Protocol
 
 from binius_py.core.chip import Chip
 from binius_py.core.field import Bytes, Elements, Indices, Point
-from binius_py.core.ports import Ports
+from binius_py.core.ports import Ends
 
 NODE_KEY = b"binius-py 1 Merkle tree node key"
 """A leaf's digest is plain BLAKE3. An inner node's is keyed BLAKE3 of its two children's."""
@@ -47,13 +50,13 @@ class Arithmetic(Protocol):
     def round_weights(self, challenges: Point, point: Point | None = None) -> Elements:
         """A sumcheck's claim out, as weights on its claim in and then on each round's messages."""
 
-    def port_weights(self, ports: Ports, point: Point) -> Elements:
-        """`ports.size` zeros, with monomials(point)[i] added at each end of each pair i."""
+    def sum_places(self, ends: Ends, u: Elements, v: Elements) -> int:
+        """Σ u[number]·v[place] over the rows of the ends in chips, for two tensors."""
 
-    def combine_bytes(
-        self, buffer: Bytes, starts: Indices, offsets: Indices, coefficients: Elements
-    ) -> Elements:
-        """For each start, the bytes at start + offsets, cut into elements and combined."""
+    def sum_public(
+        self, ends: Ends, u: Elements, buffers: Mapping[int, bytes], coefficients: Elements
+    ) -> int:
+        """Σ u[number]·(the row's bytes, cut into elements and combined) over the public ends."""
 
     def pull_back(
         self,

@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.field import Array, Bytes, Elements, Indices, Point
 from binius_py.core.layout import Layout
-from binius_py.core.ports import Ports
+from binius_py.core.ports import Ends, Ports
 from binius_py.core.program import Program
 
 Result = TypeVar("Result")
@@ -104,8 +104,8 @@ class Backend(Protocol):
         combined with `coefficients`; stacked to `ports.size` elements.
         """
 
-    def port_weights(self, ports: Ports, point: Point) -> Array:
-        """`ports.size` zeros, with monomials(point)[i] added at each end of each pair i."""
+    def port_weights(self, ends: Ends, u: Elements) -> Array:
+        """`ends.size` zeros, with the tensor's u[number] added at the place of each row."""
 
     def fold_columns(self, layout: Layout, z: Array, point: Point) -> Array:
         """Σ_row eq(point[:log_height])[row]·bit_v(column[row]), at [column, v]."""

@@ -8,6 +8,12 @@ WITNESS_BITS = 1 << 36
 ROWS = 1 << 26
 """Rows of all chips, and calls of hints, together."""
 
+LINKED_ROWS = 1 << 36
+"""The pairs of rows that links join; and, apart from them, the values of ports."""
+
+SPAN_STEPS = 1 << 29
+"""The work that a key's regular spans ask of a verifier, in steps of a few nanoseconds."""
+
 PRIVATE_BYTES = 1 << 33
 """Private inputs and the records of hints, together."""
 

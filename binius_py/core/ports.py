@@ -1,78 +1,162 @@
-"""Where the ends of links sit in the stacked vector of port values.
+"""Where the rows of spans sit in the stacked vector of port values.
 
-A port is the bytes that a link names in a record. It has a value in every row of each table in
-which some link uses it. Those columns of values stack, tallest first, as the witness does.
+A port is the bytes that a span names in a record. It has a value in every row of each table in
+which some span uses it. Those columns of values stack, tallest first, as the witness does. An index
+into that stack is a *place*.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from binius_py.core import limits
 from binius_py.core.field import Indices
 from binius_py.core.layout import Layout
+from binius_py.core.runs import Runs, batched, intervals_of, runs_of
 from binius_py.core.system import FIRST_CHIP, Link, Span
 
-PUBLIC = -1
+_KEPT_ENTRIES = 1 << 19
 
 
 @dataclass(frozen=True, eq=False)
 class Port:
-    """Row i of `layout.tables[table]` has its value at element start + i."""
+    """Row i of `layout.tables[table]` has its value at place start + i."""
 
     table: int
     offsets: Indices
     start: int
 
 
+class End(NamedTuple):
+    """A span whose rows are numbered from `first`."""
+
+    span: Span
+    first: int
+
+
+def end_to_end(spans: Sequence[Span]) -> list[End]:
+    return list(map(End, spans, accumulate((len(span.rows) for span in spans), initial=0)))
+
+
+class PublicRuns(NamedTuple):
+    """Runs of rows of a public buffer, and the bytes of each row that count."""
+
+    buffer: int
+    offsets: Indices
+    runs: Runs
+
+    @property
+    def entries(self) -> int:
+        return self.runs.entries
+
+
+Batch = TypeVar("Batch", Runs, PublicRuns)
+
+
+class _Stream(Generic[Batch]):
+    """Batches that are kept if they are small, and else made again for each pass."""
+
+    def __init__(self, make: Callable[[], Iterator[Batch]]) -> None:
+        self.make: Callable[[], Iterator[Batch]] = make
+        self.kept: list[Batch] | None = None
+
+    def __iter__(self) -> Iterator[Batch]:
+        return self._first_pass() if self.kept is None else iter(self.kept)
+
+    def _first_pass(self) -> Iterator[Batch]:
+        kept, entries = [], 0
+        for batch in self.make():
+            entries += batch.entries
+            if entries <= _KEPT_ENTRIES:
+                kept.append(batch)
+            yield batch
+        if entries <= _KEPT_ENTRIES:
+            self.kept = kept
+
+
+@dataclass(frozen=True, eq=False)
+class Ends:
+    """Ends whose numbers are under `count`. Those in chips are given as runs of places, which are
+    under `size`. Several ends may have the same numbers, or the same places.
+    """
+
+    count: int
+    size: int
+    places: Iterable[Runs]
+    public: Iterable[PublicRuns]
+
+
 @dataclass(frozen=True, eq=False)
 class Ports:
-    """Number the pairs of rows that links join, link after link. Pair i says that the values at
-    left[i] and right[i] are equal, or that the first equals public bytes if right[i] is PUBLIC.
+    """`links` has both ends of each link. The pairs of rows that links join are numbered link after
+    link, and both rows of a pair have its number. `others` has the further lists of ends.
     """
 
     layout: Layout
     ports: tuple[Port, ...]
     size: int
-    left: Indices
-    right: Indices
+    links: Ends
+    others: tuple[Ends, ...]
 
     @classmethod
-    def of(cls, layout: Layout, links: Sequence[Link]) -> "Ports":
-        tables_of: dict[int, list[int]] = {}
-        for index, table in enumerate(layout.tables):
-            tables_of.setdefault(FIRST_CHIP + table.chip, []).append(index)
+    def of(
+        cls, layout: Layout, links: Sequence[Link], others: Sequence[Sequence[End]] = ()
+    ) -> "Ports":
+        lefts = end_to_end([link.left for link in links])
+        rights = [End(link.right, left.first) for link, left in zip(links, lefts, strict=True)]
+        groups = [lefts + rights, *others]
+        tables_of = _tables_of(layout, (end.span for ends in groups for end in ends))
+        offsets_of = {span: tuple(span.offsets.tolist()) for span in tables_of}
 
-        def pieces(span: Span) -> list[tuple[int, np.ndarray]]:
-            """Each table that the span touches, and which of the span's rows are in it."""
-            found = []
-            for index in tables_of.get(span.buffer, ()):
-                table = layout.tables[index]
-                inside = (span.rows.listed() - table.first_row) >> table.log_height == 0
-                if inside.any():
-                    found.append((index, inside))
-            return found
-
-        spans = [span for link in links for span in (link.left, link.right)]
-        split = [pieces(span) for span in spans]
-        used = {
-            (index, tuple(span.offsets.tolist()))
-            for span, parts in zip(spans, split, strict=True)
-            for index, _ in parts
-        }
+        used = {(table, offsets_of[span]) for span, found in tables_of.items() for table in found}
         ports, size = {}, 0
-        for index, offsets in sorted(used):
-            ports[index, offsets] = Port(index, np.array(offsets, np.int64), size)
-            size += layout.tables[index].height
+        for table, offsets in sorted(used):
+            ports[table, offsets] = Port(table, np.array(offsets, np.int64), size)
+            size += layout.tables[table].height
+        limits.check(size, limits.LINKED_ROWS, "values of ports")
 
-        ends = []
-        for span, parts in zip(spans, split, strict=True):
-            places = np.full(len(span.rows), PUBLIC, np.int64)
-            for index, inside in parts:
-                port = ports[index, tuple(span.offsets.tolist())]
-                shift = port.start - layout.tables[index].first_row
-                np.add(span.rows.listed(), shift, out=places, where=inside)
-            ends.append(places)
-        none = np.empty(0, np.int64)
-        left, right = (np.concatenate([none, *ends[side::2]]) for side in (0, 1))
-        return cls(layout, tuple(ports.values()), size, left, right)
+        moves = {}
+        for span, tables in tables_of.items():
+            firsts = [layout.tables[table].first_row for table in tables]
+            starts = [ports[table, offsets_of[span]].start for table in tables]
+            moves[span] = firsts[1:], [a - b for a, b in zip(starts, firsts, strict=True)]
+        linked, *rest = (_locate(ends, size, moves) for ends in groups)
+        return cls(layout, tuple(ports.values()), size, linked, tuple(rest))
+
+
+def _tables_of(layout: Layout, spans: Iterable[Span]) -> dict[Span, list[int]]:
+    """For each span in a chip, the tables that have some of its rows, from the lowest rows up."""
+    of_buffer: dict[int, list[int]] = {}
+    for index, table in enumerate(layout.tables):
+        of_buffer.setdefault(FIRST_CHIP + table.chip, []).append(index)
+    found = {}
+    for span in spans:
+        if tables := of_buffer.get(span.buffer):
+            bounds = [layout.tables[table].first_row for table in tables[1:]]
+            found[span] = [tables[interval] for interval in intervals_of(span.rows, bounds)]
+    return found
+
+
+def _locate(ends: Sequence[End], size: int, moves: dict[Span, tuple[list[int], list[int]]]) -> Ends:
+    """`moves` has the bounds and the shifts that take a span's rows to their places."""
+    count = max((first + len(span.rows) for span, first in ends), default=0)
+    limits.check(count, limits.LINKED_ROWS, "linked rows")
+
+    def places() -> Iterator[Runs]:
+        inside = (runs_of(span.rows, first, *moves[span]) for span, first in ends if span in moves)
+        return batched(runs for each in inside for runs in each)
+
+    def public() -> Iterator[PublicRuns]:
+        alike: dict[tuple[int, bytes], list[End]] = {}
+        for end in ends:
+            if end.span not in moves:
+                alike.setdefault((end.span.buffer, end.span.offsets.tobytes()), []).append(end)
+        for (buffer, _), group in alike.items():
+            offsets = np.ascontiguousarray(group[0].span.offsets, np.int64)
+            for batch in batched(runs for s, first in group for runs in runs_of(s.rows, first)):
+                yield PublicRuns(buffer, offsets, batch)
+
+    return Ends(count, size, _Stream(places), _Stream(public))

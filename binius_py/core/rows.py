@@ -4,8 +4,10 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
 from binius_py.core.field import Indices
 
@@ -45,13 +47,18 @@ class Lattice(Rows):
 
     def chunks(self) -> Iterator[Indices]:
         for first in range(0, len(self), CHUNK):
-            indexes = np.arange(first, min(first + CHUNK, len(self)))
-            rows = np.full_like(indexes, self.start)
-            for count, stride in self.axes[::-1]:
-                outer = indexes // count
-                rows += (indexes - outer * count) * stride
-                indexes = outer
-            yield rows
+            yield self._between(first, min(first + CHUNK, len(self)))
+
+    def _between(self, first: int, stop: int) -> Indices:
+        if not self.axes:
+            return np.array([self.start])
+        outer, (count, stride) = Lattice(self.start, self.axes[:-1]), self.axes[-1]
+        starts = outer._between(first // count, -(-stop // count))
+        indexes = np.arange(first % count, first % count + stop - first)
+        if len(starts) == 1:
+            return starts + indexes * stride
+        which = indexes // count
+        return starts[which] + (indexes - which * count) * stride
 
     def extremes(self) -> tuple[int, int]:
         reaches = [(count - 1) * stride for count, stride in self.axes]
@@ -61,13 +68,44 @@ class Lattice(Rows):
 
 @dataclass(frozen=True, eq=False)
 class RowList(Rows):
-    numbers: Indices
+    """The numbers may have any integer type, so that they can stay where a file has them."""
+
+    numbers: npt.NDArray[np.integer[Any]]
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def chunks(self) -> Iterator[Indices]:
-        return (self.numbers[first : first + CHUNK] for first in range(0, len(self), CHUNK))
+        for first in range(0, len(self), CHUNK):
+            yield self.numbers[first : first + CHUNK].astype(np.int64, copy=False)
 
     def listed(self) -> Indices:
-        return self.numbers
+        return self.numbers.astype(np.int64, copy=False)
+
+
+def as_lattice(rows: Rows) -> Lattice | None:
+    """The lattice with the fewest axes that has these rows, if any does. There must be a row."""
+    if isinstance(rows, Lattice):
+        axes: list[tuple[int, int]] = []
+        for count, stride in rows.axes:
+            if axes and axes[-1][1] == count * stride:
+                axes[-1] = axes[-1][0] * count, stride
+            elif count > 1:
+                axes.append((count, stride))
+        return Lattice(rows.start, tuple(axes))
+
+    # The first row that the axes so far do not give must start the second turn of a new axis.
+    start, inner, period, stride = int(next(rows.chunks())[0]), Lattice(0), 1, 0
+    for number, chunk in enumerate(rows.chunks()):
+        first = number * CHUNK
+        while True:
+            guess = Lattice(start, ((len(rows) // period, stride), *inner.axes))
+            wrong = np.flatnonzero(chunk != guess._between(first, first + len(chunk)))
+            if not len(wrong):
+                break
+            index = first + int(wrong[0])
+            if index % period or len(rows) % index:
+                return None
+            inner = Lattice(0, ((index // period, stride), *inner.axes))
+            period, stride = index, int(chunk[wrong[0]]) - start
+    return as_lattice(guess)

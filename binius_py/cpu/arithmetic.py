@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from binius_py.cpu.chips import pull_back
 from binius_py.cpu.commit import merkle
-from binius_py.cpu.sumcheck import bookkeeping, ports, tensors, vectors
+from binius_py.cpu.sumcheck import bookkeeping, span_sums, tensors, vectors
 
 
 class CpuArithmetic:
@@ -21,8 +21,8 @@ class CpuArithmetic:
     eq = staticmethod(tensors.eq)
     eq_at = staticmethod(tensors.eq_at)
     monomials = staticmethod(tensors.monomials)
-    port_weights = staticmethod(ports.port_weights)
-    combine_bytes = staticmethod(ports.combine_bytes)
+    sum_places = staticmethod(span_sums.sum_places)
+    sum_public = staticmethod(span_sums.sum_public)
     pull_back = staticmethod(pull_back.pull_back)
     round_weights = staticmethod(bookkeeping.round_weights)
     sibling_nodes = staticmethod(bookkeeping.sibling_nodes)

@@ -31,6 +31,7 @@ class CpuBackend(CpuArithmetic):
     grid_rounds = staticmethod(grid.grid_rounds)
     and_rounds = staticmethod(zerocheck.and_rounds)
     port_values = staticmethod(ports.port_values)
+    port_weights = staticmethod(ports.port_weights)
     fold_columns = staticmethod(columns.fold_columns)
     switch_weights = staticmethod(columns.switch_weights)
 

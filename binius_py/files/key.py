@@ -195,8 +195,8 @@ def _read_system(reader: _Reader) -> tuple[System, tuple[str, ...]]:
         shape, spans = reader.counts(2), []
         for _ in range(2):
             (buffer,) = reader.counts(1)
-            numbers, offsets = (reader.array(_COUNT, n).astype(np.int64) for n in shape)
-            spans.append(Span(buffer, RowList(numbers), offsets))
+            numbers, offsets = (reader.array(_COUNT, n) for n in shape)
+            spans.append(Span(buffer, RowList(numbers), offsets.astype(np.int64)))
         links.append(Link(*spans))
     return System(interface, tuple(chips), tuple(rows), tuple(links), constants), demands
 

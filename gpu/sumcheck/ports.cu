@@ -1,5 +1,5 @@
-// The two sides of the wiring's inner product. A thread owns one port value, or one linked pair.
-#include "runtime/tensor.cuh"
+// The two sides of the wiring's inner product. A thread owns one port value, or one row of an end.
+#include "runtime/field.cuh"
 
 // The port's bytes are `units` runs of `unit` bytes, each aligned, at offsets[first_offset ...].
 struct Port {
@@ -46,12 +46,38 @@ KERNEL port_values(F* out, u64 size, const Port* ports, u32 count, const u32* of
                               : combine<u8>(record, offsets, port.units, coefficients);
 }
 
-// `out` starts as zeros. A public end is negative.
-KERNEL __launch_bounds__(SWEEP_THREADS)
-    port_weights(F* out, const i64* __restrict__ left, const i64* __restrict__ right, u64 pairs,
-                 POINT t) {
-    sweep_monomials(t, pairs, [&](u64 i, F weight) {
-        atomic_add(out + left[i], weight);
-        if (right[i] >= 0) atomic_add(out + right[i], weight);
-    });
+// The table of a tensor's `low` lower variables, and then that of its upper ones, each with room for
+// 2^low entries.
+KERNEL tensor_halves(F* halves, const F* factors, u32 variables, u32 low) {
+    const u64 i = thread_index();
+    if (i >= u64(2) << low) return;
+    const u32 first = i >> low ? low : 0, stop = i >> low ? variables : low;
+    F product = {1, 0};
+#pragma unroll 1
+    for (u32 j = first; j < stop; j++) product = product * factors[2 * j + (i >> (j - first) & 1)];
+    halves[i] = product;
+}
+
+// As in core/runs.py.
+struct Run {
+    i64 first, count, start, stride;
+};
+constexpr i64 LISTED = i64(u64(1) << 63);
+
+// `out` starts as zeros. The rows of all runs lie end to end, and no run is empty.
+KERNEL port_weights(F* out, const Run* __restrict__ runs, u32 count,
+                    const i64* __restrict__ listed, const i64* __restrict__ rows_before, i64 rows,
+                    const F* __restrict__ halves, u32 low) {
+    const i64 row = thread_index();
+    if (row >= rows) return;
+    u32 index = 0;
+    while (count > 1) {
+        const u32 half = count / 2;
+        if (rows_before[index + half] <= row) index += half;
+        count -= half;
+    }
+    const Run run = runs[index];
+    const i64 i = row - rows_before[index], number = run.first + i, lower = i64(1) << low;
+    const i64 place = run.stride == LISTED ? listed[run.start + i] : run.start + run.stride * i;
+    atomic_add(out + place, halves[number & (lower - 1)] * halves[lower + (number >> low)]);
 }

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binius_py.core.backend import Array, Host, Point
+from binius_py.core.backend import Array, Host
 from binius_py.core.caching import weak_cache
-from binius_py.core.field import Elements, Indices, ceil_log2
-from binius_py.core.ports import Ports
+from binius_py.core.field import Elements, Indices
+from binius_py.core.ports import Ends, Ports
+from binius_py.core.runs import Runs
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module, blocks_for
-from binius_py.gpu.runtime.sums import SWEEP_ELEMENTS, SWEEP_THREADS, pack, suits_host
+from binius_py.gpu.runtime.sums import suits_host
 
 MODULE = Module.from_file("sumcheck/ports.cu")
 _THREADS = 256
@@ -23,8 +24,6 @@ class _DevicePorts(NamedTuple):
     chips: list[int]  # those with ports
     ports: Array
     offsets: Array
-    left: Array
-    right: Array
 
 
 def port_values(
@@ -44,14 +43,26 @@ def port_values(
     return out
 
 
-def port_weights(host: Host, ports: Ports, point: Point) -> Array:
-    pairs = len(ports.left)
-    if suits_host(max(ports.size, pairs)):
-        return host.port_weights(ports, point)
-    resident, out = _on_device(ports), memory.zeros((ports.size, 2))
-    blocks, t = blocks_for(pairs, SWEEP_ELEMENTS), pack(point[: ceil_log2(pairs)])
-    MODULE["port_weights"](blocks, SWEEP_THREADS, out, resident.left, resident.right, pairs, t)
+def port_weights(host: Host, ends: Ends, u: Elements) -> Array:
+    if not ends.size or suits_host(max(ends.size, ends.count)):
+        return host.port_weights(ends, u)
+    runs, listed, rows_before, rows = _runs_on_device(ends)
+    out, low = memory.zeros((ends.size, 2)), (len(u) + 1) // 2
+    if rows:
+        halves = memory.elements(2 << low)
+        MODULE["tensor_halves"](blocks_for(2 << low, _THREADS), _THREADS, halves, u, len(u), low)
+        described = runs, len(runs), listed, rows_before, rows
+        MODULE["port_weights"](blocks_for(rows, _THREADS), _THREADS, out, *described, halves, low)
     return out
+
+
+@weak_cache
+def _runs_on_device(ends: Ends) -> tuple[Array, Array, Array, int]:
+    """The runs, their listed places, how many rows come before each run, and all the rows."""
+    table, listed = Runs.joined(list(ends.places))
+    counts = table[:, 1]
+    runs, places, rows_before = map(memory.resident, (table, listed, counts.cumsum() - counts))
+    return runs, places, rows_before, int(counts.sum())
 
 
 @weak_cache
@@ -67,7 +78,7 @@ def _on_device(ports: Ports) -> _DevicePorts:
         described.append((port.start, rank, size, *rows, first, len(runs[-1]), unit))
         first += len(runs[-1])
     offsets = np.concatenate(runs).astype(np.uint32)
-    arrays = np.array(described, np.uint64), offsets, ports.left, ports.right
+    arrays = np.array(described, np.uint64), offsets
     return _DevicePorts(list(chips), *map(memory.resident, arrays))
 
 

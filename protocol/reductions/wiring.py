@@ -22,10 +22,11 @@ from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.caching import weak_cache
 from binius_py.core.field import Array, Elements, Indices, Point, ceil_log2
 from binius_py.core.ports import Ports
-from binius_py.core.system import CONSTANTS, STATEMENT, System
+from binius_py.core.system import System
 from binius_py.protocol import multilinear
 from binius_py.protocol.channel import Channel
 from binius_py.protocol.masks import Affine, Exchange, Masks
+from binius_py.protocol.reductions import span_sums
 from binius_py.protocol.reductions.declaration import Declaration
 
 if TYPE_CHECKING:
@@ -41,20 +42,20 @@ def declare(ports: Ports) -> Declaration:
 @dataclass(frozen=True)
 class Wiring:
     ports: Ports
-    pair_point: Point
+    pair_weights: Elements
     coefficients: Elements
 
     @classmethod
     def draw(cls, channel: Channel, ports: Ports) -> "Wiring":
         longest = max((len(port.offsets) for port in ports.ports), default=0)
-        pair_point = channel.point(ceil_log2(len(ports.left)))
-        return cls(ports, pair_point, channel.batch(-(-longest // field.BYTES)))
+        pair_weights = span_sums.monomials(channel.point(ceil_log2(ports.links.count)))
+        return cls(ports, pair_weights, channel.batch(-(-longest // field.BYTES)))
 
     def rounds(self, backend: "Backend", records: Sequence[Array]) -> "Rounds[int]":
         """Returns the extension of the weights at the challenges."""
         if not self.ports.size:
             return _first_factor(backend, None)
-        weights = backend.port_weights(self.ports, self.pair_point).reshape(-1, 1, 2)
+        weights = backend.port_weights(self.ports.links, self.pair_weights).reshape(-1, 1, 2)
         values = backend.port_values(self.ports, records, self.coefficients).reshape(-1, 1, 2)
         rounds = backend.product_rounds(weights, values, ceil_log2(self.ports.size))
         return _first_factor(backend, rounds)
@@ -73,31 +74,12 @@ class Wiring:
         return RecordClaim(self, masks.reduce(claim, exchange), weight, exchange.challenges)
 
     def weight_at(self, host: Arithmetic, point: Point) -> int:
-        if not self.ports.size:
-            return 0
-        weights = host.port_weights(self.ports, self.pair_point)
-        return multilinear.inner_product(host, weights, host.eq(point, len(weights)))
+        return span_sums.weight_at(host, self.ports.links, self.pair_weights, point)
 
     def public_sum(self, host: Arithmetic, system: System, statement: bytes) -> int:
         """The claim in."""
-        if not self.ports.size:
-            return 0
-        public = {
-            CONSTANTS: np.frombuffer(system.constants, np.uint8),
-            STATEMENT: np.frombuffer(statement, np.uint8),
-        }
-        weights = host.monomials(self.pair_point, len(self.ports.left))
-        total = first = 0
-        for link in system.links:
-            span, stop = link.right, first + len(link.right.rows)
-            if span.buffer in public:
-                data = public[span.buffer]
-                values = host.combine_bytes(
-                    data, span.rows.listed(), span.offsets, self.coefficients
-                )
-                total ^= multilinear.inner_product(host, weights[first:stop], values)
-            first = stop
-        return total
+        ends, u = self.ports.links, self.pair_weights
+        return span_sums.public_sum(host, ends, u, self.coefficients, system, statement)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pytest
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports
-from binius_py.core.rows import RowList
+from binius_py.core.rows import Lattice, RowList
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Span
 from tests.backends.rounds import play, random_point
 from tests.model.backend import ModelBackend
@@ -113,6 +113,9 @@ def random_ports(seed):
 
     links = [Link(span(0, 30, n), span(n % 2, 30, n)) for n in (1, 16, 17, 40)]
     links.append(Link(span(1, 3, 5), Span(STATEMENT, RowList(np.arange(3)), np.arange(5))))
+    for axes in (((45, -1),), ((2, -1), (11, -4)), ((9, 0),)):
+        rows = Span(FIRST_CHIP, Lattice(44, axes), np.arange(3))
+        links.append(Link(rows, span(1, len(rows.rows), 3)))
     return Ports.of(layout, links)
 
 
@@ -124,6 +127,6 @@ def test_port_values_equal_the_model(backend):
 
 
 def test_port_weights_equal_the_model(backend):
-    ports, point = random_ports(23), random_point(24, 7)
-    weights = backend.download(backend.port_weights(ports, point))
-    np.testing.assert_array_equal(weights, MODEL.port_weights(ports, point))
+    ends, u = random_ports(23).links, random_elements(24, 8, 2)
+    weights = backend.download(backend.port_weights(ends, u))
+    np.testing.assert_array_equal(weights, MODEL.port_weights(ends, u))

@@ -74,14 +74,6 @@ def test_grid_rounds_equal_the_model(rounds, weighted):
     assert play(HOST.grid_rounds(*arguments)) == play(MODEL.grid_rounds(*arguments))
 
 
-@pytest.mark.parametrize(("rows", "length"), [(0, 4), (1, 0), (1, 1), (6, 16), (5, 35)])
-def test_combine_bytes_equals_the_model(rows, length):
-    rng = np.random.default_rng(11)
-    buffer = rng.integers(0, 256, 100, np.uint8)
-    starts, offsets = rng.integers(0, 50, rows), rng.integers(0, 50, length)
-    check("combine_bytes", buffer, starts, offsets, random_elements(12, 3))
-
-
 @pytest.mark.parametrize("rounds", [0, 1, 5])
 def test_round_weights_equal_the_model(rounds):
     check("round_weights", random_point(1, rounds))

@@ -9,7 +9,7 @@ from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.field import ceil_log2
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports
-from binius_py.core.rows import RowList
+from binius_py.core.rows import Lattice, RowList
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Span
 from binius_py.gpu.runtime import memory
 from tests.backends.rounds import play, random_point
@@ -93,10 +93,14 @@ def test_port_operations(rows):
         for buffer in (STATEMENT, FIRST_CHIP + 1)
         for offsets in (np.arange(16, 48), np.arange(4, 24), np.arange(3, 35), np.arange(19)[::-1])
     ]
+    for axes in (((rows, -1),), ((rows // 20, -20), (9, -2)), ((3, -1), (rows, 0))):
+        regular = Lattice(rows - 1, axes)
+        links.append(Link(*(Span(FIRST_CHIP, regular, np.arange(4) + at) for at in (0, 8))))
     ports = Ports.of(Layout.of(chips, (rows, 100)), links)
     records = [rng.integers(256, size=size, dtype=np.uint8) for size in (64 * rows, 48 * 100)]
     assert_equal_on_both("port_values", ports, records, random_elements(2, 2))
-    assert_equal_on_both("port_weights", ports, random_point(3, ceil_log2(len(ports.left))))
+    u = random_elements(3, ceil_log2(ports.links.count), 2)
+    assert_equal_on_both("port_weights", ports.links, u)
 
 
 @pytest.mark.parametrize(("rows", "length"), [(1, 4097), (300, 33), (49, 100_003)])

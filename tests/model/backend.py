@@ -11,7 +11,7 @@ from binius_py.core.chip import Chip
 from binius_py.core.program import FailedAssertion
 from binius_py.core.system import CONSTANTS
 from tests.model import chip as chips
-from tests.model import field
+from tests.model import field, spans
 from tests.model.field import array, ints, mul, total
 
 ONES = 2**128 - 1
@@ -36,11 +36,6 @@ def sumcheck(a, b, point, inner=1):
         )
         a, b = ([v[i] ^ mul(r, v[i] ^ v[i + inner]) for i, _ in pairs] for v in (a, b))
     return a, b
-
-
-def combine(data, coefficients):
-    limbs = [int.from_bytes(data[i : i + 16], "little") for i in range(0, len(data), 16)]
-    return field.dot(limbs, ints(coefficients))
 
 
 def parent(left, right):
@@ -176,22 +171,28 @@ class ModelBackend:
     def port_values(self, ports, records, coefficients):
         layout = ports.layout
         return array(
-            combine(record[port.offsets].tobytes(), coefficients)
+            spans.combine(record[port.offsets].tobytes(), coefficients)
             for port in ports.ports
             for record in self.table_records(layout, layout.tables[port.table], records)
         )
 
-    def port_weights(self, ports, point):
-        weights = [0] * (ports.size + 1)  # the last entry takes the public ends
-        for left, right, weight in zip(
-            ports.left, ports.right, field.monomials(point), strict=False
-        ):
-            weights[left] ^= weight
-            weights[right] ^= weight
-        return array(weights[:-1])
+    def port_weights(self, ends, u):
+        weights = [0] * ends.size
+        for runs in ends.places:
+            for number, place in spans.unrolled(runs):
+                weights[place] ^= spans.entry(u, number)
+        return array(weights)
 
-    def combine_bytes(self, buffer, starts, offsets, coefficients):
-        return array(combine(buffer[start + offsets].tobytes(), coefficients) for start in starts)
+    def sum_places(self, ends, u, v):
+        rows = (row for runs in ends.places for row in spans.unrolled(runs))
+        return total(mul(spans.entry(u, number), spans.entry(v, place)) for number, place in rows)
+
+    def sum_public(self, ends, u, buffers, coefficients):
+        return total(
+            mul(spans.entry(u, n), spans.public_value(buffers, buffer, row, offsets, coefficients))
+            for buffer, offsets, runs in ends.public
+            for n, row in spans.unrolled(runs)
+        )
 
     def fold_columns(self, layout, z, point):
         folds = []

@@ -20,8 +20,9 @@ from binius_py.protocol.masks import VerifierMasks
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.sending import ProverChannel
 from tests.model import chip as chips
-from tests.model.backend import ONES, combine
+from tests.model.backend import ONES
 from tests.model.field import array, dot, ints
+from tests.model.spans import combine
 from tests.soundness.systems import FORCED_LEVELS, TERMS, levels_of, record_of
 
 # How the verifier's refusals begin.

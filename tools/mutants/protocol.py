@@ -72,7 +72,7 @@ def challenges() -> Iterator[Mutant]:
     identity = "field.to_array([1] + [0] * 127)"
     for name, tests, module, old, new in [
         ("t = 1", WITNESSES, "zerocheck", "channel.point(ceil_log2(layout.size))", ones),
-        ("equal pairs", WITNESSES, "wiring", "channel.point(ceil_log2(len(ports.left)))", ones),
+        ("equal pairs", WITNESSES, "wiring", "channel.point(ceil_log2(ports.links.count))", ones),
         (
             "equal elements of a port",
             WITNESSES,

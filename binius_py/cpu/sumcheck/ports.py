@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from binius_py.core.backend import Point
-from binius_py.core.field import BYTES, Bytes, Elements, Indices
-from binius_py.core.ports import PUBLIC, Ports
+from binius_py.core.field import BYTES, Bytes, Elements
+from binius_py.core.ports import Ends, Ports
+from binius_py.core.runs import FIELDS
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import kernel, unrolled
 from binius_py.cpu.runtime.simd import (
@@ -15,97 +15,82 @@ from binius_py.cpu.runtime.simd import (
     U8,
     Elems,
     Index,
-    as_u8,
+    Vec,
+    factor,
     least,
-    mul_add,
-    reduce,
-    scratch,
+    load,
+    mul_by,
+    shuffle,
+    store,
     store_first,
-    wide_zero,
-    zero,
-    zero_bytes,
 )
 from binius_py.cpu.runtime.threads import parallel_for
-from binius_py.cpu.sumcheck.tensors import monomials
+from binius_py.cpu.sumcheck.halves import halves_of, lower_entries, rows_at, stretch, upper_entry
+from binius_py.cpu.sumcheck.port_bytes import combined
 
 _GRAIN_BYTES = 1 << 17
 
 
-def combine_bytes(
-    buffer: Bytes, starts: Indices, offsets: Indices, coefficients: Elements
-) -> Elements:
-    out = memory.elements(len(starts))
-    _combine_into(out, np.ascontiguousarray(buffer), starts, offsets, coefficients)
-    return out
-
-
 def port_values(ports: Ports, records: Sequence[Bytes], coefficients: Elements) -> Elements:
     layout, out = ports.layout, memory.elements(ports.size)
-    starts_of = {}
+    coefficients = np.ascontiguousarray(coefficients)
     for port in ports.ports:
-        table = layout.tables[port.table]
-        if port.table not in starts_of:
-            rows = np.arange(table.first_row, table.first_row + table.height)
-            size = layout.chips[table.chip].record_size
-            starts_of[port.table] = np.minimum(rows, table.last_row) * size
-        own, starts = out[port.start :], starts_of[port.table]
-        _combine_into(own, records[table.chip], starts, port.offsets, coefficients)
+        table, length = layout.tables[port.table], len(port.offsets)
+        size = layout.chips[table.chip].record_size
+        rows = records[table.chip], size, table.first_row, table.last_row
+        grain = LANES * (1 + _GRAIN_BYTES // LANES // (length + BYTES))
+        arguments = out[port.start :], *rows, port.offsets, length, coefficients
+        parallel_for(_port_values, table.height, grain, *arguments)
     return out
 
 
-def _combine_into(
-    out: Elements, buffer: Bytes, starts: Indices, offsets: Indices, coefficients: Elements
-) -> None:
-    starts, offsets = (np.ascontiguousarray(values, np.int64) for values in (starts, offsets))
-    grain = LANES * (1 + _GRAIN_BYTES // LANES // (len(offsets) + BYTES))
-    arguments = buffer, starts, offsets, len(offsets), np.ascontiguousarray(coefficients)
-    parallel_for(_combine, len(starts), grain, out, *arguments)
-
-
 @unrolled
-def _rows(buffer: U8, starts: I64, first: Index, last: Index) -> list[U8]:
-    return [buffer + starts[least(first + k, last)] for k in range(LANES)]
-
-
-@unrolled
-def _copy_byte(limbs: U8, place: Index, rows: Sequence[U8], offset: Index) -> None:
-    for k, row in enumerate(rows):
-        limbs[BYTES * k + place] = row[offset]
+def _records(records: U8, size: Index, first: Index, last: Index) -> list[U8]:
+    return [records + size * least(first + k, last) for k in range(LANES)]
 
 
 @kernel
-def _combine(
+def _port_values(
     start: int,
     stop: int,
     out: Elems,
-    buffer: U8,
-    starts: I64,
+    records: U8,
+    size: int,
+    first_row: int,
+    last_row: int,
     offsets: I64,
-    count: int,
+    length: int,
     coefficients: Elems,
 ) -> None:
-    """Each lane takes a row."""
-    limbs = scratch(1)
     for i in range(start, stop, LANES):
-        rows, total = _rows(buffer, starts, i, stop - 1), wide_zero()
-        for first in range(0, count, BYTES):
-            limbs[0] = zero()
-            for place in range(least(BYTES, count - first)):
-                _copy_byte(as_u8(limbs), place, rows, offsets[first + place])
-            total = mul_add(total, limbs[0], coefficients[first // BYTES])
-        store_first(out, i, stop - i, reduce(total))
+        rows = _records(records, size, first_row + i, last_row)
+        store_first(out, i, stop - i, combined(rows, offsets, length, coefficients))
 
 
-def port_weights(ports: Ports, point: Point) -> Elements:
-    out, pairs = memory.elements(ports.size), len(ports.left)
-    _scatter(out, ports.size, ports.left, ports.right, monomials(point, pairs), pairs)
+def port_weights(ends: Ends, u: Elements) -> Elements:
+    out, halves = memory.elements(ends.size), halves_of(u)
+    out.fill(0)
+    for table, listed in ends.places:
+        _scatter(out, table, len(table), listed, halves.low, halves.tables)
     return out
 
 
+@unrolled
+def _add_lanes(out: Elems, places: Sequence[Index], weights: Vec) -> None:
+    for k, place in enumerate(places):
+        out[place] ^= shuffle(weights, weights, [k] * LANES, 128)
+
+
 @kernel
-def _scatter(out: Elems, size: int, left: I64, right: I64, weights: Elems, pairs: int) -> None:
-    zero_bytes(out, BYTES * size)
-    for i in range(pairs):
-        out[left[i]] ^= weights[i]
-        if right[i] != PUBLIC:
-            out[right[i]] ^= weights[i]
+def _scatter(out: Elems, runs: I64, count: int, listed: I64, low: int, tables: Elems) -> None:
+    for index in range(count):
+        run, i = runs + FIELDS * index, 0
+        while i < run[1]:
+            stop, upper = stretch(run, i, low), factor(upper_entry(tables, low, run[0] + i))
+            for k in range(i, stop, LANES):
+                weights = mul_by(lower_entries(tables, low, run[0] + k, stop - k), upper)
+                if run[3] == 1 and k + LANES <= stop:
+                    store(out, run[2] + k, load(out, run[2] + k) ^ weights)
+                else:
+                    _add_lanes(out, rows_at(run, listed, k, stop), weights)
+            i = stop

@@ -1,0 +1,133 @@
+"""Numbered rows in the flat form that kernels read.
+
+A *run* is (first, count, start, stride): for i under count, number first + i goes with row
+start + stride·i. If the stride is LISTED, it goes with row `listed[start + i]` instead.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from binius_py.core.field import Indices
+from binius_py.core.rows import CHUNK, Lattice, Rows
+
+FIELDS = 4
+LISTED = -(1 << 63)
+
+SHORTEST_RUN = 8
+"""A lattice of several shorter runs is listed."""
+
+MAX_CARRIES = 256
+ROWS_PER_CARRY = 64
+"""A sum over a run has a closed form, which has a carry for each value up to the odd part of the
+stride. Each carry costs about as much as this many rows do, one by one."""
+
+_NONE = np.empty(0, np.int64)
+
+
+class Runs(NamedTuple):
+    table: Indices
+    listed: Indices = _NONE
+
+    @property
+    def entries(self) -> int:
+        return self.table.size + self.listed.size
+
+    @classmethod
+    def joined(cls, parts: Sequence["Runs"]) -> "Runs":
+        if len(parts) == 1:
+            return parts[0]
+        table = np.concatenate([_NONE.reshape(0, FIELDS), *(part.table for part in parts)])
+        lengths = np.array([len(part.listed) for part in parts], np.int64)
+        before = np.repeat(lengths.cumsum() - lengths, [len(part.table) for part in parts])
+        table[:, 2] += before * (table[:, 3] == LISTED)
+        return cls(table, np.concatenate([_NONE, *(part.listed for part in parts)]))
+
+
+def runs_of(
+    rows: Rows, first: int = 0, bounds: Sequence[int] = (), shifts: Sequence[int] = (0,)
+) -> Iterator[Runs]:
+    """The rows, numbered from `first`. Each is moved by the shift of its interval.
+
+    The increasing `bounds` cut all numbers into intervals, and each starts one.
+    """
+    if (regular := as_runs(rows)) is None:
+        for chunk in rows.chunks():
+            moved = chunk + np.take(
+                shifts, np.searchsorted(bounds, chunk, "right") if bounds else 0
+            )
+            yield Runs(np.array([[first, len(chunk), 0, LISTED]]), moved)
+            first += len(chunk)
+        return
+    outer, count, stride = regular
+    for starts in outer.chunks():
+        table = np.empty((len(starts), FIELDS), np.int64)
+        table[:] = first, count, 0, stride
+        table[:, 0] += count * np.arange(len(starts))
+        table[:, 2] = starts
+        first += count * len(starts)
+        for part, shift in zip(_cut(table, stride, bounds), shifts, strict=True):
+            part[:, 2] += shift
+            if len(part):
+                yield Runs(part)
+
+
+def as_runs(rows: Rows) -> tuple[Lattice, int, int] | None:
+    """The runs' starts, their count and their stride; or None if the rows are to be listed."""
+    if not isinstance(rows, Lattice) or not len(rows):
+        return None
+    *outer, (count, stride) = rows.axes or ((1, 0),)
+    if outer and count < SHORTEST_RUN:
+        return None
+    return Lattice(rows.start, tuple(outer)), count, stride
+
+
+def _cut(table: Indices, stride: int, bounds: Sequence[int]) -> list[Indices]:
+    """The parts of runs of one stride that are in each interval."""
+    if not bounds:
+        return [table]
+    _, counts, starts, _ = table.T
+    if stride == 0:
+        ends = [counts * (starts < bound) for bound in bounds]
+    else:
+        # How many rows of each run come before it crosses the bound.
+        ends = [(-((starts - b + (stride < 0)) // stride)).clip(0, counts) for b in bounds]
+    order = -1 if stride < 0 else 1
+    parts = []
+    for low, high in pairwise([0 * counts, *ends[::order], counts]):
+        part = table + np.outer(low, (1, 0, stride, 0))
+        part[:, 1] = high - low
+        parts.append(part[low < high])
+    return parts[::order]
+
+
+def intervals_of(rows: Rows, bounds: Sequence[int]) -> list[int]:
+    """Which of the intervals have some of the rows."""
+    if not bounds:
+        return [0]
+    low, high = (bisect_right(bounds, row) for row in rows.extremes())
+    found = {low, high}
+    if high - low > 1:
+        for runs in runs_of(rows, 0, bounds, [0] * (len(bounds) + 1)):
+            some = runs.listed if len(runs.listed) else runs.table[:1, 2]
+            found.update(np.flatnonzero(np.bincount(np.searchsorted(bounds, some, "right"))))
+            if len(found) > high - low:
+                break
+    return sorted(map(int, found))
+
+
+def batched(parts: Iterable[Runs]) -> Iterator[Runs]:
+    """The same runs, with small parts joined."""
+    pending: list[Runs] = []
+    entries = 0
+    for part in parts:
+        pending.append(part)
+        entries += part.entries
+        if entries >= CHUNK:
+            yield Runs.joined(pending)
+            pending, entries = [], 0
+    if pending:
+        yield Runs.joined(pending)
