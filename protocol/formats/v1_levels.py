@@ -57,9 +57,6 @@ class Parameters:
     def proof_bytes(self) -> int:
         return proof_bytes(self.levels)
 
-    def encode(self) -> bytes:
-        return encode(self.levels)
-
 
 def encode(levels: Sequence[Level]) -> bytes:
     """As the transcript absorbs them."""

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from binius_py.backends import get_host
 from binius_py.core.field import ceil_log2
@@ -77,7 +79,7 @@ NAMED = {
     "a last lane of one element": (levels(LARGE, FIRST, SECOND, (6, 4, 120), (0, 6, 120)), MISFIT),
     "a multiplicity of 1": (changed(FIT, 1, multiplicity=1), UNPROVED),
     "a multiplicity of 2": (changed(FIT, 1, multiplicity=2), UNPROVED),
-    "a fold that needs 33 bits": (changed(FIT, 1, log_inv_rate=14, multiplicity=255), WEAK),
+    "a fold that needs 33 bits": (levels(LARGE, (N - 4, 2, 200), (N - 8, 14, 20, 255)), WEAK),
 }
 
 
@@ -115,6 +117,27 @@ def test_one_query_too_few_is_refused(system, shapes, security, depth):
     named = levels(system, *shapes)
     assert_named(system, named, PAST_THE_CHECK, security)
     assert_named(system, changed(named, depth, queries=named[depth].queries - 1), WEAK, security)
+
+
+@given(st.integers(0, 18), st.integers(0, 255))
+@settings(max_examples=500)
+def test_no_byte_of_the_levels_makes_the_verifier_fail_in_another_way(index, value):
+    named = bytearray(encode(FIT))
+    named[index] = value
+    assert_rejected(LARGE, b"", FORMAT.header + bytes(named), terms=Terms(2))
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        pytest.param([(11, 1, 300)], id="one lane"),
+        pytest.param([(10, 2, 512), (4, 6, 200), (1, 9, 100)], id="most queries and lanes"),
+        pytest.param([(11, 3, 70, 64), *[(10 - i, 5, 60, 3) for i in range(10)]], id="11 levels"),
+    ],
+)
+def test_levels_that_no_prover_would_choose_still_verify(shapes):
+    witness = chain(system=at_levels(levels(CHAIN, *shapes)))
+    verify(CHAIN, witness.statement, Cheater(Forger(witness)).run())
 
 
 def at_levels(named):
