@@ -19,6 +19,7 @@ import numpy as np
 from binius_py.algebra import arrays
 from binius_py.algebra.arrays import Operation, is_cupy, library_of, move, read_elements, shape_of
 from binius_py.core import field as ghash
+from binius_py.core import limits
 from binius_py.core.backend import Array
 from binius_py.core.domains import NAMES, Field, get_field
 from binius_py.core.errors import InputError
@@ -130,12 +131,42 @@ def _in_polynomial_basis(operation: Operation, x: Array) -> Array:
 
 
 def array(values: Any, field: str = "ghash128", *, backend: str = "auto") -> "FieldArray":
-    """A `FieldArray` of a NumPy or CuPy array's elements, or of Python ints in nested lists."""
-    is_array = is_cupy(values) or (isinstance(values, np.ndarray) and values.dtype != object)
-    data = (
-        read_elements(values, get_field(field), "values") if is_array else from_ints(values, field)
-    )
+    """A `FieldArray` of ints, of `FieldArray`s, or of either in nested lists.
+
+    An integer array has an element in each entry. But in a field of 128 bits, an array of uint64
+    is a plain array, as the functions here return: its last axis has each element's two halves.
+    """
+    chosen = get_field(field)
+    if isinstance(values, FieldArray):
+        data = values._in(field).data
+    elif not _is_array(values) or values.dtype == object:
+        data = from_ints(_unwrap(values, field), field)
+    elif chosen.element_shape and not _has_halves(values, chosen):
+        library = library_of(values)
+        halves = library.stack([values, library.zeros_like(values)], axis=-1)
+        data = read_elements(halves, chosen, "values")
+    else:
+        data = read_elements(values, chosen, "values")
     return FieldArray(data, field, backend)
+
+
+def _is_array(values: Any) -> bool:
+    return is_cupy(values) or isinstance(values, np.ndarray)
+
+
+def _has_halves(values: Any, field: Field) -> bool:
+    wide = _is_array(values) and values.dtype.newbyteorder("=") == field.dtype
+    return wide and bool(field.element_shape)
+
+
+def _unwrap(values: Any, field: str, depth: int = 0) -> Any:
+    """Nested lists, with ints in the place of each `FieldArray`."""
+    if isinstance(values, FieldArray):
+        return values._in(field).tolist()
+    if not isinstance(values, list | tuple):
+        return values
+    limits.check(depth + 1, limits.AXES, "axes in values")
+    return [value if type(value) is int else _unwrap(value, field, depth + 1) for value in values]
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +194,20 @@ class FieldArray:
         """The same elements in the other field of 128 bits."""
         data = convert(self.data, self.field, field, backend=self.backend)
         return replace(self, data=data, field=field)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        """The plain array, on the host."""
+        if dtype is not None and np.dtype(dtype) == object:  # halves would pass for elements
+            raise InputError("a FieldArray is not ints: pass its .tolist(), or its .data")
+        if copy is False and is_cupy(self.data):
+            raise ValueError("elements on the GPU cannot reach NumPy without a copy")
+        data = move(self.data, to_gpu=False) if is_cupy(self.data) else self.data
+        return np.array(data, dtype, copy=copy)
+
+    def __int__(self) -> int:
+        if self.shape:
+            raise TypeError("only a single element is an int")
+        return self.tolist()
 
     def __len__(self) -> int:
         if not self.shape:
@@ -213,8 +258,16 @@ class FieldArray:
     __rmul__ = __mul__
 
     def _coerce(self, other: Any) -> "FieldArray":
-        if not isinstance(other, FieldArray):
-            return array(other, self.field, backend=self.backend)
-        if other.field != self.field:
-            raise InputError(f"one operand is in {self.field} and the other in {other.field}")
-        return other
+        operand = array(other, self.field, backend=self.backend)
+        sizes = zip(self.shape[::-1], operand.data.shape[::-1], strict=False)
+        if _has_halves(other, self._field) and all(a == b or 1 in (a, b) for a, b in sizes):
+            raise InputError(
+                f"uint64 of shape {other.shape} may be whole elements or their halves: write "
+                f"`x.tolist()` for elements, or `field.array(x, {self.field!r})` for halves"
+            )
+        return operand
+
+    def _in(self, field: str) -> "FieldArray":
+        if self.field != field:
+            raise InputError(f"one operand is in {field} and the other in {self.field}")
+        return self

@@ -3,17 +3,16 @@
 import math
 import operator
 import sys
-from functools import cache
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from binius_py.algebra.transforms import get_transforms
-from binius_py.backends import gpu_available
+from binius_py.backends import get_card, get_transforms, gpu_available
 from binius_py.core.backend import Array
 from binius_py.core.domains import Field
 from binius_py.core.errors import InputError
+from binius_py.core.values import on_device, written
 
 GPU_WORTHY_BYTES = 16 << 20
 """From this size of result, "auto" sends NumPy arrays to a GPU."""
@@ -47,8 +46,10 @@ def read_python_ints(values: Any, bits: int, name: str) -> Array:
 def read_elements(x: Any, field: Field, name: str) -> Array:
     """A NumPy or CuPy array of the field's dtype. It may be strided, and may be `x` itself."""
     word_bits = 8 * field.dtype.itemsize
+    if not is_cupy(x) and on_device(x):
+        x = written(x)
     if is_cupy(x):
-        _check_device(x, name)
+        get_card().require_local(name, x)
         if not x.dtype.isnative:
             # CuPy's kernels take no notice of byte order.
             native = x.dtype.newbyteorder("=")
@@ -71,19 +72,6 @@ def read_elements(x: Any, field: Field, name: str) -> Array:
             f"a {field.name} element is a last axis of two uint64, but {name} has shape {x.shape}"
         )
     return x
-
-
-def _check_device(array: Array, name: str) -> None:
-    ours, theirs = _device_number(), array.data.device_id
-    if array.size and theirs != ours:
-        raise InputError(f"{name} is on GPU {theirs}, but this process works on GPU {ours}")
-
-
-@cache
-def _device_number() -> int:
-    from binius_py.gpu.runtime.device import require_device
-
-    return require_device().number
 
 
 def _out_of_range(name: str, bits: int) -> InputError:
@@ -157,7 +145,7 @@ class Operation:
                 f"not {out.dtype} of shape {out.shape}"
             )
         if is_cupy(out):
-            _check_device(out, "out")
+            get_card().require_local("out", out)
         elif not out.flags.writeable:
             raise InputError("out is read-only")
         self._returns_cupy = is_cupy(out)

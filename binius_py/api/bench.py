@@ -1,11 +1,9 @@
 """Times whole proofs: the engine of `binius bench`."""
 
-import platform
-import sys
 import time
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +12,7 @@ from binius_py.api.proving import PHASES, prove
 from binius_py.api.resources import backend_for_proving
 from binius_py.api.stats import Stats
 from binius_py.api.verifying import verify
-from binius_py.backends import get_host
+from binius_py.backends import get_hardware
 from binius_py.circuits.workloads import WORKLOADS
 from binius_py.core.backend import Array
 from binius_py.core.errors import InputError, TooLarge
@@ -50,42 +48,6 @@ class Measurement:
     proof_bytes: int
 
 
-class Meter(Protocol):
-    hardware: str
-
-    def place(self, array: Array) -> Array: ...
-    def mark(self, phase: str | None) -> Any: ...
-    def seconds(self, start: Any, stop: Any) -> float: ...
-    def peak_bytes(self) -> int: ...
-
-
-class CpuMeter:
-    def __init__(self) -> None:
-        from binius_py.cpu.runtime.info import describe
-
-        self.hardware = "{} ({form}), {threads} threads".format(platform.machine(), **describe())
-
-    def place(self, array: Array) -> Array:
-        return array
-
-    def mark(self, phase: str | None) -> float:
-        return time.perf_counter()
-
-    def seconds(self, start: float, stop: float) -> float:
-        return stop - start
-
-    def peak_bytes(self) -> int:
-        """The most that the whole process has ever had resident."""
-        if sys.platform == "win32":
-            import psutil
-
-            return psutil.Process().memory_info().peak_wset
-        import resource
-
-        unit = 1 if sys.platform == "darwin" else 1024
-        return unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
 def measure(name: str, size: int, backend: str = "auto", runs: int = 10) -> Measurement:
     """Every proof that is timed is also verified."""
     if name not in WORKLOADS:
@@ -99,8 +61,8 @@ def measure(name: str, size: int, backend: str = "auto", runs: int = 10) -> Meas
 
     started = time.perf_counter()
     job = Job.of(circuit, on_host)
-    backend = "cpu" if backend_for_proving(backend, job) is get_host() else "gpu"
-    meter = _meter(backend)
+    backend = backend_for_proving(backend, job)
+    meter = get_hardware(backend).meter()
     inputs = {key: meter.place(array) for key, array in on_host.items()}
     prove(circuit, inputs, backend=backend)
     first = time.perf_counter() - started
@@ -141,7 +103,7 @@ def measure(name: str, size: int, backend: str = "auto", runs: int = 10) -> Meas
         size=size,
         calls=workload.calls(size),
         backend=backend,
-        hardware=meter.hardware,
+        hardware=meter.description,
         runs=runs,
         calls_per_second=workload.calls(size) / seconds,
         seconds=seconds,
@@ -156,11 +118,3 @@ def measure(name: str, size: int, backend: str = "auto", runs: int = 10) -> Meas
         peak_bytes=peak,
         proof_bytes=int(np.median(lengths)),
     )
-
-
-def _meter(backend: str) -> Meter:
-    if backend == "cpu":
-        return CpuMeter()
-    from binius_py.gpu.runtime.meter import GpuMeter
-
-    return GpuMeter()

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from binius_py.backends import get_card
 from binius_py.core.backend import Array, Backend
 from binius_py.core.definition import require_circuit
-from binius_py.core.errors import CircuitError, InputError
+from binius_py.core.errors import InputError
 from binius_py.core.program import FailedAssertion
 from binius_py.core.system import FIRST_CHIP, STATEMENT
 from binius_py.core.values import (
@@ -18,10 +19,12 @@ from binius_py.core.values import (
     as_mapping,
     as_words,
     check_names,
+    on_device,
+    written,
 )
 from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit, Compiled
-from binius_py.frontend.tracing.host import FailedHint
+from binius_py.frontend.tracing.hiding import hints_may_show_values
 
 Inputs = Mapping[str, Any]
 
@@ -33,7 +36,13 @@ class Job:
 
     @classmethod
     def of(cls, circuit: Circuit, inputs: Inputs) -> "Job":
-        arrays, constants = convert_inputs(circuit, inputs)
+        return cls.of_words(circuit, *convert_inputs(circuit, inputs))
+
+    @classmethod
+    def of_words(
+        cls, circuit: Circuit, arrays: Mapping[str, Array], constants: Mapping[str, int]
+    ) -> "Job":
+        """From what `convert_inputs` gives."""
         shapes = {name: array.shape for name, array in arrays.items()}
         return cls(circuit.compile(shapes, constants), arrays)
 
@@ -54,13 +63,10 @@ class Job:
             inputs[buffer] = array.reshape(-1).view(np.uint8)
 
         try:
-            memory = backend.evaluate(self.compiled.program, inputs)
+            with hints_may_show_values(show_values):
+                memory = backend.evaluate(self.compiled.program, inputs)
         except FailedAssertion as failure:
-            error: Exception = self.compiled.explain(failure, show_values)
-        except FailedHint as failure:
-            if show_values:
-                raise CircuitError(f"{failure}: {failure.__cause__}") from failure.__cause__
-            error = CircuitError(f"{failure}; ask to show values for its message")
+            error = self.compiled.explain(failure, show_values)
         else:
             data, start, outputs = backend.download(memory[STATEMENT]), len(known), {}
             for slot in interface.outputs:
@@ -87,6 +93,15 @@ def convert_inputs(circuit: Circuit, inputs: Inputs) -> tuple[dict[str, Array], 
         if parameter.kind == "constant":
             constants[name] = as_constant(name, value)
         else:
-            convert = as_words if parameter.kind == "private" else as_host_words
-            arrays[name] = convert(name, value, parameter.width)
+            arrays[name] = _words(name, value, parameter.width, parameter.kind == "private")
     return arrays, constants
+
+
+def _words(name: str, value: Any, width: int, private: bool) -> Array:
+    """A private array on the GPU stays there, if kernels can read it as it is."""
+    if on_device(value):
+        card, value = get_card(), written(value)
+        card.require_local(repr(name), value)
+        if private and value.dtype == DTYPES[width] and value.flags.c_contiguous:
+            return value
+    return (as_words if private else as_host_words)(name, value, width)

@@ -1,13 +1,18 @@
 """`prove` and `run`."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy.typing as npt
 
 from binius_py.api.job import Inputs, Job
-from binius_py.api.resources import backend_for_proving, backend_for_running, room_for_proving
+from binius_py.api.resources import backend_for_proving, backend_for_running, proving_bytes
 from binius_py.api.verifying import statement_bytes
+from binius_py.backends import get_backend, get_hardware
+from binius_py.core.backend import Array
 from binius_py.core.errors import InputError
+from binius_py.core.system import System
 from binius_py.core.values import as_bytes
 from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit
@@ -41,13 +46,7 @@ def prove(
         raise InputError(f"the seed must have {SEED_BYTES} bytes, not {len(seed)}")
     on_phase("compile")
     job = Job.of(circuit, inputs)
-    chosen = backend_for_proving(backend, job)
-    with room_for_proving(chosen, job):
-        on_phase("evaluate")
-        statement, records = job.evaluate(chosen, show_values)
-        system = job.compiled.system
-        data = statement_bytes(statement, system)
-        return statement, prover.prove(system, data, records, chosen, context, seed, on_phase)
+    return prove_job(job, Settings(backend, context), seed, show_values, on_phase)
 
 
 def run(
@@ -55,5 +54,50 @@ def run(
 ) -> dict[str, npt.NDArray[Any]]:
     """The circuit's outputs, with no proof. Raises Unsatisfied as `prove` does."""
     job = Job.of(circuit, inputs)
-    statement, _ = job.evaluate(backend_for_running(backend, job), show_values)
+    statement, _ = job.evaluate(get_backend(backend_for_running(backend, job)), show_values)
     return dict(statement.outputs)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The caller's choices, which go with a job to whichever worker proves it."""
+
+    backend: str
+    context: bytes
+
+
+class Order(NamedTuple):
+    """A job that has run. Its proof needs none of the user's code, so any process can make it."""
+
+    system: System
+    statement: bytes
+    records: Sequence[Array]
+    settings: Settings
+
+    @classmethod
+    def of(
+        cls, job: Job, statement: Statement, records: Sequence[Array], settings: Settings
+    ) -> "Order":
+        system = job.compiled.system
+        return cls(system, statement_bytes(statement, system), records, settings)
+
+    def prove(self, seed: bytes | None = None, on_phase: prover.OnPhase = lambda _: None) -> bytes:
+        system, statement, records, settings = self
+        backend = get_backend(settings.backend)
+        return prover.prove(system, statement, records, backend, settings.context, seed, on_phase)
+
+
+def prove_job(
+    job: Job,
+    settings: Settings,
+    seed: bytes | None = None,
+    show_values: bool = False,
+    on_phase: prover.OnPhase = lambda _: None,
+) -> tuple[Statement, bytes]:
+    name = backend_for_proving(settings.backend, job)
+    backend = get_backend(name)
+    with get_hardware(name).reserved(proving_bytes(name, job)):
+        on_phase("evaluate")
+        statement, records = job.evaluate(backend, show_values)
+        order = Order.of(job, statement, records, replace(settings, backend=name))
+        return statement, order.prove(seed, on_phase)

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from binius_py.api import host_memory
 from binius_py.api.expecting import Expected, check_expected
-from binius_py.backends import get_host
+from binius_py.backends import get_hardware, get_host
 from binius_py.core import field
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
@@ -91,7 +90,7 @@ def verify_unexamined(
     verifier.format_version(proof)  # before the work of compiling
     system = system_for(circuit, statement)
     data = statement_bytes(statement, system)
-    with host_memory.reserved(verifying_bytes(plan_of(system))):
+    with get_hardware("cpu").reserved(verifying_bytes(plan_of(system))):
         verifier.verify(system, data, proof, get_host(), context)
 
 

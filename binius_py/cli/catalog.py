@@ -48,10 +48,9 @@ def _describe(circuit: "Circuit") -> dict[str, Any]:
 def info(as_json: options.Json = False) -> None:
     """Show which forms of the kernels this machine uses, and what would make it faster."""
     with console.command(as_json):
-        from binius_py.cpu.runtime.info import describe as describe_cpu
-        from binius_py.gpu.runtime.device import describe as describe_gpu
+        from binius_py.backends import describe_backends
 
-        document = {"cpu": describe_cpu(), "gpu": describe_gpu()}
+        document = describe_backends()
         lines = [
             f"{part} {name:9} {value}"
             for part, facts in document.items()

@@ -68,8 +68,8 @@ def prove(
         if workers is not None:
             settings["workers"] = workers
         if scheduler is not None:
-            security = _security(tls_ca_file, tls_cert, tls_key, files)
-            settings |= {"scheduler": scheduler, "security": security}
+            tls = _tls(tls_ca_file, tls_cert, tls_key, files)
+            settings |= {"scheduler": scheduler, "tls": tls}
         if each is not None:
             from binius_py.cli.each import prove_each
 
@@ -112,9 +112,7 @@ def _check(*claim: Any) -> None:
         raise RuntimeError("the new proof is not valid, so it was not saved") from error
 
 
-def _security(
-    authority: Path | None, certificate: Path | None, key: Path | None, files: Files
-) -> Any:
+def _tls(authority: Path | None, certificate: Path | None, key: Path | None, files: Files) -> Any:
     """Dask's own configuration supplies what is not given."""
     paths = {"tls_ca_file": authority, "tls_client_cert": certificate, "tls_client_key": key}
     given = {name: path for name, path in paths.items() if path is not None}

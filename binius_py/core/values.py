@@ -8,7 +8,7 @@ import numpy.typing as npt
 
 from binius_py.core import limits
 from binius_py.core.backend import Array
-from binius_py.core.errors import InputError
+from binius_py.core.errors import BackendUnavailable, InputError
 
 DTYPES: dict[int, np.dtype[Any]] = {
     1: np.dtype(bool),
@@ -16,18 +16,13 @@ DTYPES: dict[int, np.dtype[Any]] = {
 }
 WIDTH_OF_DTYPE = {dtype: width for width, dtype in DTYPES.items()}
 
-_DLPACK_CUDA = 2
+_DLPACK_CUDA, _DLPACK_CUDA_MANAGED = 2, 13
 
 
-def as_words(name: str, value: Any, width: int, depth: int = 0) -> Array:
-    """A C-contiguous array of that width. One on a GPU stays there if it already is one."""
+def as_words(name: str, value: Any, width: int, depth: int = 0) -> npt.NDArray[Any]:
+    """A C-contiguous NumPy array of that width, which may be the caller's memory."""
     if on_device(value):
-        import cupy
-
-        value = cupy.from_dlpack(value)
-        if value.dtype == DTYPES[width] and value.flags.c_contiguous:
-            return value
-        value = value.get()
+        value = written(value).get()
     if isinstance(value, str):
         raise InputError(f"{name!r} is text: pass bytes, from str.encode or bytes.fromhex")
     if isinstance(value, bytes | bytearray):
@@ -46,8 +41,7 @@ def as_words(name: str, value: Any, width: int, depth: int = 0) -> Array:
 
 def as_host_words(name: str, value: Any, width: int) -> npt.NDArray[Any]:
     """A copy that the caller's later changes do not reach."""
-    words = as_words(name, value, width)
-    return words.copy() if isinstance(words, np.ndarray) else words.get()
+    return as_words(name, value, width).copy()
 
 
 def as_constant(name: str, value: Any) -> int:
@@ -69,7 +63,29 @@ def as_mapping(name: str, value: Any) -> Mapping[str, Any]:
 
 
 def on_device(value: Any) -> bool:
-    return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == _DLPACK_CUDA
+    """Managed memory counts: the host can read it, but not in order with a stream's writes."""
+    kind = value.__dlpack_device__()[0] if hasattr(value, "__dlpack_device__") else None
+    return kind in (_DLPACK_CUDA, _DLPACK_CUDA_MANAGED)
+
+
+def written(value: Any) -> Array:
+    """An array on a GPU as CuPy's, in place, once every stream of that GPU has written it."""
+    try:
+        import cupy
+    except ImportError as error:
+        raise BackendUnavailable("an array on a GPU needs CuPy: install the extra `gpu`") from error
+    if not isinstance(value, cupy.ndarray):
+        # The producer is told the current stream, and not all of them take a per-thread one.
+        # Leaving a `with` block would not bring back a stream that was chosen by `use`.
+        current = cupy.cuda.get_current_stream()
+        cupy.cuda.Stream.null.use()
+        try:
+            value = cupy.from_dlpack(value)
+        finally:
+            current.use()
+    if value.size:
+        value.device.synchronize()  # an array does not say which stream writes it
+    return value
 
 
 def check_names(given: Mapping[str, Any], known: Iterable[str], what: str) -> None:

@@ -1,12 +1,15 @@
 """Runs proving tasks on a Dask cluster, which retries the tasks of a worker that dies."""
 
 import io
-import ipaddress
 import logging
+import pickle
+import pkgutil
+import platform
 import random
 import threading
 import time
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from concurrent.futures import CancelledError
 from functools import lru_cache
 from pathlib import Path
@@ -16,41 +19,23 @@ import cloudpickle
 import numpy as np
 from distributed import Client, KilledWorker, Security
 from distributed.comm import CommClosedError
-from distributed.comm.addressing import get_address_host, parse_address
+from distributed.versions import VersionMismatchWarning
 
-from binius_py.core.errors import BackendUnavailable, CircuitError, InputError
+from binius_py import __version__
+from binius_py.core.errors import BackendUnavailable, CircuitError
 from binius_py.frontend import Circuit
-from binius_py.scale.task import Result, Task, attempt
+from binius_py.scale.addresses import require_answer, require_private_channel
+from binius_py.scale.task import Outcome, Snapshot, Wait, attempt
 
 _SECONDS_BETWEEN_LOOKS = 2
 _DISCONNECTED = (CancelledError, CommClosedError)
 _GENERATORS = (random.Random, np.random.BitGenerator, np.random.RandomState)
+_PYTHON = platform.python_version()
+# A function of ours could not ask: it may be missing there, and its bytecode may crash there.
+_ASK_RELEASE = (pkgutil.resolve_name, "binius_py:__version__")
 _loading = threading.Lock()
 
 logger = logging.getLogger("binius_py")
-
-
-def require_private_channel(address: str) -> None:
-    """Looks only at the address's text, so a refusal sends nothing anywhere."""
-    try:
-        scheme, _ = parse_address(address)
-        if scheme in ("tls", "inproc"):
-            return
-        host = get_address_host(address)
-    except (ValueError, ImportError) as error:
-        raise InputError(f"{address!r} is not a scheduler's address: {error}") from None
-    if not _is_loopback(host):
-        raise InputError(
-            f"private inputs would travel unencrypted to {address!r}: "
-            "a scheduler or worker that is not on loopback needs a tls:// address"
-        )
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def tls_security(files: Mapping[str, Path]) -> Security:
@@ -75,17 +60,26 @@ def _pack(circuit: Circuit) -> bytes:
 
 
 class Connection:
-    def __init__(self, address: str, security: Any, circuit: Circuit, backend: str) -> None:
-        self._circuit, self._backend = _pack(circuit), backend
-        try:
-            self._client = Client(address, security=security, set_as_default=False)
-        except (OSError, TypeError) as error:  # TypeError: tls:// without certificates
-            raise BackendUnavailable(f"cannot reach the scheduler {address!r}: {error}") from None
-        self._address, self._looked = address, 0.0
+    def __init__(self, address: str, tls: Any, circuit: Circuit) -> None:
+        self._circuit, self._address = _pack(circuit), address
+        tls = Security(**tls) if isinstance(tls, Mapping) else tls
+        require_answer(address, tls)
+        # Dask's table of versions is held back, as it would bury a refusal's one line.
+        with warnings.catch_warnings(record=True) as self._warnings:
+            warnings.simplefilter("always", VersionMismatchWarning)
+            try:
+                self._client = Client(address, security=tls, set_as_default=False)
+            except OSError as error:
+                message = f"cannot reach the scheduler {address!r}: {error}"
+                raise BackendUnavailable(message) from None
+        self._looked = 0.0
+        self._checked: set[str] = set()
 
     def __enter__(self) -> "Connection":
         try:
             self._look()
+            for warning in self._warnings:
+                warnings.warn(warning.message, stacklevel=1)
         except BaseException:
             self._client.close()
             raise
@@ -105,8 +99,21 @@ class Connection:
         cluster = self._client.scheduler_info(n_workers=-1)
         for address in (cluster["address"], *cluster["workers"]):
             require_private_channel(address)
+        if new := cluster["workers"].keys() - self._checked:
+            self._check_workers(new)
         self._threads = sum(worker["nthreads"] for worker in cluster["workers"].values())
         self._looked = time.monotonic()
+
+    def _check_workers(self, addresses: Iterable[str]) -> None:
+        options = {"workers": list(addresses), "on_error": "return"}
+        pythons = self._client.run(platform.python_version, **options)
+        releases = self._client.run(*_ASK_RELEASE, **options)
+        for address, python in pythons.items():
+            if isinstance(python, OSError) or isinstance(releases[address], OSError):
+                continue  # it is leaving
+            _require_python(f"the worker {address!r}", python, _PYTHON)
+            _require_release(f"the worker {address!r}", releases[address])
+            self._checked.add(address)
 
     def window(self) -> int:
         """How many tasks in flight keep every worker busy, however many there are by now."""
@@ -114,31 +121,57 @@ class Connection:
             self._look()
         return 4 * max(self._threads, 2)
 
-    def submit(self, index: int, task: Task) -> Callable[[], Result]:
+    def submit(self, task: Snapshot) -> Wait:
         # Dask would name a pure task after a hash of its arguments, which are secret.
-        order = _Order(self._circuit, self._backend, index, task)
-        future = self._client.submit(_carry_out, order, pure=False)
+        future = self._client.submit(pickle.load, _parcel(self._circuit, task), pure=False)
 
-        def wait() -> Result:
+        def wait() -> Outcome:
             try:
                 return future.result()
             except KilledWorker as error:  # this task brought down one worker after another
-                return Result(index, error=error)
+                return error
+            except (ImportError, AttributeError):  # on a worker that has joined since the last look
+                self._look()
+                raise
 
         return wait
 
 
-class _Order:
-    """Opaque, because Dask looks inside the containers that it knows, and logs their reprs."""
+def _require_python(who: str, theirs: str, ours: str) -> None:
+    """A circuit travels as bytecode, which changes with Python's minor version."""
+    if theirs.split(".")[:2] != ours.split(".")[:2]:
+        raise BackendUnavailable(
+            f"{who} has Python {theirs}, and the caller has {ours}: use one minor version on both"
+        )
 
-    def __init__(self, circuit: bytes, backend: str, index: int, task: Task) -> None:
-        self.circuit, self.backend, self.index, self.task = circuit, backend, index, task
+
+def _require_release(who: str, theirs: object, ours: str = __version__) -> None:
+    if theirs != ours:
+        fault = f"has binius-py {theirs}" if isinstance(theirs, str) else "cannot import binius-py"
+        raise BackendUnavailable(f"{who} {fault}: install the caller's release, {ours}, there")
 
 
-def _carry_out(order: _Order) -> Result:
+def _parcel(circuit: bytes, task: Snapshot) -> io.BytesIO:
+    """A file that `pickle.load` turns into the task's outcome.
+
+    Dask logs the bytes of a message that it cannot unpickle, and the reprs of a failed task's
+    arguments. This needs only Python to arrive, so the scheduler needs no more, and shows nothing.
+    """
+
+    class Call:
+        def __reduce__(self) -> tuple[Any, ...]:
+            return _carry_out, (_PYTHON, __version__, circuit, pickle.dumps(task))
+
+    return io.BytesIO(pickle.dumps(Call()))
+
+
+def _carry_out(python: str, release: str, circuit: bytes, task: bytes) -> Outcome:
+    # A worker that has just joined may be given a task before the caller has checked it.
+    _require_python("a worker", _PYTHON, python)
+    _require_release("a worker", __version__, release)
     with _loading:
-        circuit = _load(order.circuit)
-    return attempt(circuit, order.index, order.task, order.backend)
+        loaded = _load(circuit)
+    return attempt(pickle.loads(task).prove, loaded)
 
 
 @lru_cache(maxsize=8)

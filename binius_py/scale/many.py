@@ -3,27 +3,30 @@
 import importlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from types import ModuleType
 from typing import Any, Protocol
 
 import numpy as np
 
 from binius_py.api.job import Inputs, convert_inputs
-from binius_py.backends import get_backend
+from binius_py.api.proving import Settings
+from binius_py.backends import get_card, get_hardware
+from binius_py.core.backend import Array
 from binius_py.core.definition import require_circuit
 from binius_py.core.errors import BackendUnavailable, InputError
 from binius_py.core.values import as_bytes
 from binius_py.frontend import Circuit
 from binius_py.scale.local import LocalWorkers
-from binius_py.scale.task import Result, Task
+from binius_py.scale.task import Result, Snapshot, Task, Wait, attempt
 
 
 class Workers(Protocol):
     def __enter__(self) -> object: ...
     def __exit__(self, kind: Any, error: Any, traceback: Any, /) -> None: ...
 
-    def submit(self, index: int, task: Task) -> Callable[[], Result]:
-        """Starts a numbered task, and returns a function that waits for its result."""
+    def submit(self, task: Snapshot) -> Wait | Exception:
+        """Starts a task. Gives a function that waits for its outcome, or why it cannot start."""
 
     def window(self) -> int:
         """How many tasks in flight keep every worker busy."""
@@ -37,7 +40,8 @@ def prove_many(
     context: bytes = b"",
     workers: int | None = None,
     scheduler: str | None = None,
-    security: Any = None,
+    tls: Any = None,
+    security: int = 100,
 ) -> Iterator[Result]:
     """Yields a Result for each set of inputs, in order, reading only a few ahead of each worker.
 
@@ -46,23 +50,26 @@ def prove_many(
     and with 1 the calling thread does it all.
 
     With the address of a Dask scheduler, its workers do the work. They see the private inputs, so
-    an address that is not loopback must be tls://, with a `distributed.Security` as `security`.
+    an address that is not loopback must be tls://, with a `distributed.Security` as `tls`.
     """
     require_circuit(circuit)
     if isinstance(tasks, Mapping):
         raise TypeError("tasks must be an iterable of inputs, not one mapping: put it in a list")
-    context = as_bytes("context", context)
-    given = (task if isinstance(task, Task) else Task(task, context) for task in tasks)
-    numbered = enumerate(_snapshot(circuit, task) for task in given)
+    if not isinstance(security, int):
+        raise TypeError("`security` is a number of bits: pass Dask's TLS settings as `tls=`")
+    if security != 100:
+        raise InputError(f"`security` must be 100 bits, not {security}")
+    settings, remote = Settings(backend, as_bytes("context", context)), scheduler is not None
+    snapshots = (attempt(_snapshot, circuit, task, settings, remote) for task in tasks)
     if scheduler is None:
         if workers is not None and workers < 1:
             raise InputError(f"there must be at least one worker, not {workers}")
         if backend != "auto":
-            get_backend(backend)
-        return _in_order(numbered, lambda: LocalWorkers(circuit, backend, workers))
+            get_hardware(backend)
+        return _in_order(snapshots, lambda: LocalWorkers(circuit, workers))
     cluster = import_cluster()
     cluster.require_private_channel(scheduler)
-    return _in_order(numbered, lambda: cluster.Connection(scheduler, security, circuit, backend))
+    return _in_order(snapshots, lambda: cluster.Connection(scheduler, tls, circuit))
 
 
 def import_cluster() -> ModuleType:
@@ -72,35 +79,47 @@ def import_cluster() -> ModuleType:
         raise BackendUnavailable("a scheduler needs Dask: install the extra `cluster`") from error
 
 
-def _snapshot(circuit: Circuit, task: Task) -> Task:
-    """The caller may fill the same buffer for the next task before this one has run."""
-    try:
-        arrays, constants = convert_inputs(circuit, task.inputs)
-        context = as_bytes("context", task.context)
-    except Exception:  # its attempt will fail in the same way
-        return task
-    copies = {name: x.copy() if isinstance(x, np.ndarray) else x for name, x in arrays.items()}
-    return Task(copies | constants, context)
+def _snapshot(circuit: Circuit, task: Inputs | Task, settings: Settings, remote: bool) -> Snapshot:
+    """The caller may fill the same buffers for the next task before this one has run."""
+    if isinstance(task, Task):
+        settings, task = replace(settings, context=as_bytes("context", task.context)), task.inputs
+
+    def copy(array: Array) -> Array:
+        if isinstance(array, np.ndarray):
+            return array.copy()
+        return array.get() if remote else get_card().snapshot(array)
+
+    arrays, constants = convert_inputs(circuit, task)
+    return Snapshot({name: copy(array) for name, array in arrays.items()}, constants, settings)
 
 
-def _in_order(tasks: Iterator[tuple[int, Task]], start: Callable[[], Workers]) -> Iterator[Result]:
-    pending: deque[Callable[[], Result]] = deque()
+def _in_order(
+    tasks: Iterator[Snapshot | Exception], start: Callable[[], Workers]
+) -> Iterator[Result]:
+    pending: deque[tuple[int, Wait | Exception]] = deque()
     errors: list[Exception] = []
 
-    def readable() -> Iterator[tuple[int, Task]]:
+    def readable() -> Iterator[Snapshot | Exception]:
         """If reading a task fails, the results of those before it still come first."""
         try:
             yield from tasks
         except Exception as error:
             errors.append(error)
 
+    def oldest() -> Result:
+        index, started = pending.popleft()
+        outcome = started if isinstance(started, Exception) else started()
+        if isinstance(outcome, Exception):
+            return Result(index, error=outcome)
+        return Result(index, *outcome)
+
     workers = start()
     with workers:
-        for index, task in readable():
-            pending.append(workers.submit(index, task))
+        for index, task in enumerate(readable()):
+            pending.append((index, task if isinstance(task, Exception) else workers.submit(task)))
             while len(pending) >= workers.window():
-                yield pending.popleft()()
+                yield oldest()
         while pending:
-            yield pending.popleft()()
+            yield oldest()
     if errors:
         raise errors.pop()

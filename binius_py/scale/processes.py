@@ -1,9 +1,7 @@
-"""Worker processes for small proofs, which are mostly Python and so gain nothing from threads.
+"""A pool of worker processes for small proofs. Whatever it cannot do, the caller does.
 
-A worker gets compiled systems and their rows, and never a user's code: a copy of a hint would
-repeat the state that it closes over, such as a generator of salts. It is this module, run with
-pickles on its standard input and output, and it ends when they close. `multiprocessing` would run
-the caller's script again in each.
+`multiprocessing` would run the caller's script again in each worker, and loky's workers import
+from the current folder, which may hold anyone's files.
 """
 
 import contextlib
@@ -12,89 +10,114 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
-from functools import lru_cache
 from queue import SimpleQueue
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, TypeAlias
 
-from binius_py.backends import get_backend
-from binius_py.core.caching import weak_cache
-from binius_py.core.chip import Chip
-from binius_py.core.field import Bytes
-from binius_py.core.system import System
-from binius_py.protocol import prover
+from binius_py.api.proving import Order
+from binius_py.backends import get_hardware
+from binius_py.cpu.runtime.threads import thread_count
+from binius_py.scale import worker
 
-BATCH = {"cpu": 4, "gpu": 8}
-"""The orders that travel together."""
+SHORT_RUN = 32
+"""So few proofs are over before workers could start."""
 
-Proofs = Sequence[bytes | None]
-"""None for an order that failed, for whatever reason. The caller's own attempt will tell which."""
+_Proofs: TypeAlias = Future[list[bytes] | None]
+"""None if the workers have failed."""
 
 logger = logging.getLogger("binius_py")
 
 
-class Order(NamedTuple):
-    system: System
-    statement: bytes
-    records: Sequence[Bytes]
-    backend: str
-    context: bytes
+class _Batch:
+    """Orders that travel together, when there are enough of them or one's proof is wanted."""
 
-    def prove(self) -> bytes:
-        backend = get_backend(self.backend)
-        return prover.prove(self.system, self.statement, self.records, backend, self.context)
+    def __init__(self, post: Callable[[Sequence[Order]], _Proofs]) -> None:
+        self._post = post
+        self.orders: list[Order] = []
+        self.sent: _Proofs | None = None
+
+    def send(self) -> _Proofs:
+        self.sent = self.sent or self._post(self.orders)
+        return self.sent
+
+    def proof(self, place: int) -> bytes:
+        proofs = self.send().result()
+        return proofs[place] if proofs else self.orders[place].prove()
 
 
 class Processes:
-    def __init__(self, count: int, threads: int, trial: Order) -> None:
-        """Each worker warms up on `trial`, in the background."""
-        self.count, self._broken, self._owner = count, False, os.getpid()
+    def __init__(self, most: int | None) -> None:
+        self.window = 1
+        """How many orders in flight keep every worker busy."""
+        self._most, self._seen, self._broken, self._owner = most, 0, False, os.getpid()
         self._children: list[Any] = []
         self._idle: SimpleQueue[Any] = SimpleQueue()
-        self._couriers = ThreadPoolExecutor(count, "binius-courier")
-        settings = {
-            "BINIUS_THREADS": str(threads),
+        self._couriers = ThreadPoolExecutor(most or thread_count(), "binius-courier")
+        self._trials: list[_Proofs] = []
+        self._batch = _Batch(self._post)
+
+    def submit(self, order: Order) -> Callable[[], bytes]:
+        """Gives a function that waits for the proof."""
+        self._seen += 1
+        if self._seen == SHORT_RUN + 1:
+            self._start(order)
+        self._trials = [trial for trial in self._trials if not trial.done()]
+        if self._broken or self._trials or not self._children:
+            self.window = 1
+            return order.prove
+        if self._batch.sent:
+            self._batch = _Batch(self._post)
+        batch, place = self._batch, len(self._batch.orders)
+        batch.orders.append(order)
+        full = get_hardware(order.settings.backend).batch
+        if len(batch.orders) >= full:
+            batch.send()
+        self.window = 2 * full * len(self._children)
+        return lambda: batch.proof(place)
+
+    def _start(self, trial: Order) -> None:
+        """Each worker warms up on `trial`, in the background."""
+        cores = thread_count()
+        count = self._most or min(cores, get_hardware(trial.settings.backend).most_processes())
+        if count < 2 or hasattr(sys, "frozen"):  # a frozen program has no interpreter
+            return
+        variables = {
+            "BINIUS_THREADS": str(max(cores // count, 1)),
             "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
         }
         try:
             for _ in range(count):
                 child = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__],
+                    [sys.executable, "-P", "-m", worker.__name__],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    env=os.environ | settings,
+                    env=os.environ | variables,
                     start_new_session=True,  # so that Ctrl-C is the caller's to handle
                 )
                 self._children.append(child)
                 self._idle.put(child)
         except OSError as error:
             self._give_up(error)
-        self._trials = [self.submit([trial]) for _ in self._children]
+        else:
+            self._trials = [self._post([trial]) for _ in self._children]
 
-    @property
-    def ready(self) -> bool:
-        self._trials = [trial for trial in self._trials if not trial.done()]
-        return not self._trials and not self._broken
-
-    def submit(self, orders: Sequence[Order]) -> Future[Proofs]:
+    def _post(self, orders: Sequence[Order]) -> _Proofs:
         try:
             return self._couriers.submit(self._exchange, orders)
         except RuntimeError as error:  # no thread can start, as after the main one has ended
             self._give_up(error)
-            nothing: Future[Proofs] = Future()
-            nothing.set_result([None] * len(orders))
+            nothing: _Proofs = Future()
+            nothing.set_result(None)
             return nothing
 
-    def _exchange(self, orders: Sequence[Order]) -> Proofs:
+    def _exchange(self, orders: Sequence[Order]) -> list[bytes] | None:
         child = self._idle.get()
         try:
-            _send(child.stdin, [(_pack_system(system), *rest) for system, *rest in orders])
-            return pickle.load(child.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            return worker.exchange(child.stdin, child.stdout, orders)
+        except (EOFError, OSError, pickle.UnpicklingError, worker.WorkerError) as error:
             self._give_up(error)
-            return [None] * len(orders)
+            return None
         finally:
             self._idle.put(child)
 
@@ -113,56 +136,3 @@ class Processes:
         for child in self._children:
             with contextlib.suppress(OSError), child:  # closes its pipes, and waits for it
                 pass
-
-
-# A worker keeps one copy of each system and each chip, as all that it derives is cached by those.
-@weak_cache
-def _pack_system(system: System) -> tuple[bytes, ...]:
-    return pickle.dumps(replace(system, chips=())), *map(_pack_chip, system.chips)
-
-
-@weak_cache
-def _pack_chip(chip: Chip) -> bytes:
-    return pickle.dumps(replace(chip))
-
-
-@lru_cache(maxsize=16)
-def _unpack_system(rest: bytes, *chips: bytes) -> System:
-    return replace(pickle.loads(rest), chips=tuple(map(_unpack_chip, chips)))
-
-
-_unpack_chip = lru_cache(maxsize=1024)(pickle.loads)
-
-
-def _send(pipe: BinaryIO, message: object) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
-
-
-def _try(order: Order) -> bytes | None:
-    with contextlib.suppress(Exception):
-        return order.prove()
-    return None
-
-
-def _serve() -> None:
-    """Processes take turns on a GPU, and a turn costs more than a small proof's kernels do. So
-    there a batch runs in threads, and each turn serves all of them.
-    """
-    threads = ThreadPoolExecutor(BATCH["gpu"])
-    while True:
-        packed = pickle.load(sys.stdin.buffer)
-        orders = [Order(_unpack_system(*system), *rest) for system, *rest in packed]
-        each: Any = map
-        if any(order.backend == "gpu" for order in orders):
-            from binius_py.gpu.runtime.driver import yield_while_waiting
-
-            yield_while_waiting()
-            each = threads.map
-        _send(sys.stdout.buffer, list(each(_try, orders)))
-
-
-if __name__ == "__main__":
-    with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        _serve()
-    os._exit(0)  # the caller has gone, so nothing is left to flush

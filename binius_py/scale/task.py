@@ -1,11 +1,12 @@
 """One proof among many: what goes to a worker, and what comes back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
-from binius_py.api.job import Inputs
-from binius_py.api.proving import prove
+from binius_py.api.job import Inputs, Job
+from binius_py.api.proving import Settings, prove_job
+from binius_py.core.backend import Array
 from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit
 
@@ -16,6 +17,33 @@ class Task:
 
     inputs: Inputs = field(repr=False)
     context: bytes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot:
+    """A task as it was read: checked, and out of reach of the caller's later changes."""
+
+    arrays: Mapping[str, Array]
+    constants: Mapping[str, int]
+    settings: Settings
+
+    def job(self, circuit: Circuit) -> Job:
+        return Job.of_words(circuit, self.arrays, self.constants)
+
+    def prove(self, circuit: Circuit) -> tuple[Statement, bytes]:
+        return prove_job(self.job(circuit), self.settings)
+
+
+Outcome: TypeAlias = tuple[Statement, bytes] | Exception
+Wait: TypeAlias = Callable[[], Outcome]
+
+
+def attempt(work: Callable[..., Any], *args: Any) -> Any:
+    """What `work` returns or raises. A traceback would keep the witness alive, so it has none."""
+    try:
+        return work(*args)
+    except Exception as error:
+        return error.with_traceback(None)
 
 
 @dataclass(frozen=True)
@@ -34,15 +62,3 @@ class Result:
         if self.error is not None:
             raise self.error
         return iter((self.statement, self.proof))
-
-
-def attempt(circuit: Circuit, index: int, task: Task, backend: str) -> Result:
-    try:
-        return Result(index, *prove(circuit, task.inputs, backend=backend, context=task.context))
-    except Exception as error:
-        return failure(index, error)
-
-
-def failure(index: int, error: Exception) -> Result:
-    """A traceback's frames would keep the witness alive for as long as the result."""
-    return Result(index, error=error.with_traceback(None))

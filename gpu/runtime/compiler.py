@@ -1,19 +1,16 @@
 """Compiles CUDA source with NVRTC, through a cache on disk. Needs neither a GPU nor CuPy."""
 
-import contextlib
 import ctypes
 import logging
-import os
 import re
-import tempfile
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 from blake3 import blake3
-from platformdirs import user_cache_path
 
+from binius_py.core import disk_cache
 from binius_py.core.errors import BackendUnavailable
 
 INSTALL = "install the extra `gpu`, with `pip install '.[gpu]'` in binius-py's source"
@@ -21,7 +18,6 @@ CLMAD_ARCH = 80
 CLMAD_VERSION = (13, 3)
 SOURCES = Path(__file__).parents[1]
 
-_CHECKSUM_BYTES = 32
 _log = logging.getLogger("binius_py")
 
 
@@ -31,7 +27,8 @@ class Target(NamedTuple):
 
     @classmethod
     def best(cls, arch: int) -> "Target":
-        return cls(arch, arch >= CLMAD_ARCH and version() >= CLMAD_VERSION)
+        """Raises BackendUnavailable without NVRTC, whatever the card."""
+        return cls(arch, version() >= CLMAD_VERSION and arch >= CLMAD_ARCH)
 
 
 class CompileError(RuntimeError):
@@ -106,23 +103,11 @@ def compile_source(source: str, target: Target, *flags: str) -> tuple[bytes, str
 
 
 def machine_code(source: str, target: Target) -> bytes:
-    """As `compile_source`, from the cache if it has a sound entry. A cache that cannot be read or
-    written only costs time.
-    """
+    """As `compile_source`, through the cache."""
+
+    def build() -> bytes:
+        _log.info("compiling GPU kernels", extra={"compiling": "gpu"})
+        return compile_source(source, target)[0]
+
     key = blake3(repr((source, headers_of(source), target, version())).encode()).hexdigest()
-    root = os.environ.get("BINIUS_CACHE_DIR") or user_cache_path("binius-py", appauthor=False)
-    path = Path(root, "gpu", key)
-    with contextlib.suppress(OSError):
-        entry = path.read_bytes()
-        checksum, code = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
-        if checksum == blake3(key.encode() + code).digest():
-            return code
-    _log.info("compiling GPU kernels", extra={"compiling": "gpu"})
-    code, _ = compile_source(source, target)
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, key)
-            draft.write_bytes(blake3(key.encode() + code).digest() + code)
-            draft.replace(path)
-    return code
+    return disk_cache.cached("gpu", key, build)

@@ -10,7 +10,7 @@ from binius_py.gpu.runtime.memory import cupy
 
 class GpuMeter:
     def __init__(self) -> None:
-        self.hardware = require_device().name
+        self.description = require_device().name
         self._in_range = False
         cupy.get_default_memory_pool().free_all_blocks()
         self._lasting_before = memory.lasting_pool().used_bytes()

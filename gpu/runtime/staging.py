@@ -4,9 +4,9 @@ Each chunk crosses the bus as soon as it is staged.
 """
 
 import ctypes
-import os
 from concurrent.futures import ThreadPoolExecutor, wait
 
+from binius_py.core.quotas import cpu_count
 from binius_py.gpu.runtime import driver
 
 THREADS = 8
@@ -14,7 +14,7 @@ CHUNK_BYTES = 4 << 20
 WINDOW_BYTES = 64 << 20
 """The most pinned memory that one upload holds."""
 
-_pool = ThreadPoolExecutor(min(THREADS, os.cpu_count() or 1), thread_name_prefix="binius-upload")
+_pool = ThreadPoolExecutor(min(THREADS, cpu_count()), thread_name_prefix="binius-upload")
 
 
 def send(target: int, source: int, size: int, pinned: int) -> None:

@@ -79,7 +79,7 @@ def test_operators_follow_the_field(backend_name):
     assert (1 / x[1] * x[0]).tolist() == [
         model.mul(field, model.inverse(field, b), a) for a, b in zip(*values, strict=True)
     ]
-    assert (x.data * 0 + x.to("tower128").to("ghash128") == -x).all()
+    assert (np.zeros(2, int) + x.to("tower128").to("ghash128") == -x).all()
     assert (x**2 / x != x[0]).tolist() == [[False, False], [True, True]]
     assert x[0, 0] and not x[0, 0] - x[0, 0]
 
@@ -99,6 +99,46 @@ def test_operators_follow_the_field(backend_name):
 def test_bad_input_gets_an_error_that_says_why(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("name", ["tower16", "tower128", "ghash128"])
+@pytest.mark.parametrize("dtype", [np.uint8, np.int64, ">u4", object])
+@pytest.mark.parametrize("other", [7, [3, 5], [[3, 5], [6, 9], [0, 1]]])
+def test_a_numpy_operand_means_what_its_list_does(name, dtype, other):
+    x, operand = gf.array([1, 2], name), np.array(other, dtype)
+    pairs = np.broadcast(np.array([1, 2]), np.array(other))
+    expected = [model.mul(get_field(name), int(a), int(b)) for a, b in pairs]
+    for product in (x * operand, operand * x, x * gf.array(operand, name), x * other):
+        assert np.ravel(product.tolist()).tolist() == expected
+
+
+def test_uint64_is_halves_and_is_refused_where_it_could_be_elements():
+    halves = np.array([3, 5], np.uint64)
+    assert gf.array(halves).tolist() == 3 + (5 << 64)
+    assert (gf.array([1, 1, 1]) * gf.from_ints([4, 5, 2**64])).tolist() == [4, 5, 2**64]
+    with pytest.raises(InputError, match="whole elements or their halves"):
+        gf.array([1, 2]) * halves
+
+
+@pytest.mark.parametrize("name", ["tower8", "ghash128"])
+def test_numpy_sees_the_plain_array(name):
+    x, plain = gf.array([3, 4], name), gf.from_ints([3, 4], name)
+    for seen in (np.asarray(x), np.array([x[0], x[1]]), np.asarray(x[::-1])[::-1]):
+        assert seen.dtype == plain.dtype and np.array_equal(seen, plain)
+    assert not np.shares_memory(np.array(x), x.data)
+    for misread in (lambda: gf.from_ints(x, name), lambda: gf.add([x, x], 0, name)):
+        with pytest.raises(InputError, match="FieldArray"):
+            misread()
+
+
+@pytest.mark.parametrize("name", ["tower8", "ghash128"])
+def test_an_array_is_made_of_elements_rows_and_ints(name):
+    g = gf.array([3, 200], name)
+    assert gf.array([g[1], g[0], 9], name).tolist() == [200, 3, 9]
+    assert gf.array([g, [int(g[0]), g[0]]], name).tolist() == [[3, 200], [3, 3]]
+    assert gf.array(g, name).tolist() == [3, 200]
+    with pytest.raises(InputError, match=f"in tower16 and the other in {name}"):
+        gf.array([g[0]], "tower16")
 
 
 def test_the_docstring_runs():

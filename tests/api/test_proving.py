@@ -10,8 +10,8 @@ import pytest
 
 import binius_py as bn
 from binius_py import backends
-from binius_py.api import host_memory
 from binius_py.circuits.builtins import BUILTINS
+from binius_py.cpu.runtime import room
 from tests.api.circuits import Words, demanding, mixed, rows
 
 INPUTS = {"x": [1, 2**32 - 1, 77], "k": [5, 6, 7]}
@@ -134,7 +134,7 @@ def test_asking_for_a_missing_gpu_is_an_error():
 
 
 def test_a_job_that_cannot_fit_is_refused_before_it_starts(monkeypatch):
-    monkeypatch.setattr(host_memory, "_room", lambda: 100 << 20)
+    monkeypatch.setattr(room, "_room", lambda: 100 << 20)
     phases, inputs = [], {"message": bytes(2 << 20)}
     with pytest.raises(bn.OutOfMemory, match=r"needs about \d+ MiB .* 100 MiB"):
         bn.prove(BUILTINS["blake3"], inputs, backend="cpu", on_phase=phases.append)
@@ -165,20 +165,6 @@ def test_stats_describe_the_proof():
     assert found.fingerprint == statement.fingerprint
     assert found.proof_bytes == pytest.approx(len(proof), rel=0.06)
     assert found.security_bits >= 100
-
-
-def test_an_error_in_a_hint_shows_its_message_only_on_request():
-    @bn.circuit
-    def looks_up(x: bn.Private[bn.u32]):
-        bn.assert_eq(bn.hint(lambda x: {}[int(x)], x, dtype=bn.u32), x)
-
-    inputs = {"x": 987654321}
-    with pytest.raises(bn.CircuitError, match=r"raised KeyError at .*test_proving") as caught:
-        bn.prove(looks_up, inputs)
-    assert "987654321" not in "".join(traceback.format_exception(caught.value))
-    assert caught.value.__context__ is None
-    with pytest.raises(bn.CircuitError, match="987654321"):
-        bn.run(looks_up, inputs, show_values=True)
 
 
 def test_a_verifier_short_of_memory_does_not_call_the_proof_invalid(proved):

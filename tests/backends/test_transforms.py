@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from binius_py.algebra.transforms import get_transforms
+from binius_py.backends import get_transforms
 from binius_py.core.domains import NAMES, REMAINDERS, get_field, polynomial_field
 from tests.model import transforms as model
 from tests.model.transforms import ModelTransforms, random_elements

@@ -80,7 +80,7 @@ def test_a_wrong_hint_is_unsatisfied(place):
 
 @pytest.mark.parametrize(
     ("result", "message"),
-    [(31337, "does not fit u8"), (-1, "does not fit"), (1.5, "integers"), ([1], r"shape \(1,\)")],
+    [(31337, "does not fit u8"), (-1, "does not fit"), (1.5, "integers"), ([1], r"shape \(\)")],
 )
 def test_a_malformed_result_is_an_error_that_does_not_show_it(result, message):
     with pytest.raises(bn.CircuitError, match=message) as caught:

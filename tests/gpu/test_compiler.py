@@ -96,3 +96,13 @@ def test_the_form_follows_the_card_the_compiler_and_the_environment(monkeypatch)
         monkeypatch.setenv("BINIUS_GPU_FORM", form)
         with pytest.raises(BackendUnavailable):
             device.choose_target(75)
+
+
+@pytest.mark.parametrize("arch", [75, 90])
+def test_no_card_has_a_form_without_the_compiler(monkeypatch, arch):
+    def missing():
+        raise BackendUnavailable("the GPU backend needs NVRTC")
+
+    monkeypatch.setattr(compiler, "version", missing)
+    with pytest.raises(BackendUnavailable, match="NVRTC"):
+        device.choose_target(arch)

@@ -1,11 +1,16 @@
 """On a real scheduler and worker processes, all bound to 127.0.0.1."""
 
+import asyncio
 import json
 import os
 import random
 import secrets
 import signal
+import socket
+import subprocess
+import sys
 import time
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import pytest
@@ -17,6 +22,7 @@ from tests.api.circuits import mixed, rows
 
 distributed = pytest.importorskip("distributed")
 cluster = pytest.importorskip("binius_py.scale.cluster")
+addresses = pytest.importorskip("binius_py.scale.addresses")
 
 SECRET = 987654321
 LOOPBACK = {
@@ -139,24 +145,133 @@ def test_secrets_never_leave_loopback_without_tls(address, monkeypatch):
         bn.prove_many(rows, [], scheduler=address)
 
 
-def test_a_loopback_scheduler_with_a_remote_worker_is_refused(monkeypatch):
-    class Client:
-        def __init__(self, *_, **__):
-            self.close = lambda: None
-
-        def scheduler_info(self, n_workers):
-            return {"address": "tcp://127.0.0.1:1", "workers": {"tcp://192.0.2.1:1": {}}}
-
-    monkeypatch.setattr(cluster, "Client", Client)
+def test_a_loopback_scheduler_with_a_remote_worker_is_refused(local, monkeypatch):
+    listed = {"address": "tcp://127.0.0.1:1", "workers": {"tcp://192.0.2.1:1": {}}}
+    monkeypatch.setattr(cluster.Client, "scheduler_info", lambda *_, **__: listed)
+    monkeypatch.setattr(cluster.Client, "run", None)  # so that nothing can be sent there
     with pytest.raises(bn.InputError, match=r"192\.0\.2\.1"):
-        list(bn.prove_many(rows, [{"x": 1, "k": 1}], scheduler="127.0.0.1:1"))
+        prove_one(local.scheduler_address)
 
 
-def test_proving_over_tls():
-    security = distributed.Security.temporary()
+def prove_one(address, **options):
+    (result,) = bn.prove_many(rows, [{"x": 1, "k": 2}], scheduler=address, **options)
+    return result
+
+
+def test_exit_in_a_hint_fails_one_task_and_no_worker(local):
+    def stop(x):
+        return sys.exit(f"bad {x}") if x > 9 else x
+
+    @bn.circuit
+    def quits(x: bn.Private[bn.u32]):
+        bn.assert_eq(bn.hint(stop, x, dtype=bn.u32), x)
+
+    before = set(local.scheduler.workers)
+    bad, good = bn.prove_many(quits, [{"x": SECRET}, {"x": 1}], scheduler=local.scheduler_address)
+    assert isinstance(bad.error, bn.CircuitError) and bad.error.__context__ is None
+    bn.verify(quits, *good)
+    assert set(local.scheduler.workers) == before
+    assert str(SECRET) not in f"{bad.error} {local.get_logs()}"
+
+
+@pytest.mark.parametrize("checked", [True, False], ids=["at the start", "joined since"])
+def test_a_worker_on_another_python_is_refused(local, monkeypatch, checked):
+    monkeypatch.setattr(cluster, "_PYTHON", "3.99.0")
+    if checked:
+        monkeypatch.setattr(cluster.Client, "submit", None)
+    else:
+        monkeypatch.setattr(cluster.Connection, "_check_workers", lambda *_: None)
+    with pytest.raises(bn.BackendUnavailable, match=r"worker .*has Python 3.* has 3\.99\.0"):
+        prove_one(local.scheduler_address)
+
+
+@contextmanager
+def node(folder, package, *arguments):
+    """A Dask process that logs to a file. For it, importing binius_py runs the source `package`."""
+    (folder / "binius_py.py").write_text(package)
+    command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+    command += ["--dashboard-address", "127.0.0.1:0"]
+    with (folder / "log").open("w") as log, subprocess.Popen(command, cwd=folder, stderr=log) as it:
+        try:
+            yield
+        finally:
+            it.kill()
+
+
+MISSING = "raise ModuleNotFoundError('binius_py')"
+
+
+@pytest.mark.parametrize(
+    ("package", "fault"),
+    [(MISSING, "cannot import binius-py"), ("__version__ = '0.1.0'", "has binius-py 0.1.0")],
+)
+def test_a_worker_that_joins_late_without_this_release_is_named(tmp_path, package, fault):
+    with distributed.LocalCluster(n_workers=0, **LOOPBACK) as empty, ExitStack() as stack:
+        address = empty.scheduler_address
+
+        def tasks():
+            yield {"x": int.from_bytes(b"WXYZ", "little"), "k": 1}
+            stack.enter_context(node(tmp_path, package, "worker", address, "--no-nanny"))
+
+        with pytest.raises(bn.BackendUnavailable, match=f"the worker .* {fault}: install"):
+            list(bn.prove_many(rows, tasks(), scheduler=address))
+    log = (tmp_path / "log").read_text()
+    assert "WXYZ" not in log and "Failed to deserialize" not in log
+
+
+def test_a_scheduler_needs_only_dask(tmp_path):
+    port = distributed.utils.open_port("127.0.0.1")
+    address = f"tcp://127.0.0.1:{port}"
+
+    async def prove_with_a_worker():
+        options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "death_timeout": 60}
+        async with distributed.Worker(address, nthreads=1, **options):
+            return await asyncio.to_thread(prove_one, address)
+
+    with node(tmp_path, MISSING, "scheduler", "--port", str(port)):
+        bn.verify(rows, *asyncio.run(prove_with_a_worker()), expect={"y": mixed(1, 2)})
+
+
+@pytest.fixture(scope="module")
+def secure():
+    tls = distributed.Security.temporary()
     with distributed.LocalCluster(
-        n_workers=1, processes=False, protocol="tls://", security=security, **LOOPBACK
-    ) as secure:
-        address = secure.scheduler_address
-        (result,) = bn.prove_many(rows, [{"x": 1, "k": 2}], scheduler=address, security=security)
+        n_workers=1, processes=False, protocol="tls://", security=tls, **LOOPBACK
+    ) as started:
+        yield started
+
+
+def test_proving_over_tls(secure):
+    result = prove_one(secure.scheduler_address, tls=secure.security)
     bn.verify(rows, *result, expect={"y": mixed(1, 2)})
+
+
+def test_each_mistake_with_tls_is_named_before_dask_connects(local, secure, monkeypatch, tmp_path):
+    ours, other = secure.security, distributed.Security.temporary()
+    encrypted, plain = secure.scheduler_address, local.scheduler_address
+
+    def mix(authority, certificate, key):
+        return {
+            "tls_ca_file": authority.tls_ca_file,
+            "tls_client_cert": certificate.tls_client_cert,
+            "tls_client_key": key.tls_client_key,
+        }
+
+    monkeypatch.setattr(cluster, "Client", None)
+    for address, tls, fault in [
+        (encrypted, None, "TLS needs an authority's file"),
+        (encrypted, other, "does not vouch for its certificate"),
+        (encrypted, mix(ours, other, other), "does not accept our certificate"),
+        (encrypted, mix(ours, ours, other), "a certificate and its key, in PEM"),
+        (encrypted, {**mix(ours, ours, ours), "tls_ca_file": f"{tmp_path}/none"}, "No such file"),
+        (encrypted.replace("tls:", "tcp:"), ours, "must start with tls://"),
+        (plain.replace("tcp:", "tls:"), ours, "may not use TLS"),
+    ]:
+        with pytest.raises(bn.BackendUnavailable, match=f"^cannot reach .*{fault}.*$"):
+            prove_one(address, tls=tls)
+    monkeypatch.setattr(addresses, "PATIENCE_SECONDS", 0.2)
+    with pytest.raises(bn.BackendUnavailable, match="if it uses TLS, write tls://"):
+        prove_one(encrypted.replace("tls:", "tcp:"))
+    with socket.socket() as deaf, pytest.raises(bn.BackendUnavailable, match="cannot reach"):
+        deaf.bind(("127.0.0.1", 0))
+        prove_one(f"127.0.0.1:{deaf.getsockname()[1]}")

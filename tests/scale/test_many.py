@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import binius_py as bn
+from binius_py.api import job
+from binius_py.api.proving import prove_job
 from binius_py.scale import local
-from binius_py.scale.task import attempt
 from tests.api.circuits import mixed, rows
 
 
@@ -64,6 +65,20 @@ def test_one_mapping_is_not_taken_for_many():
         bn.prove_many(rows, {"x": 1, "k": 1})
 
 
+def test_tls_settings_are_not_taken_for_a_security_level():
+    with pytest.raises(TypeError, match="`tls=`"):
+        bn.prove_many(rows, [], scheduler="tls://127.0.0.1:1", security=object())
+
+
+@pytest.mark.parametrize(("small", "workers"), [(0, None), (1 << 20, None), (0, 1)])
+def test_each_input_is_converted_once(monkeypatch, small, workers):
+    names, convert = [], job._words
+    monkeypatch.setattr(local, "SMALL_ELEMENTS", small)
+    monkeypatch.setattr(job, "_words", lambda name, *it: names.append(name) or convert(name, *it))
+    (result,) = bn.prove_many(rows, [{"x": 1, "k": 1}], workers=workers)
+    assert (result.error, names) == (None, ["x", "k"])
+
+
 def test_a_malformed_task_fails_alone():
     bad, good = bn.prove_many(rows, [{"x": 1.5, "k": 1}, {"x": 1, "k": 1}])
     assert isinstance(bad.error, bn.InputError)
@@ -71,12 +86,12 @@ def test_a_malformed_task_fails_alone():
 
 
 def test_a_large_task_that_fits_only_alone_is_tried_again(monkeypatch):
-    def crowded(circuit, index, task, backend):
+    def crowded(job, settings):
         if threading.current_thread() is not threading.main_thread():
-            return bn.Result(index, error=bn.OutOfMemory())
-        return attempt(circuit, index, task, backend)
+            raise bn.OutOfMemory
+        return prove_job(job, settings)
 
     monkeypatch.setattr(local, "SMALL_ELEMENTS", 0)
-    monkeypatch.setattr(local, "attempt", crowded)
+    monkeypatch.setattr(local, "prove_job", crowded)
     (result,) = bn.prove_many(rows, [{"x": 1, "k": 1}])
     bn.verify(rows, *result)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import binius_py as bn
-from binius_py.scale import local, processes
+from binius_py.scale import processes, worker
 from tests.api.circuits import mixed, rows
 
 MOST_TASKS = 20_000
@@ -21,14 +21,14 @@ MOST_TASKS = 20_000
 def here(monkeypatch):
     """The orders that this process proves itself."""
     orders, prove = [], processes.Order.prove
-    monkeypatch.setattr(local, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(processes, "SHORT_RUN", 0)
     monkeypatch.setattr(processes.Order, "prove", lambda it: orders.append(it) or prove(it))
     return orders
 
 
 def workers():
     children = psutil.Process().children()
-    return [c for c in children if c.status() != "zombie" and processes.__name__ in c.cmdline()]
+    return [c for c in children if c.status() != "zombie" and worker.__name__ in c.cmdline()]
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def test_workers_prove_in_order_and_a_false_statement_fails_alone(here, backend_
     with warmed_up(here, rows, tasks, backend_name) as results:
         later, started = list(itertools.islice(results, 40)), workers()
     assert len(started) == 2
-    assert not any(worker.is_running() for worker in started)
+    assert not any(child.is_running() for child in started)
     assert not here
     for index, result in enumerate(later, later[0].index):
         if 13 in (xs := task(index)["x"]):
@@ -85,6 +85,21 @@ def test_a_killed_workers_tasks_are_run_again(here, caplog):
     assert "the workers failed" in caplog.text
 
 
+def test_what_a_worker_raises_is_logged_and_the_caller_takes_over(here, caplog, monkeypatch):
+    with warmed_up(here, rows, itertools.repeat({"x": 1, "k": 1})) as results:
+        monkeypatch.setattr(worker, "_pack_system", lambda _: (b"",))
+        later = list(itertools.islice(results, 60))
+    for result in later:
+        bn.verify(rows, *result)
+    assert "EOFError: Ran out of input" in caplog.text
+
+
+def test_a_short_run_starts_no_process(monkeypatch):
+    monkeypatch.setattr(processes, "SHORT_RUN", 3)
+    counts = [len(workers()) for _ in bn.prove_many(rows, [{"x": 1, "k": 1}] * 4, workers=2)]
+    assert counts == [0, 0, 0, 2]
+
+
 def test_hints_run_in_the_caller_once_each_and_in_order(here):
     salts = itertools.count(1)
 
@@ -103,7 +118,7 @@ def test_hints_run_in_the_caller_once_each_and_in_order(here):
 SCRIPT = f"""
 import os, sys
 import binius_py as bn
-from binius_py.scale.processes import Order
+from binius_py.api.proving import Order
 
 print("once", flush=True)
 here, prove = [], Order.prove

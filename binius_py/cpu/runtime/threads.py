@@ -10,18 +10,17 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
 from binius_py.core.errors import InputError
+from binius_py.core.quotas import cpu_count
 
 MAX_THREADS = 1024
 
 BRIEF = 4
 """A kernel keeps the GIL for work this many times smaller than a grain."""
 
-_CGROUP_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _CHUNKS_PER_THREAD = 4
 _SPLIT_GRAINS = 16
 _MAX_GRAINS = 1024
@@ -35,13 +34,7 @@ def thread_count() -> int:
         if not setting.isdecimal() or not 1 <= int(setting) <= MAX_THREADS:
             raise InputError(f"BINIUS_THREADS must be from 1 to {MAX_THREADS}, not {setting!r}")
         return int(setting)
-    count = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
-        quota, period = map(int, _CGROUP_QUOTA.read_text().split())
-        count = min(count, -(-quota // period))
-    return count
+    return cpu_count()
 
 
 def parallel_for(body: Callable[..., Any], count: int, grain: int, *args: Any) -> list[Any]:

@@ -37,8 +37,6 @@ def hint(
     def run(*arrays: Any) -> Sequence[Any]:
         values = dict(zip(words, arrays, strict=True))
         result = function(*(values.get(i, arg) for i, arg in enumerate(plain)))
-        if several and not (isinstance(result, tuple | list) and len(result) == len(dtypes)):
-            raise CircuitError(f"a hint with {len(dtypes)} types must return as many results")
         return result if several else [result]
 
     scope, count = current(), sum(map(math.prod, shapes))

@@ -1,32 +1,32 @@
 """Words as NumPy values: constants, and the arguments and results of hints."""
 
 import math
-import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from binius_py.core.chip import byte_size
-from binius_py.core.errors import CircuitError, InputError, Unsatisfied
+from binius_py.core.errors import CircuitError
 from binius_py.core.field import Bytes
 from binius_py.frontend.linking.maps import Shape
+from binius_py.frontend.tracing.hiding import call_hint, values_shown
 from binius_py.frontend.tracing.sites import Site, describe
 
 ArraySpec = tuple[int, Shape]
 """An array's width and shape."""
 
 
-class FailedHint(Exception):
-    """A hint's function raised its __cause__, whose message may quote a private value."""
+def _as_array(values: Any) -> np.ndarray:
+    if isinstance(values, bytes | bytearray):
+        return np.frombuffer(values, np.uint8)
+    # As objects, Python ints of 2^63 and more do not turn into floats.
+    return np.asarray(values, None if isinstance(values, np.ndarray | np.generic) else object)
 
 
 def encode(values: Any, width: int, what: str) -> Bytes:
     """Integers as little-endian bytes on a new last axis. Errors never show a value."""
-    if isinstance(values, bytes | bytearray):
-        values = np.frombuffer(values, np.uint8)
-    # As objects, Python ints of 2^63 and more do not turn into floats.
-    array = np.asarray(values, None if isinstance(values, np.ndarray | np.generic) else object)
+    array = _as_array(values)
     kinds = {type(item) for item in array.flat} if array.dtype == object else {array.dtype.type}
     for kind in kinds:
         if not issubclass(kind, int | np.integer | np.bool_):
@@ -75,18 +75,20 @@ class HostFunction:
         hint = f"the hint at {describe(self.site.lines[:1])}"
         what = f"the result of {hint}"
         for rows in [slice(None)] if self.batched else range(len(records)):
-            try:
-                values = self.function(*(array[rows] for array in inputs))
-            except (CircuitError, InputError, Unsatisfied, MemoryError):
-                raise
-            except Exception as error:
-                last = traceback.extract_tb(error.__traceback__)[-1]
-                place = f"{last.filename}:{last.lineno}"
-                raise FailedHint(f"{hint} raised {type(error).__name__} at {place}") from error
+            values = call_hint(hint, self._results, [array[rows] for array in inputs])
+            if len(values) != (count := len(self.results)):
+                raise CircuitError(f"{hint} has {count} types, so it must return as many results")
             for field, (width, _), value in zip(
                 fields[len(inputs) :], self.results, values, strict=True
             ):
                 result, shape = encode(value, width, what), field[rows].shape
                 if result.shape != shape:
-                    raise CircuitError(f"{what} has shape {result.shape[:-1]}, not {shape[:-1]}")
+                    # A shape can be a private value, as that of `np.zeros(secret)` is.
+                    found = f", not {result.shape[:-1]}" if values_shown.get() else ""
+                    raise CircuitError(f"{what} must have shape {shape[:-1]}{found}")
                 field[rows] = result
+
+    def _results(self, arguments: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Making an array runs the result's own code, so it is part of the hint."""
+        values = self.function(*arguments)
+        return [_as_array(value) for value in values] if isinstance(values, tuple | list) else []

@@ -1,15 +1,7 @@
-"""Object code on disk, keyed by the content that it was compiled from.
+"""The keys of object code in the disk cache: digests of all that it was compiled from."""
 
-An entry is a checksum and an object file. It appears by an atomic rename, so processes need no
-lock. One that cannot be read or fails its checksum is a miss, and one that cannot be written is
-dropped.
-"""
-
-import contextlib
-import os
 import re
 import sys
-import tempfile
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,44 +9,16 @@ from pathlib import Path
 import llvmlite
 import llvmlite.binding as llvm
 from blake3 import blake3
-from platformdirs import user_cache_path
 
 from binius_py.cpu.runtime.jit.forms import current_form
 
 _ROOT = Path(__file__).parents[4]
 _IMPORT = re.compile(rb"^ *from (binius_py[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
-_CHECKSUM_SIZE = 32
-
-
-def directory() -> Path:
-    return Path(os.environ.get("BINIUS_CACHE_DIR") or user_cache_path("binius-py")) / "cpu"
 
 
 def key_of(module: str, name: str) -> str:
     """Covers the module's source, all that it imports from this package, and the toolchain."""
     return blake3(module_digest(module) + name.encode()).hexdigest(20)
-
-
-def read(key: str) -> bytes | None:
-    try:
-        entry = (directory() / key).read_bytes()
-    except OSError:
-        return None
-    checksum, code = entry[:_CHECKSUM_SIZE], entry[_CHECKSUM_SIZE:]
-    return code if checksum == _checksum(key, code) else None
-
-
-def write(key: str, code: bytes) -> None:
-    with contextlib.suppress(OSError):
-        directory().mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=directory()) as folder:
-            draft = Path(folder, key)
-            draft.write_bytes(_checksum(key, code) + code)
-            draft.replace(directory() / key)
-
-
-def _checksum(key: str, code: bytes) -> bytes:
-    return blake3(key.encode() + code).digest()
 
 
 @cache

@@ -10,7 +10,8 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-from binius_py.cpu.runtime.jit import cache as disk
+from binius_py.core import disk_cache
+from binius_py.cpu.runtime.jit.cache import key_of
 from binius_py.cpu.runtime.jit.entry import PYTHON_API, as_builtin
 from binius_py.cpu.runtime.jit.forms import current_form
 
@@ -35,14 +36,15 @@ def load(
     `entry.define_entry`'s function under that symbol. A `brief` function keeps the GIL.
     """
     with _lock:
-        key = disk.key_of(module, name)
+        key = key_of(module, name)
         if key not in _addresses:
             symbol = f"binius_{key}"
-            code = disk.read(key)
-            if code is None:
+
+            def compile_code() -> bytes:
                 logger.info("compiling %s.%s", module, name, extra={"compiling": "cpu"})
-                code = target_machine().emit_object(optimise(build(symbol), symbol))
-                disk.write(key, code)
+                return target_machine().emit_object(optimise(build(symbol), symbol))
+
+            code = disk_cache.cached("cpu", key, compile_code)
             engine = _engine()
             engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             engine.finalize_object()

@@ -4,13 +4,10 @@ import contextlib
 import os
 import threading
 from collections.abc import Iterator
-from pathlib import Path
 
 from binius_py.core.errors import OutOfMemory
-
-SURELY_FITS = 64 << 20
-
-_CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
+from binius_py.core.hardware import SURELY_FITS
+from binius_py.core.quotas import free_memory
 
 
 class _Ledger:
@@ -26,7 +23,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_ledger.__init__)  # type: ignore[misc]
 
 
-def check_room(need: int) -> None:
+def require_room(need: int) -> None:
     if need > SURELY_FITS and need > (room := _room()):
         raise OutOfMemory(
             f"this needs about {need / 2**20:,.0f} MiB of memory, "
@@ -42,7 +39,7 @@ def reserved(need: int) -> Iterator[None]:
         return
     with _ledger.changed:
         _ledger.changed.wait_for(lambda: not _ledger.running or _ledger.running + need <= _room())
-        check_room(need)
+        require_room(need)
         _ledger.running += need
         _ledger.most = max(_ledger.most, _ledger.running)
     try:
@@ -57,11 +54,4 @@ def _room() -> int:
     """What is free, and what jobs have taken: the backend keeps its buffers for the next."""
     import psutil
 
-    process = psutil.Process()
-    held = process.memory_info()
-    free = [psutil.virtual_memory().available]
-    with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
-        free.append(int(_CGROUP_LIMIT.read_text()) - held.rss)
-    if psutil.LINUX and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
-        free.append(cap - held.vms)
-    return min(free) + min(held.rss, _ledger.most)
+    return free_memory() + min(psutil.Process().memory_info().rss, _ledger.most)
