@@ -8,10 +8,10 @@ from blake3 import blake3
 
 from binius_py.core.domains import get_field
 from binius_py.core.errors import TooLarge
-from binius_py.cpu.commit.blake3 import _search
+from binius_py.cpu.commit.blake3 import _search, grind
 from binius_py.cpu.commit.encoding import commit
 from binius_py.cpu.ntt.transforms import CpuTransforms
-from binius_py.cpu.runtime import memory
+from binius_py.cpu.runtime import memory, threads
 from tests.model.field import random_elements
 
 
@@ -25,6 +25,12 @@ def test_grinding_goes_on_past_32_bit_nonces():
     nonces = itertools.count(start)
     expected = next(n for n in nonces if blake3(seed + n.to_bytes(8, "little")).digest()[4] == 0)
     assert _search(start, start + (1 << 20), seed, 255 << 32) == expected
+
+
+def test_threads_that_grind_together_find_the_least_nonce(monkeypatch):
+    monkeypatch.setattr(threads, "thread_count", lambda: 4)
+    for seed in (bytes([byte] * 32) for byte in range(20)):
+        assert grind(seed, 16) == _search(0, 1 << 24, seed, (1 << 16) - 1)
 
 
 def test_a_large_target_may_be_unaligned():

@@ -37,7 +37,8 @@ _PERMUTATION = (2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8)
 _COLUMNS = [[i + 4 * row for row in range(4)] for i in range(4)]
 _DIAGONALS = [[(i + row) % 4 + 4 * row for row in range(4)] for i in range(4)]
 
-_NONCES_PER_CALL = 1 << 20
+_NONCE_GRAIN = 1 << 13
+_MAX_NONCES_AT_ONCE = 1 << 22
 _RANDOM_BYTES_PER_CALL = 1 << 16
 
 
@@ -108,9 +109,17 @@ def _output(state: Vecs) -> Words:
 
 
 def grind(seed: bytes, bits: int) -> int:
-    starts = itertools.count(0, _NONCES_PER_CALL)
-    found = (_search(start, start + _NONCES_PER_CALL, seed, (1 << bits) - 1) for start in starts)
-    return next(nonce for nonce in found if nonce >= 0)
+    """Threads share about as many nonces as one hit takes, again and again until there is one."""
+    count, first = min(max(1 << bits, _NONCE_GRAIN), _MAX_NONCES_AT_ONCE), 0
+
+    def search(start: int, stop: int) -> int:
+        return _search(first + start, first + stop, seed, (1 << bits) - 1)
+
+    while True:
+        for nonce in parallel_for(search, count, _NONCE_GRAIN):
+            if nonce >= 0:
+                return nonce
+        first += count
 
 
 @kernel
