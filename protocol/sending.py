@@ -15,6 +15,9 @@ from binius_py.protocol.transcript import Transcript
 
 Result = TypeVar("Result")
 
+HOST_GRINDING = 11
+"""Up to this many bits, a core finds a nonce sooner than a GPU can be asked for one."""
+
 
 class ProverChannel(Channel):
     def __init__(
@@ -64,7 +67,8 @@ class ProverChannel(Channel):
         return self._weigh(positions, places)
 
     def _work(self, seed: bytes, bits: int) -> None:
-        self.send_bytes(self.backend.grind(seed, bits).to_bytes(NONCE_BYTES, "little"))
+        worker = self.backend.host if bits <= HOST_GRINDING else self.backend
+        self.send_bytes(worker.grind(seed, bits).to_bytes(NONCE_BYTES, "little"))
 
     def proof(self, header: bytes = b"") -> bytes:
         return b"".join([header, *self._messages])

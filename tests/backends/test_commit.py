@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from binius_py.core.backend import NODE_KEY
+from binius_py.core.arithmetic import NODE_KEY
 from tests.model import field
 from tests.model.backend import ModelBackend, ModelTree
 from tests.model.field import random_elements
