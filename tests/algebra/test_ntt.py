@@ -38,6 +38,23 @@ def expected_forward(x):
     return np.array(rows, np.uint32).reshape(x.shape)
 
 
+# The start of SHA-256 of the codeword that `model.transform` gives, by log_n and log_inv_rate.
+MODEL_DIGESTS = {
+    (3, 0): "129024310e5bac3821c1674f00cd8af6",
+    (6, 2): "b7921087ab7462d90652c7ef7be68134",
+    (11, 0): "09d9e40fc6eae840e890cdc2f25b7fca",
+    (10, 2): "6b14efaba544a00693acea22e45c6d65",
+    (13, 1): "b7fca20bdd7bdcd419b3f1b7a4df70ec",
+}
+
+
+@pytest.mark.parametrize(("log_n", "log_inv_rate"), MODEL_DIGESTS)
+def test_tower32_equals_the_models_stored_digests(backend_name, log_n, log_inv_rate):
+    x = np.frombuffer(hashlib.shake_128(b"tower32").digest(4 << log_n), "<u4")
+    codeword = ntt.encode(x, log_inv_rate, field="tower32", backend=backend_name)
+    assert hashlib.sha256(codeword).hexdigest()[:32] == MODEL_DIGESTS[log_n, log_inv_rate]
+
+
 @pytest.mark.skipif(not VECTORS.exists(), reason="the vectors are not here")
 def test_tower32_equals_binius_gpu(backend_name):
     largest = 20 if backend_name == "cpu" else 27
