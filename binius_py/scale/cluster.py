@@ -130,9 +130,9 @@ class Connection:
                 return future.result()
             except KilledWorker as error:  # this task brought down one worker after another
                 return error
-            except (ImportError, AttributeError):  # on a worker that has joined since the last look
-                self._look()
-                raise
+            except (ImportError, AttributeError) as error:
+                self._look()  # it names the worker, if that has joined since with another release
+                raise BackendUnavailable(f"a worker cannot load binius-py: {error}") from None
 
         return wait
 

@@ -203,7 +203,11 @@ MISSING = "raise ModuleNotFoundError('binius_py')"
 
 @pytest.mark.parametrize(
     ("package", "fault"),
-    [(MISSING, "cannot import binius-py"), ("__version__ = '0.1.0'", "has binius-py 0.1.0")],
+    [
+        (MISSING, "the worker .* cannot import binius-py: install"),
+        ("__version__ = '0.1.0'", "the worker .* has binius-py 0.1.0: install"),
+        (f"__version__ = {bn.__version__!r}", "a worker cannot load binius-py: No module named"),
+    ],
 )
 def test_a_worker_that_joins_late_without_this_release_is_named(tmp_path, package, fault):
     with distributed.LocalCluster(n_workers=0, **LOOPBACK) as empty, ExitStack() as stack:
@@ -213,7 +217,7 @@ def test_a_worker_that_joins_late_without_this_release_is_named(tmp_path, packag
             yield {"x": int.from_bytes(b"WXYZ", "little"), "k": 1}
             stack.enter_context(node(tmp_path, package, "worker", address, "--no-nanny"))
 
-        with pytest.raises(bn.BackendUnavailable, match=f"the worker .* {fault}: install"):
+        with pytest.raises(bn.BackendUnavailable, match=fault):
             list(bn.prove_many(rows, tasks(), scheduler=address))
     log = (tmp_path / "log").read_text()
     assert "WXYZ" not in log and "Failed to deserialize" not in log
