@@ -220,7 +220,7 @@ def test_unsatisfied_names_the_word_among_several_to_a_row(row):
 
 def leak_from_scan(x):
     leaked = []
-    bn.scan(lambda c, _: (c, leaked.append(c + 1)), x, length=2)
+    bn.scan(lambda c, _: (c, leaked.append(c + 1)), x, length=1)
     return leaked[0]
 
 

@@ -1,5 +1,6 @@
 """The `chip` decorator."""
 
+import dataclasses
 import functools
 import math
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from binius_py.core.errors import CircuitError
 from binius_py.frontend.language import trees
 from binius_py.frontend.language.annotations import Declared, declared, read_signature
 from binius_py.frontend.language.arrays import common_shape, marks_of
+from binius_py.frontend.language.caches import Entry, TraceCache
 from binius_py.frontend.language.emptiness import no_words
 from binius_py.frontend.language.functions import stack
 from binius_py.frontend.language.words import Words, as_words, u1
@@ -22,6 +24,7 @@ from binius_py.frontend.tracing.marks import NOT_CONSTANT, Marks
 from binius_py.frontend.tracing.routines import Routine
 from binius_py.frontend.tracing.scopes import CONSTANT, ChipScope, current, entered
 from binius_py.frontend.tracing.sites import definition_of
+from binius_py.frontend.tracing.trace import Trace
 
 R = TypeVar("R")
 
@@ -54,7 +57,7 @@ class ChipFunction(Generic[R]):
             if words := declared(parameter.annotation, f"parameter {name} of chip {self.name}"):
                 self._words[name] = words
         self._result = declared(self._signature.return_annotation, f"chip {self.name}")
-        self._traced = functools.lru_cache(_CACHED)(self._trace)
+        self._traced = TraceCache(function, self._trace, _CACHED)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ChipFunction, (self.function,)
@@ -82,12 +85,12 @@ class ChipFunction(Generic[R]):
             raise CircuitError(f"chip {self.name} can only be called inside a @circuit or a @chip")
         key = (tuple(shapes), self._statics(given), scope.node_limit)
         if not isinstance(scope, CircuitScope) or 0 in batch:
-            traced = self._traced(*key)
+            traced = self._traced.get(*key).value
             if traced.routine.sites or marks_of(arguments):
                 raise no_words(f"the batch of chip {self.name}", batch)
             results = [dtype._empty(batch + shape, 0) for dtype, shape in traced.results]
             return trees.unflatten(traced.outline, iter(results))
-        traced = scope.trace.kept(self._traced, *key)
+        traced = self._current(scope.trace, key, batch)
         sources = [x._spread(scope, batch + s) for x, s in zip(arguments, shapes, strict=True)]
         outputs = scope.call(traced.routine, sources, batch)
         marks = _follow(scope.trace.marks, traced.routine, [x._marks for x in arguments])
@@ -98,6 +101,26 @@ class ChipFunction(Generic[R]):
         for number in traced.used:
             results[number]._in(scope)
         return trees.unflatten(traced.outline, iter(results))
+
+    def _current(self, trace: Trace, key: tuple[Any, ...], batch: Shape) -> _Traced:
+        """The trace for the Python state as it is now, held for as long as the circuit's."""
+        last = trace.chips.get((self, key))
+        if last and not last.state.changed():
+            return last.value
+        traced, state = self._traced.get(*key)
+        if math.prod(batch) > 1 and (name := state.changed()):
+            again = self._traced.get(*key).value
+            if not again.routine.pinout.matches(traced.routine.pinout):
+                raise CircuitError(
+                    f"chip {self.name} changes the Python state in {name}, but is traced once for "
+                    "all rows; pass what differs between rows as words"
+                )
+        if last and traced.routine.pinout.matches(last.value.routine.pinout):
+            # Wires are grouped by their pinout's identity, and the fingerprint follows them.
+            routine = dataclasses.replace(traced.routine, pinout=last.value.routine.pinout)
+            traced = traced._replace(routine=routine)
+        trace.chips[self, key] = Entry(traced, state)
+        return traced
 
     def _bind(self, args: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
         try:

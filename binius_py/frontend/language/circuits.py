@@ -1,18 +1,21 @@
 """The `circuit` decorator: from a function, shapes and constants to a compiled system."""
 
 import functools
-import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, overload
 
 from binius_py.core import limits
 from binius_py.core.chip import byte_size
-from binius_py.core.definition import Definition, Parameter, fits, show_pattern
+from binius_py.core.definition import Definition, Parameter
 from binius_py.core.errors import CircuitError, InputError, OutOfMemory, TooLarge
 from binius_py.core.system import STATEMENT, Interface, Slot, System
 from binius_py.frontend.language.annotations import declared, read_signature
 from binius_py.frontend.language.arrays import apply
+from binius_py.frontend.language.batches import why_not_a_batch
+from binius_py.frontend.language.caches import TraceCache
 from binius_py.frontend.language.emptiness import NoWords
+from binius_py.frontend.language.specs import Constants, specify
 from binius_py.frontend.language.words import TYPES, as_words
 from binius_py.frontend.linking.addresses import map_of
 from binius_py.frontend.linking.compiled import Compiled
@@ -23,8 +26,6 @@ from binius_py.frontend.tracing.scopes import entered
 from binius_py.frontend.tracing.trace import Kind, Trace
 
 _CACHED = 16  # compiled specs of one circuit
-
-Constants = tuple[tuple[str, int], ...]
 
 
 class Circuit(Definition):
@@ -42,7 +43,8 @@ class Circuit(Definition):
         )
         self.demands = (demands,) if isinstance(demands, str) else tuple(demands)
         self.batch = batch
-        self._compiled = functools.lru_cache(_CACHED)(self._trace)
+        self._compiled = TraceCache(function, self._trace, _CACHED)
+        self._batches = TraceCache(function, self._why_not_a_batch, _CACHED)
 
     def _parameter(self, name: str, annotation: Any, default: Any) -> Parameter:
         what = f"parameter {name} of circuit {self.name}"
@@ -74,19 +76,23 @@ class Circuit(Definition):
                 "if the first axis of every input and output is independent rows, write "
                 "@bn.circuit(batch=True)"
             )
+        slots, values = specify(self, shapes, constants, batch=True)
+        with self._explaining(slots, values):
+            reason = self._batches.get(slots, values).value
+        if reason:
+            raise InputError(f"circuit {self.name} cannot be cut into parts: {reason}")
 
     def compile(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> Compiled:
         """Cached. A shape that the annotation fixes, or a constant's default, may be left out."""
-        arrays = [p for p in self.parameters if p.kind != "constant"]
-        numbers = [p for p in self.parameters if p.kind == "constant"]
-        for given, known, what in ((shapes, arrays, "input"), (constants, numbers, "constant")):
-            for name in given:
-                if all(name != p.name for p in known):
-                    raise InputError(f"circuit {self.name} has no {what} {name!r}")
-        slots = tuple(Slot(p.name, p.width, _shape(p, shapes.get(p.name, p.shape))) for p in arrays)
-        values = tuple((p.name, _constant(p, constants.get(p.name, p.default))) for p in numbers)
+        slots, values = specify(self, shapes, constants)
+        with self._explaining(slots, values):
+            return self._compiled.get(slots, values).value
+
+    @contextmanager
+    def _explaining(self, slots: tuple[Slot, ...], values: Constants) -> Iterator[None]:
+        """Adds to an error what only the circuit knows of its cause."""
         try:
-            return self._compiled(slots, values)
+            yield
         except NoWords as error:
             if empty := next((slot.name for slot in slots if 0 in slot.shape), None):
                 error.args = (f"input {empty} is empty, and {error}",)
@@ -106,8 +112,20 @@ class Circuit(Definition):
                 f"there is not enough memory to trace {self.name} at this size"
             ) from None
 
+    def _why_not_a_batch(self, slots: tuple[Slot, ...], constants: Constants) -> str | None:
+        return why_not_a_batch(
+            lambda inputs: self._run(inputs | dict(constants)), slots, lambda: _new_trace(constants)
+        )
+
+    def _run(self, arguments: dict[str, Any]) -> Mapping[str, Any]:
+        result = self.function(**arguments)
+        result = {} if result is None else result
+        if not isinstance(result, Mapping) or not all(isinstance(name, str) for name in result):
+            raise CircuitError(f'{self.name} must return nothing, or a dict like {{"out": words}}')
+        return result
+
     def _trace(self, slots: tuple[Slot, ...], constants: Constants) -> Compiled:
-        trace = Trace(limits.LARGE_CONSTANT_SHIFT if _large(constants) else 0)
+        trace = _new_trace(constants)
         scope = CircuitScope(trace)
         hidden = [p.name for p in self.parameters if p.kind == "private"]
         private = {name: trace.new_buffer(Kind.SECRET) for name in hidden}
@@ -119,7 +137,7 @@ class Circuit(Definition):
             arguments[name] = TYPES[width]._wrap(data, scope, mark)
             scope.free_marks |= mark if shape != patterns[name] else 0
         with entered(scope):
-            outputs = self._publish(scope, self.function(**arguments))
+            outputs = self._publish(scope, self._run(arguments))
         trace.marks.require_checked()
         interface = Interface(
             tuple(slot for slot in slots if slot.name in private),
@@ -135,10 +153,7 @@ class Circuit(Definition):
                 )
         return Compiled.of(trace, scope.recording, interface, private)
 
-    def _publish(self, scope: CircuitScope, result: Any) -> tuple[Slot, ...]:
-        result = {} if result is None else result
-        if not isinstance(result, Mapping) or not all(isinstance(name, str) for name in result):
-            raise CircuitError(f'{self.name} must return nothing, or a dict like {{"out": words}}')
+    def _publish(self, scope: CircuitScope, result: Mapping[str, Any]) -> tuple[Slot, ...]:
         trace, slots = scope.trace, []
         first = trace.stores[STATEMENT].size
         for name, value in result.items():
@@ -162,31 +177,8 @@ def _large(constants: Constants) -> str | None:
     return next((name for name, value in constants if abs(value) > limits.CALLS), None)
 
 
-def _shape(parameter: Parameter, shape: Any) -> Shape:
-    name, pattern = parameter.name, parameter.shape
-    if not isinstance(shape, tuple | list | None):
-        raise InputError(f"the shape of input {name} must be a tuple, not {type(shape).__name__}")
-    if shape is None or None in shape or ... in shape:
-        raise InputError(f"the shape of input {name} is missing")
-    limits.check(len(shape), limits.AXES, f"axes in input {name}")
-    if any(type(n) is not int or n < 0 for n in shape):
-        raise InputError(f"the shape of input {name} must be whole numbers of 0 or more")
-    limits.check(math.prod(filter(None, shape)), limits.PRIVATE_BYTES, f"words in input {name}")
-    if pattern is not None and not fits(tuple(shape), pattern):
-        raise InputError(
-            f"input {name} must have shape {show_pattern(pattern)}, not {tuple(shape)}"
-        )
-    return tuple(shape)
-
-
-def _constant(parameter: Parameter, value: Any) -> int:
-    if value is None:
-        raise InputError(f"constant {parameter.name} is missing")
-    if type(value) is not int:
-        raise InputError(f"constant {parameter.name} must be an int, not {type(value).__name__}")
-    if abs(value) > limits.CONSTANT:
-        raise TooLarge(f"constant {parameter.name} is past the limit of 2^64; make it an input")
-    return value
+def _new_trace(constants: Constants) -> Trace:
+    return Trace(limits.LARGE_CONSTANT_SHIFT if _large(constants) else 0)
 
 
 @overload

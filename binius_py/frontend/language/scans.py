@@ -11,13 +11,17 @@ from binius_py.core.errors import CircuitError
 from binius_py.frontend.language import trees
 from binius_py.frontend.language.arrays import marks_of
 from binius_py.frontend.language.emptiness import no_words
-from binius_py.frontend.language.functions import stack
+from binius_py.frontend.language.functions import concatenate, stack
+from binius_py.frontend.language.state import Snapshot
 from binius_py.frontend.language.words import Words, as_words
 from binius_py.frontend.linking import loops
 from binius_py.frontend.tracing.calls import CircuitScope
 from binius_py.frontend.tracing.marks import NOT_CONSTANT
 from binius_py.frontend.tracing.scopes import current, entered
+from binius_py.frontend.tracing.symbols import MOST_ROWS, Symbols, Tally, fold, repeated
 from binius_py.frontend.tracing.trace import Kind
+
+_FIRST_STEPS = 16
 
 Body = Callable[[list[Words], list[Words]], tuple[list[Words], list[Words], Any]]
 """Leaves of a carry and a slice in; those of the next carry and of y, and y's outline, out."""
@@ -68,8 +72,19 @@ def scan(
         return new, [as_words(y) for y in ys], outline
 
     scope = current()
-    if isinstance(scope, CircuitScope):
+    if isinstance(scope, Symbols):
+        carry, ys, outline = _abridge(scope, body, carry, inputs, length)
+    elif isinstance(scope, Tally):
+        carry, ys, outline = _count(scope, body, carry, inputs, length)
+    elif isinstance(scope, CircuitScope):
+        state = Snapshot(function)
         carry, ys, outline = _trace_once(scope, body, carry, inputs, length)
+        if length > 1 and (name := state.changed()):
+            raise CircuitError(
+                f"a scan's function is traced once for all steps, so it cannot change the Python "
+                f"state in {name} or read an iterator; put what changes in the carry or in xs, "
+                "compute it before the scan, or write a Python loop"
+            )
     else:
         carry, ys, outline = _unroll(body, carry, inputs, length)
     return trees.unflatten(carry_outline, iter(carry)), trees.unflatten(outline, iter(ys))
@@ -122,3 +137,33 @@ def _trace_once(
     ]
     ys = [y._wrap(data, outer, y._marks) for y, data in zip(ys, stacked, strict=True)]
     return results, ys, outline
+
+
+def _count(
+    scope: Tally, body: Body, carry: list[Words], inputs: list[Words], length: int
+) -> tuple[list[Words], list[Words], Any]:
+    """One step stands for all, where only their work is counted."""
+    if not length:
+        return _unroll(body, carry, inputs, 0)
+    for x in carry + inputs:
+        x._in(scope)
+    repeats, scope.repeats = scope.repeats, scope.repeats * length
+    carry, ys, outline = body(carry, [x[0] for x in inputs])
+    scope.repeats = repeats
+    return carry, [y._broadcast((length, *y.shape)) for y in ys], outline
+
+
+def _abridge(
+    scope: Symbols, body: Body, carry: list[Words], inputs: list[Words], length: int
+) -> tuple[list[Words], list[Words], Any]:
+    """Unrolls as many steps as a scan over the rows can have. If there are more, the first few
+    show which rows meet, and one more step depends on all the remaining slices.
+    """
+    steps = length if length <= MOST_ROWS else _FIRST_STEPS
+    carry, ys, outline = _unroll(body, carry, [x[:steps] for x in inputs], steps)
+    if steps < length:
+        rest = [x._wrap(fold(x[steps:]._in(scope), 0), scope, x._marks) for x in inputs]
+        carry, last, _ = body(carry, rest)
+        tails = [y._wrap(repeated(y._in(scope), length - steps), scope, y._marks) for y in last]
+        ys = [concatenate(pair) for pair in zip(ys, tails, strict=True)]
+    return carry, ys, outline

@@ -65,6 +65,13 @@ class Pinout:
     feeds: tuple[Feed, ...]
     results: tuple[Indices, ...]  # each output array's bytes in the record, which are adjacent
 
+    def matches(self, other: "Pinout") -> bool:
+        def outline(pinout: Pinout) -> tuple[Any, ...]:
+            feeds = [(feed.source, feed.size, feed.picks.tolist()) for feed in pinout.feeds]
+            return pinout.chip.digest, feeds, [places.shape for places in pinout.results]
+
+        return outline(self) == outline(other)
+
 
 class Advice(NamedTuple):
     """A hint inside a chip. An unproved chip computes its arguments from earlier sources."""

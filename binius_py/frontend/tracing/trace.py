@@ -105,6 +105,7 @@ class Trace:
         self.calls: list[Call] = []
         self.node_limit = limits.NODES >> limit_shift
         self.marks = Marks()
+        self.chips: dict[Hashable, Any] = {}  # the latest trace of each chip that was called
         self._call_limit = limits.CALLS >> limit_shift
         self._numbers: dict[Hashable, int] = {}
         self._kept: dict[Hashable, Any] = {}

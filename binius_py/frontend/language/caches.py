@@ -1,0 +1,31 @@
+"""Keeps traces for as long as the Python state that they read stays the same."""
+
+import functools
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from binius_py.frontend.language.state import Snapshot
+
+T = TypeVar("T")
+
+
+class Entry(NamedTuple, Generic[T]):
+    value: T
+    state: Snapshot  # from before tracing, so a function that changes its state is traced again
+
+
+class TraceCache(Generic[T]):
+    """`trace(*key)` runs the user's `function`. The results for the last `size` keys are kept."""
+
+    def __init__(self, function: Callable[..., Any], trace: Callable[..., T], size: int) -> None:
+        self._function, self._trace = function, trace
+        self._latest: Callable[..., list[Entry[T] | None]]
+        self._latest = functools.lru_cache(size)(lambda *key: [None])
+
+    def get(self, *key: Hashable) -> Entry[T]:
+        latest = self._latest(*key)
+        entry = latest[0]
+        if entry is None or entry.state.changed():
+            state = Snapshot(self._function, *key)
+            entry = latest[0] = Entry(self._trace(*key), state)
+        return entry

@@ -1,0 +1,70 @@
+"""The checks, made while tracing, that keep a circuit to what its author wrote."""
+
+from collections.abc import Iterator
+
+from mutants import Mutant, mutant
+
+# By the file of tests: a name, a module, some of its text, and what replaces that.
+EDITS = {
+    "empty_inputs": [
+        ("an assertion needs words", "language/functions", "0 in operand.shape", "False"),
+        ("a loop needs rows", "language/arrays", "not len(self) and self._marks", "False"),
+        ("a range needs rows", "language/emptiness", "point.bounds_loop()", "False"),
+        ("a scan needs rows", "language/scans", "not length and marks_of(inputs)", "False"),
+        ("a reduction needs rows", "language/words", "self.shape[axis] == 0", "False"),
+        ("a chip needs rows", "language/chips", " or marks_of(arguments):", ":"),
+        ("a zip loses no rows", "language/emptiness", "short.length < long.length", "False"),
+    ],
+    "dropped_checks": [
+        ("a message is a str", "language/functions", "not isinstance(message, str)", "False"),
+        ("a condition is not discarded", "language/words", "now.discards()", "False"),
+        ("a stored condition is read", "language/words", "made.fills_unread_variable()", "False"),
+    ],
+    "hints": [
+        ("a circuit checks its hints", "language/circuits", "trace.marks.require_checked()", ""),
+        ("a chip checks each result", "tracing/routines", "len(loose) == array.size > 0", "False"),
+        ("a chip hands on its hints", "language/chips", "marks.new(result)", "0"),
+        (
+            "a chip's results keep their marks apart",
+            "language/chips",
+            "for number in flow:",
+            "for number in range(len(origins)):",
+        ),
+    ],
+    "python_state": [
+        ("a cached trace is fresh", "language/caches", " or entry.state.changed()", ""),
+        ("a chip's trace is fresh", "language/chips", " and not last.state.changed()", ""),
+        ("a batch has one state", "language/chips", "math.prod(batch) > 1", "False"),
+        ("a scan has one state", "language/scans", "length > 1 and", "False and"),
+        (
+            "a retraced chip keeps its wires",
+            "language/chips",
+            "if last and traced",
+            "if 0 and traced",
+        ),
+    ],
+    "batches": [
+        ("a batch is declared", "language/circuits", "not self.batch", "False"),
+        (
+            "rows' outputs match",
+            "language/batches",
+            "not np.array_equal(outputs",
+            "0 and max(outputs",
+        ),
+        (
+            "rows' assertions match",
+            "language/batches",
+            "not np.array_equal(found",
+            "0 and max(found",
+        ),
+        ("rows' constants match", "language/batches", "whole.constants == one.constants", "True"),
+        ("rows' work matches", "language/batches", "whole.counts != Counter(expected)", "False"),
+    ],
+}
+
+
+def mutants() -> Iterator[Mutant]:
+    for tests, edits in EDITS.items():
+        for name, module, old, new in edits:
+            file = f"binius_py/frontend/{module}.py"
+            yield mutant(name, f"tests/frontend/test_{tests}.py", file, old, new)
