@@ -18,7 +18,7 @@ from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.transcript import require
 
 MIN_MULTIPLICITY = 3
-"""The theorem for the Johnson regime starts here."""
+"""The theorems for the Johnson regime start here."""
 
 MAX_LEVELS = 12
 MAX_WIDTH = 64
@@ -60,7 +60,10 @@ def fold_error(level: Level) -> int:
     """
     length, degree, m = 1 << level.log_length, level.dimension - 1, level.multiplicity
     if m:
-        return -(-((2 * m + 1) ** 3) * length**2 // (3 * degree))
+        # √(N/D)·(2M⁵·N²/3D + M·N + M), for M = 2m + ½, rounded up.
+        twice = 4 * m + 1
+        inner = twice**5 * length**2 // (48 * degree) + twice * (length + 1) // 2 + 2
+        return math.isqrt(length * inner**2 // degree) + 1
     return length - far_agreement(level)
 
 

@@ -31,8 +31,8 @@ FIRST_LOG_INV_RATES = range(1, 4)
 """The first codeword is the prover's largest array, so lower rates would take too much memory."""
 LOG_INV_RATES = range(2, 11)
 LOG_LANES = range(3, 7)
-FIRST_MULTIPLICITIES = (0, 64)
-MULTIPLICITIES = (0, 8)
+FIRST_MULTIPLICITIES = (0, 8, 16)
+MULTIPLICITIES = (0, 4)
 """Lower than the first level's, since a later level's list costs queries and not only grinding."""
 SHORTEST_FOLDED = 9
 """The log length of the shortest lane that may get a level of its own."""
@@ -65,10 +65,10 @@ class _Code(NamedTuple):
 @lru_cache(256)
 def choose(size: int, masked_messages: int, security: int, small: bool) -> tuple[Level, ...]:
     """Levels that pass `bounds.check`, for a witness of `size` elements."""
-    # A large proof would take twice its time to save about 1 MB, or 20 KB if it is to be small.
+    # A large proof would take twice its time to save about 500 KB, or 20 KB if it is to be small.
     # The time is rounded up to a power of two, so that many sizes share one search.
     time = 1 << ceil_log2(PROOF_COST + ELEMENT_COST * size)
-    byte_cost = max(time // 22_000, 400) if small else max(time >> 20, 8)
+    byte_cost = max(time // 22_000, 400) if small else max(time >> 19, 8)
     # A large proof may run on a GPU, where a level's launches and copies are a share of it.
     model = _Model(security, byte_cost, LEVEL_COST + min(time >> 6, 1 << 22))
     best = _cheapest(_whole_commitments(model, size, masked_messages))

@@ -22,10 +22,6 @@ SOUNDCALC = [
     (20, 3, 3, 70, 23, 112.433, 92.047, 9.9),
 ]
 
-# From the tests of Plonky3's `johnson_exceptional_line_count_log2`: the log lane length, log
-# inverse rate and multiplicity, and the log of the number of bad challenges.
-PLONKY3 = [(1, 1, 3, 10.837102), (2, 1, 3, 11.252140), (20, 2, 10, 35.591991)]
-
 LEVELS = st.builds(
     Level,
     lanes=st.just(8),
@@ -47,16 +43,20 @@ def test_the_bits_agree_with_soundcalc(case):
     assert grinding + queries * each == pytest.approx(query_bits, abs=0.01)
     assert bounds.query_grinding(level, None, math.floor(query_bits)) == grinding
     assert bounds.list_size(level) <= list_size
-    # In the Johnson regime soundcalc has an earlier theorem, whose leading term is this much more.
-    earlier = math.log2((m + 0.5) ** 2 / 4) + log_inv_rate / 2 if m else 0
-    assert 128 - math.log2(bounds.fold_error(level)) - earlier == pytest.approx(fold_bits, abs=0.01)
+    # For one radius, Theorem 4.6 has twice the multiplicity of the theorem that soundcalc uses.
+    dearer = 5 * math.log2((2 * m + 0.5) / (m + 0.5))
+    assert 128 - math.log2(bounds.fold_error(level)) + dearer == pytest.approx(fold_bits, abs=0.01)
 
 
-@pytest.mark.parametrize("case", PLONKY3, ids=str)
-def test_the_johnson_fold_error_agrees_with_plonky3(case):
-    log_lane_length, log_inv_rate, m, log_count = case
-    error = bounds.fold_error(Level(2, log_lane_length, log_inv_rate, 0, multiplicity=m))
-    assert error == pytest.approx(2**log_count, rel=1e-6, abs=1) and error > 2**log_count * 0.999999
+@given(LEVELS.filter(lambda level: level.multiplicity))
+def test_the_johnson_fold_error_is_the_theorems_rounded_up(level):
+    with localcontext(prec=80):
+        length = Decimal(2**level.log_length)
+        rho, big_m = (level.dimension - 1) / length, 2 * level.multiplicity + Decimal("0.5")
+        gamma = 1 - rho.sqrt() * (1 + Decimal(1) / (2 * level.multiplicity))
+        first = (2 * big_m**5 + 3 * big_m * gamma * rho) * length / (3 * rho * rho.sqrt())
+        theorem = first + big_m / rho.sqrt()
+        assert theorem <= bounds.fold_error(level) < theorem * Decimal("1.001")
 
 
 @given(LEVELS)

@@ -15,7 +15,7 @@ from tests.soundness.systems import CHAIN, DEEP_CHAIN, TERMS, Witness, bare, cha
 
 pytestmark = pytest.mark.soundness
 
-JOHNSON_CHAIN = with_levels(CHAIN, (8, 4, 12, 70, 16), (5, 5, 12, 40, 64))
+JOHNSON_CHAIN = with_levels(CHAIN, (8, 4, 12, 70, 16), (5, 5, 12, 40, 8))
 
 
 def verify(witness, proof, context=b"", terms=TERMS):

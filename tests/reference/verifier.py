@@ -60,7 +60,9 @@ class Level(NamedTuple):
     @property
     def fold_error(self):
         if m := self.multiplicity:
-            return math.ceil(Fraction((2 * m + 1) ** 3 * self.length**2, 3 * self.degree))
+            big_m, n = 2 * m + Fraction(1, 2), self.length
+            inner = 2 * big_m**5 * n * n // (3 * self.degree) + math.floor(big_m * (n + 1)) + 2
+            return math.isqrt(n * inner**2 // self.degree) + 1
         return self.length - self.agreement
 
 

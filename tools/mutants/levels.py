@@ -24,7 +24,7 @@ def mutants() -> Iterator[Mutant]:
         ("a radius at Johnson's own", NAMED, "** 2) // (2 * m)", "** 2) // (2 * m + 1)"),
         ("a radius of half the distance", FIGURES, "redundancy**2 - 6 * length", "redundancy**2"),
         ("a list of one", NAMED, "if not level.multiplicity:", "if True:"),
-        ("a smaller fold error", FIGURES, "(2 * m + 1) ** 3", "(2 * m + 1) ** 2"),
+        ("a smaller fold error", FIGURES, "4 * m + 1", "2 * m + 1"),
         ("a fold without its round", FIGURES, "2 * list_size(level) + ", ""),
         ("grinding rounded down", FIGURES, "ceil_log2(units)", "units.bit_length() - 1"),
     ]:
