@@ -7,7 +7,7 @@ from binius_py.gpu.chips import evaluate, trace
 from binius_py.gpu.commit import encoding, hashing, queries
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module
-from binius_py.gpu.sumcheck import columns, ports, products, vectors, zerocheck
+from binius_py.gpu.sumcheck import columns, ports, products, trees, vectors, zerocheck
 
 # The kernels that every proof needs. They compile side by side when the cache is cold.
 MODULES: list[Module] = [
@@ -15,6 +15,7 @@ MODULES: list[Module] = [
     columns.SWITCH,
     ports.MODULE,
     products.MODULE,
+    trees.MODULE,
     vectors.MODULE,
     zerocheck.FOLD,
     zerocheck.GRID,
@@ -43,6 +44,9 @@ class GpuBackend:
         self.product_rounds = partial(products.product_rounds, host)
         self.port_values = partial(ports.port_values, host)
         self.port_weights = partial(ports.port_weights, host)
+        self.gather = partial(ports.gather, host)
+        self.leaves = partial(trees.leaves, host)
+        self.next_layer = partial(trees.next_layer, host)
         self.fold_columns = columns.fold_columns
         self.switch_weights = columns.switch_weights
         self.monomials = partial(vectors.monomials, host)

@@ -23,6 +23,20 @@ Affine: TypeAlias = Elements
 """A weight on each masked message's true value, and last a constant. They add with `^`."""
 
 
+PER_PRODUCT = 4
+"""A product of two masked messages has their masks, the product of those, and one to hide them. The
+masks of all products come last, and after them one that ties them together."""
+
+
+def count_masks(declared: Sequence[Declaration]) -> int:
+    products = sum(each.products for each in declared)
+    return sum(each.masks for each in declared) + _product_masks(products)
+
+
+def _product_masks(products: int) -> int:
+    return products and PER_PRODUCT * products + 1
+
+
 class Exchange(NamedTuple):
     """What one masked sumcheck leaves: its challenges, and its messages' numbers."""
 
@@ -31,10 +45,12 @@ class Exchange(NamedTuple):
 
 
 class Masks:
-    def __init__(self, channel: Channel, count: int) -> None:
-        self.channel, self.host, self.count = channel, channel.host, count
+    def __init__(self, channel: Channel, count: int, products: int) -> None:
+        self.channel, self.host, self.count, self.products = channel, channel.host, count, products
         self.checks: list[Affine] = []
-        self._used = 0
+        self._used, self._next_product = 0, count - _product_masks(products)
+        # What was sent under each mask, and then the 1 that constants multiply.
+        self._sent = self.constant(1)
 
     def constant(self, value: int) -> Affine:
         return self._term(self.count, value)
@@ -55,6 +71,24 @@ class Masks:
     def assert_zero(self, claim: Affine) -> None:
         """It is checked with all the others, when the proof is unveiled."""
         self.checks.append(claim)
+
+    def masks_from(self, first: int) -> Elements:
+        """A claim for each mask from this one on, whose value is that mask."""
+        numbers = np.arange(first, self.count)
+        claims = np.zeros((len(numbers), self.count + 1, 2), np.uint64)
+        claims[numbers - first, numbers, 0], claims[:, -1] = 1, self._sent[first:-1]
+        return claims
+
+    def _factors(self, sent: Elements) -> tuple[Affine, Affine, Affine]:
+        """Two messages, and their product. With L′ = L + k and R′ = R + m as sent, and p = k·m,
+        L·R = L′·R + R′·L + L′·R′ + p. Nothing is sent under p, so its true value is p itself.
+        """
+        first = self._next_product
+        self._next_product += PER_PRODUCT
+        self._sent[first : first + 2] = sent
+        product = self.constant(self.host.mul(*field.to_ints(sent)))
+        product[first : first + 2], product[first + 2, 0] = sent[::-1], 1
+        return self.message(first), self.message(first + 1), product
 
     def _term(self, place: int, weight: int) -> Affine:
         claim = np.zeros((self.count + 1, 2), np.uint64)
@@ -84,25 +118,24 @@ def _lockstep(counts: tuple[int, ...]) -> tuple[list[int], list[Indices]]:
 class VerifierMasks(Masks):
     channel: VerifierChannel
 
-    def __init__(self, channel: VerifierChannel, count: int) -> None:
-        super().__init__(channel, count)
-        self._received: list[Elements] = []
-
     def receive(self, count: int) -> list[Affine]:
         first = self._take(count)
-        self._received.append(self.channel.receive_elements(count))
+        self._sent[first : first + count] = self.channel.receive_elements(count)
         return [self.message(first + i) for i in range(count)]
+
+    def receive_factors(self) -> tuple[Affine, Affine, Affine]:
+        """Two messages, and their product."""
+        return self._factors(self.channel.receive_elements(2))
 
     def sumchecks(self, *declared: Declaration) -> list[Exchange]:
         """Sumchecks in lockstep: each sends its round, and one challenge serves all."""
         widths, _ = _lockstep(tuple([each.rounds for each in declared]))
         messages, challenges = self.channel.rounds(widths, *Declaration.errors(declared))
-        self._received.append(messages)
+        self._sent[self._used : self._used + len(messages)] = messages
         return self._exchanges(declared, challenges)
 
     def on_received(self, claim: Affine) -> int:
         """The claim at the masked messages. If it is zero at the true ones, this is what its
         weights make of the masks.
         """
-        received = np.concatenate([*self._received, field.POWERS_OF_X[:1]])
-        return multilinear.inner_product(self.host, claim, received)
+        return multilinear.inner_product(self.host, claim, self._sent)

@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.field import ceil_log2
 from binius_py.core.layout import Layout
-from binius_py.core.ports import Ports
+from binius_py.core.ports import Ports, end_to_end
 from binius_py.core.system import System
 from binius_py.protocol.formats import v1_levels
+from binius_py.protocol.masks import count_masks
 from binius_py.protocol.reductions import lincheck, wiring, zerocheck
 from binius_py.protocol.reductions.declaration import Declaration
+from binius_py.protocol.reductions.products import Products
+from binius_py.protocol.reductions.shuffles import Shuffles
 
 FORMAT_VERSION = 1
 MAGIC = b"BNPROOF\n"
@@ -39,12 +44,24 @@ span F over GF(2) except with probability 2^-121; those of 128 rows fail more of
 class Plan:
     layout: Layout
     ports: Ports
+    relations: tuple[Shuffles | Products, ...]
+    """The reductions that end in claims on port values, if the system has any."""
     reductions: tuple[Declaration, ...]
-    """Those before the lane rounds, whose number depends on the levels."""
+    """All before the lane rounds, whose number depends on the levels."""
 
-    @property
+    @cached_property
     def masks(self) -> int:
-        return sum(declared.masks for declared in self.reductions)
+        return count_masks(self.reductions)
+
+    @cached_property
+    def products(self) -> int:
+        """Of masked messages."""
+        return sum(declared.products for declared in self.reductions)
+
+    @cached_property
+    def compared_rows(self) -> int:
+        """With how many rows any one is compared."""
+        return max([1, *(each.left.count for each in self.relations if isinstance(each, Shuffles))])
 
     @cached_property
     def parameters(self) -> v1_levels.Parameters:
@@ -64,6 +81,17 @@ class Plan:
 @weak_cache
 def plan_of(system: System) -> Plan:
     layout = Layout.of((*system.chips, BLINDING_CHIP), (*system.rows, BLINDING_ROWS))
-    ports = Ports.of(layout, system.links)
-    reductions = zerocheck.declare(layout), wiring.declare(ports), lincheck.declare(layout)
-    return Plan(layout, ports, reductions)
+    lists = [[span for each in system.shuffles for span in each.left]]
+    lists += [[span for each in system.shuffles for span in each.right]]
+    lists += [[product[i] for product in system.products] for i in range(3)]
+    ports = Ports.of(layout, system.links, [end_to_end(spans) for spans in lists])
+
+    relations: list[Shuffles | Products] = []
+    if system.shuffles:
+        counts = [sum(len(span.rows) for span in each.left) for each in system.shuffles]
+        relations.append(Shuffles(ports.others[0], ports.others[1], np.cumsum([0, *counts])))
+    if system.products:
+        relations.append(Products(*ports.others[2:]))
+    reductions = [zerocheck.declare(layout), wiring.declare(ports), lincheck.declare(layout)]
+    reductions += [declared for relation in relations for declared in relation.declare()]
+    return Plan(layout, ports, tuple(relations), tuple(reductions))

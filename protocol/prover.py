@@ -12,7 +12,7 @@ from binius_py.protocol.formats import v1
 from binius_py.protocol.formats.base import Terms
 from binius_py.protocol.formats.versions import DEFAULT, FORMATS, fingerprint
 from binius_py.protocol.plan import Plan, plan_of
-from binius_py.protocol.reductions import lanes, lincheck, unveil, wiring, zerocheck
+from binius_py.protocol.reductions import lanes, lincheck, mask_products, unveil, wiring, zerocheck
 from binius_py.protocol.reductions.ring_switch import RingSwitch
 from binius_py.protocol.sending import ProverChannel, ProverMasks
 
@@ -71,23 +71,31 @@ def interact(
 
     on_phase("commit")
     tails = blinding.tails(level)
+    mask_values = tails[-1, -level.keys :]
+    mask_products.relate(backend.host, mask_values, plan.products)
     tree = backend.commit(committed, level.log_inv_rate, tails)
     channel.send_root(level, tree)
-    masks = ProverMasks(channel, tails[-1, -level.keys :])
+    masks = ProverMasks(channel, mask_values, plan.products)
 
     on_phase("zerocheck")
     point = zerocheck.draw_point(channel, layout)
     and_rounds = backend.and_rounds(a, b, point)
     del a, b  # so that the rounds can free them
-    links = wiring.Wiring.draw(channel, plan.ports)
-    link_rounds = links.rounds(backend, records)
+    links = wiring.Wiring.draw(channel, plan.ports, plan.compared_rows)
+    values = backend.port_values(plan.ports, records, links.coefficients)
+    related = [claim for each in plan.relations for claim in each.prove(masks, links.scale, values)]
+    mask_products.prove(masks)
+    on_ports = links.join(masks, 0, related)
+    link_rounds = links.rounds(backend, on_ports, values)
+    del values
+
     factored = lanes.Factored.monomials(backend, level, data, point)
     witness = zerocheck.WitnessClaim(masks.send(factored.total(backend.host))[0], point)
     declared = zerocheck.declare(layout), wiring.declare(plan.ports)
-    (ands, wires), (values, link_weight) = masks.sumchecks(declared, and_rounds, link_rounds)
-    channel.send(*values)
-    operands = zerocheck.conclude(masks, witness, ands, *values)
-    on_records = links.conclude(masks, masks.constant(0), wires, link_weight)
+    (ands, wires), (ab, link_weight) = masks.sumchecks(declared, and_rounds, link_rounds)
+    channel.send(*ab)
+    operands = zerocheck.conclude(masks, witness, ands, *ab)
+    on_records = links.conclude(masks, on_ports, wires, link_weight)
 
     on_phase("lincheck")
     bits = lincheck.prove(masks, layout, z, operands, on_records)

@@ -94,10 +94,10 @@ class Stepper(Generic[Result]):
 class ProverMasks(Masks):
     channel: ProverChannel
 
-    def __init__(self, channel: ProverChannel, masks: Elements) -> None:
-        super().__init__(channel, len(masks))
-        self.backend = channel.backend
-        self._masks = field.to_ints(masks)
+    def __init__(self, channel: ProverChannel, values: Elements, products: int) -> None:
+        super().__init__(channel, len(values), products)
+        self.backend, self.values = channel.backend, values
+        self._masks = field.to_ints(values)
 
     def send(self, *scalars: int) -> list[Affine]:
         first = self._take(len(scalars))
@@ -105,6 +105,12 @@ class ProverMasks(Masks):
             *[x ^ mask for x, mask in zip(scalars, self._masks[first:], strict=False)]
         )
         return [self.message(first + i) for i in range(len(scalars))]
+
+    def send_factors(self, left: int, right: int) -> tuple[Affine, Affine, Affine]:
+        """Two messages, and their product."""
+        sent = field.to_array([left, right]) ^ self.values[self._next_product :][:2]
+        self.channel.send_elements(sent)
+        return self._factors(sent)
 
     def sumchecks(
         self, declared: Sequence[Declaration], *rounds: Rounds[Any]

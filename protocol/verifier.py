@@ -11,7 +11,7 @@ from binius_py.protocol.formats.base import HEADER_BYTES, Terms
 from binius_py.protocol.formats.versions import DEFAULT, FORMATS, fingerprint, format_version
 from binius_py.protocol.masks import VerifierMasks
 from binius_py.protocol.plan import plan_of
-from binius_py.protocol.reductions import lanes, lincheck, unveil, wiring, zerocheck
+from binius_py.protocol.reductions import lanes, lincheck, mask_products, unveil, wiring, zerocheck
 from binius_py.protocol.reductions.ring_switch import RingSwitch
 from binius_py.protocol.transcript import Reader, require
 
@@ -46,14 +46,18 @@ def interact(
     layout, ports = plan.layout, plan.ports
 
     root = channel.receive_root(level)
-    masks = VerifierMasks(channel, level.keys)
+    masks = VerifierMasks(channel, level.keys, plan.products)
 
     point = zerocheck.draw_point(channel, layout)
-    links = wiring.Wiring.draw(channel, ports)
+    links = wiring.Wiring.draw(channel, ports, plan.compared_rows)
+    related = [claim for each in plan.relations for claim in each.verify(masks, links.scale)]
+    mask_products.verify(masks)
+    on_ports = links.join(masks, links.public_sum(channel.host, system, statement), related)
+
     witness = zerocheck.WitnessClaim(masks.receive(1)[0], point)
     ands, wires = masks.sumchecks(zerocheck.declare(layout), wiring.declare(ports))
     operands = zerocheck.conclude(masks, witness, ands, *channel.receive(2))
-    records = links.verify(masks, system, statement, wires)
+    records = links.verify(masks, on_ports, wires)
 
     bits = lincheck.verify(masks, layout, operands, records)
 

@@ -44,6 +44,12 @@ class Arithmetic(Protocol):
     def eq_at(self, point: Point, starts: Indices, log_heights: Indices) -> Elements:
         """eq(point[h:])[start >> h] for each start and its log height h."""
 
+    def eq_below(self, point: Point, bounds: Indices) -> Elements:
+        """The sum of the first `bound` entries of eq(point), for each bound up to their number."""
+
+    def as_monomials(self, point: Point) -> tuple[Point, int]:
+        """t and c, for which monomials(t) = c·eq(point). All are 0 if the point has a 1."""
+
     def conjugates(self, elements: Elements) -> Elements:
         """elements[i]^(2^k) at [i, k], for k under 128."""
 

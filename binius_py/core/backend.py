@@ -104,8 +104,22 @@ class Backend(Protocol):
         combined with `coefficients`; stacked to `ports.size` elements.
         """
 
-    def port_weights(self, ends: Ends, u: Elements) -> Array:
-        """`ends.size` zeros, with the tensor's u[number] added at the place of each row."""
+    def port_weights(self, terms: Sequence[tuple[Ends, Elements]]) -> Array:
+        """`ends.size` zeros, with each term's u[number] added at the place of each of its rows."""
+
+    def gather(self, ends: Ends, values: Array) -> Array:
+        """values[place] at each number. Every number under `ends.count` has one row, in a chip."""
+
+    def leaves(self, left: Array, right: Array, bounds: Indices, shifts: Elements) -> Array:
+        """The layer whose entry i is left[i] and right[i], each plus the shifts[s] for which
+        bounds[s] ≤ i < bounds[s + 1].
+
+        A *layer* is shaped (2, n): its even entries, and its odd ones, each as two elements. If the
+        last even entry has no odd one after it, that is 1 and 1.
+        """
+
+    def next_layer(self, below: Array) -> Array:
+        """The layer whose entry i is the product of entries 2i and 2i + 1, element by element."""
 
     def fold_columns(self, layout: Layout, z: Array, point: Point) -> Array:
         """Σ_row eq(point[:log_height])[row]·bit_v(column[row]), at [column, v]."""

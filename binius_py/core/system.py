@@ -1,4 +1,4 @@
-"""A compiled circuit as the verifier knows it: chips, their row counts, and links.
+"""A compiled circuit as the verifier knows it: chips, their row counts, and relations between rows.
 
 Data lives in numbered byte buffers. Buffer CONSTANTS is fixed by the circuit. Buffer STATEMENT is
 the public inputs and then the outputs, row-major and little-endian, with no gaps. Buffer
@@ -72,6 +72,22 @@ class Link:
 
 
 @dataclass(frozen=True, eq=False)
+class Shuffle:
+    """Both lists of chips' spans hold the same byte strings, each as often, in any order."""
+
+    left: tuple[Span, ...]
+    right: tuple[Span, ...]
+
+
+class Product(NamedTuple):
+    """In each row of three chips' spans of 16 bytes, a·b = c in the field."""
+
+    a: Span
+    b: Span
+    c: Span
+
+
+@dataclass(frozen=True, eq=False)
 class System:
     """Every chip has at least one row and one input."""
 
@@ -80,6 +96,8 @@ class System:
     rows: tuple[int, ...]
     links: tuple[Link, ...]
     constants: bytes
+    shuffles: tuple[Shuffle, ...] = ()
+    products: tuple[Product, ...] = ()
 
     @cached_property
     def digest(self) -> bytes:

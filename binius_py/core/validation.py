@@ -12,6 +12,7 @@ import numpy.typing as npt
 from binius_py.core import limits
 from binius_py.core.chip import WIDTHS, Chip, Op
 from binius_py.core.errors import InputError
+from binius_py.core.field import BYTES
 from binius_py.core.rows import Lattice
 from binius_py.core.runs import MAX_CARRIES, ROWS_PER_CARRY, SHORTEST_RUN, as_runs
 from binius_py.core.system import COUNTER, COUNTER_BYTES, FIRST_CHIP, Span, System
@@ -42,6 +43,21 @@ def validate(system: System) -> None:
         same_rows = len(link.left.rows) == len(link.right.rows)
         same_bytes = len(link.left.offsets) == len(link.right.offsets)
         require(same_rows and same_bytes, "the ends of a link differ in size")
+    for shuffle in system.shuffles:
+        _validate_private(system, (*shuffle.left, *shuffle.right))
+        left, right = (sum(len(s.rows) for s in side) for side in (shuffle.left, shuffle.right))
+        require(left == right > 0, "the sides of a shuffle differ in rows, or have none")
+    for product in system.products:
+        _validate_private(system, product)
+        require(len(product.a.offsets) == BYTES, "a product is not of field elements")
+        require(len({len(span.rows) for span in product}) == 1, "a product's spans differ in rows")
+
+
+def _validate_private(system: System, spans: Sequence[Span]) -> None:
+    for span in spans:
+        require(span.buffer >= FIRST_CHIP, "a shuffle or a product names public bytes")
+        _validate_span(system, span)
+    require(len({len(span.offsets) for span in spans}) <= 1, "related spans differ in bytes")
 
 
 def validate_chip(chip: Chip) -> None:

@@ -19,6 +19,8 @@ class CpuArithmetic:
     running_products = staticmethod(vectors.running_products)
     conjugates = staticmethod(vectors.conjugates)
     eq = staticmethod(tensors.eq)
+    eq_below = staticmethod(tensors.eq_below)
+    as_monomials = staticmethod(tensors.as_monomials)
     eq_at = staticmethod(tensors.eq_at)
     monomials = staticmethod(tensors.monomials)
     sum_places = staticmethod(span_sums.sum_places)

@@ -11,6 +11,7 @@ from binius_py.cpu.sumcheck import (
     grid,
     ports,
     products,
+    trees,
     vectors,
     zerocheck,
 )
@@ -32,6 +33,8 @@ class CpuBackend(CpuArithmetic):
     and_rounds = staticmethod(zerocheck.and_rounds)
     port_values = staticmethod(ports.port_values)
     port_weights = staticmethod(ports.port_weights)
+    gather = staticmethod(ports.gather)
+    leaves, next_layer = staticmethod(trees.leaves), staticmethod(trees.next_layer)
     fold_columns = staticmethod(columns.fold_columns)
     switch_weights = staticmethod(columns.switch_weights)
 

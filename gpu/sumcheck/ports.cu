@@ -64,12 +64,13 @@ struct Run {
 };
 constexpr i64 LISTED = i64(u64(1) << 63);
 
-// `out` starts as zeros. The rows of all runs lie end to end, and no run is empty.
-KERNEL port_weights(F* out, const Run* __restrict__ runs, u32 count,
-                    const i64* __restrict__ listed, const i64* __restrict__ rows_before, i64 rows,
-                    const F* __restrict__ halves, u32 low) {
-    const i64 row = thread_index();
-    if (row >= rows) return;
+struct NumberedRow {
+    i64 number, place;
+};
+
+// The rows of all runs lie end to end, and no run is empty.
+INLINE NumberedRow find_row(i64 row, const Run* __restrict__ runs, u32 count,
+                            const i64* __restrict__ listed, const i64* __restrict__ rows_before) {
     u32 index = 0;
     while (count > 1) {
         const u32 half = count / 2;
@@ -77,7 +78,23 @@ KERNEL port_weights(F* out, const Run* __restrict__ runs, u32 count,
         count -= half;
     }
     const Run run = runs[index];
-    const i64 i = row - rows_before[index], number = run.first + i, lower = i64(1) << low;
-    const i64 place = run.stride == LISTED ? listed[run.start + i] : run.start + run.stride * i;
+    const i64 i = row - rows_before[index];
+    return {run.first + i, run.stride == LISTED ? listed[run.start + i] : run.start + run.stride * i};
+}
+
+// Adds to `out`.
+KERNEL port_weights(const Run* runs, u32 count, const i64* listed, const i64* rows_before, i64 rows,
+                    F* out, const F* __restrict__ halves, u32 low) {
+    const i64 row = thread_index(), lower = i64(1) << low;
+    if (row >= rows) return;
+    const auto [number, place] = find_row(row, runs, count, listed, rows_before);
     atomic_add(out + place, halves[number & (lower - 1)] * halves[lower + (number >> low)]);
+}
+
+KERNEL gather(const Run* runs, u32 count, const i64* listed, const i64* rows_before, i64 rows,
+              F* out, const F* __restrict__ values) {
+    const i64 row = thread_index();
+    if (row >= rows) return;
+    const auto [number, place] = find_row(row, runs, count, listed, rows_before);
+    out[number] = values[place];
 }

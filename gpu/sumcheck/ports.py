@@ -43,17 +43,31 @@ def port_values(
     return out
 
 
-def port_weights(host: Host, ends: Ends, u: Elements) -> Array:
-    if not ends.size or suits_host(max(ends.size, ends.count)):
-        return host.port_weights(ends, u)
-    runs, listed, rows_before, rows = _runs_on_device(ends)
-    out, low = memory.zeros((ends.size, 2)), (len(u) + 1) // 2
-    if rows:
+def port_weights(host: Host, terms: Sequence[tuple[Ends, Elements]]) -> Array:
+    size = terms[0][0].size
+    if not size or suits_host(max(size, *(ends.count for ends, _ in terms))):
+        return host.port_weights(terms)
+    out = memory.zeros((size, 2))
+    for ends, u in terms:
+        low = (len(u) + 1) // 2
         halves = memory.elements(2 << low)
         MODULE["tensor_halves"](blocks_for(2 << low, _THREADS), _THREADS, halves, u, len(u), low)
-        described = runs, len(runs), listed, rows_before, rows
-        MODULE["port_weights"](blocks_for(rows, _THREADS), _THREADS, out, *described, halves, low)
+        _for_each_row("port_weights", ends, out, halves, low)
     return out
+
+
+def gather(host: Host, ends: Ends, values: Array) -> Array:
+    if memory.on_host(values):
+        return host.gather(ends, values)
+    out = memory.elements(ends.count)
+    _for_each_row("gather", ends, out, values)
+    return out
+
+
+def _for_each_row(name: str, ends: Ends, *arguments: object) -> None:
+    runs, listed, rows_before, rows = _runs_on_device(ends)
+    described = runs, len(runs), listed, rows_before, rows
+    MODULE[name](blocks_for(rows, _THREADS), _THREADS, *described, *arguments)
 
 
 @weak_cache

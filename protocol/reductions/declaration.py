@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 
 class Declaration(NamedTuple):
-    """Its sumchecks' rounds, and the masks that it uses apart from the two of each round.
+    """Its sumchecks' rounds, and the masks that it uses apart from the two of each round. It also
+    multiplies `products` pairs of masked messages, whose masks are counted apart.
 
     A round's challenge has the errors `degree` and `fold`, as in `Channel`. The errors of its other
     challenges are given where they are drawn.
@@ -15,6 +16,7 @@ class Declaration(NamedTuple):
     other_masks: int = 0
     degree: int = 2
     fold: int = 0
+    products: int = 0
 
     @property
     def masks(self) -> int:

@@ -5,6 +5,8 @@ entry i is the product of the factors that the bits of i choose. A tensor u weig
 end by its number, and must have enough variables for `ends.count` numbers.
 """
 
+import numpy as np
+
 from binius_py.core import field
 from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.field import Elements, Point
@@ -20,6 +22,11 @@ def monomials(point: Point) -> Elements:
 def eq(point: Point) -> Elements:
     """eq(point), as a tensor."""
     return field.to_array([factor for r in point for factor in (1 ^ r, r)]).reshape(-1, 2, 2)
+
+
+def scaled(u: Elements, scale: int) -> Elements:
+    """scale·u, by one more variable, which is 0 in every number."""
+    return np.concatenate([u, field.to_array([scale, 0])[None]])
 
 
 def weight_at(host: Arithmetic, ends: Ends, u: Elements, point: Point) -> int:

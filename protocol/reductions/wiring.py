@@ -1,9 +1,9 @@
-"""Wiring: every link holds.
+"""Wiring: every link holds, and so do other reductions' claims on the port values.
 
-In: the commitment to z, and the statement.
+In: the commitment to z, the statement, and those claims.
 Out: a claim that is linear in the record bytes of each table, folded over its rows.
-Error, in units of 2^-128: one for each variable of the pairs' index, that of one batch of
-coefficients for a port's bytes, and two a round.
+Error, in units of 2^-128: one for each variable of the pairs' index; those of a batch of
+coefficients for a port's bytes, and of one for the claims; and two a round.
 
 A random combination of all links is Σ weights·values over the stacked ports, and equals the same
 combination of the public ends. That sumcheck shares its challenges with the zerocheck, so a table
@@ -21,7 +21,7 @@ from binius_py.core import field
 from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.caching import weak_cache
 from binius_py.core.field import Array, Elements, Indices, Point, ceil_log2
-from binius_py.core.ports import Ports
+from binius_py.core.ports import Ends, Ports
 from binius_py.core.system import System
 from binius_py.protocol import multilinear
 from binius_py.protocol.channel import Channel
@@ -39,6 +39,13 @@ def declare(ports: Ports) -> Declaration:
     return Declaration(ceil_log2(ports.size))
 
 
+class PortClaim(NamedTuple):
+    """value = Σ u[number]·(the row's port value), over the rows of each term's ends."""
+
+    value: Affine
+    terms: list[tuple[Ends, Elements]]
+
+
 @dataclass(frozen=True)
 class Wiring:
     ports: Ports
@@ -46,40 +53,49 @@ class Wiring:
     coefficients: Elements
 
     @classmethod
-    def draw(cls, channel: Channel, ports: Ports) -> "Wiring":
+    def draw(cls, channel: Channel, ports: Ports, compared: int) -> "Wiring":
+        """A row's value must differ from those of `compared` others, unless their bytes agree."""
         longest = max((len(port.offsets) for port in ports.ports), default=0)
         pair_weights = span_sums.monomials(channel.point(ceil_log2(ports.links.count)))
-        return cls(ports, pair_weights, channel.batch(-(-longest // field.BYTES)))
+        return cls(ports, pair_weights, channel.batch(-(-longest // field.BYTES), compared))
 
-    def rounds(self, backend: "Backend", records: Sequence[Array]) -> "Rounds[int]":
+    @property
+    def scale(self) -> int:
+        """The value of a port of one element, over that element."""
+        return field.to_int(self.coefficients[0])
+
+    def public_sum(self, host: Arithmetic, system: System, statement: bytes) -> int:
+        ends, u = self.ports.links, self.pair_weights
+        return span_sums.public_sum(host, ends, u, self.coefficients, system, statement)
+
+    def join(self, masks: Masks, public_sum: int, claims: Sequence[PortClaim]) -> PortClaim:
+        """The links' claim, and a random multiple of each other one."""
+        value, terms = masks.constant(public_sum), [(self.ports.links, self.pair_weights)]
+        if claims:
+            coefficients = masks.channel.batch(len(claims))
+            value ^= masks.combine([claim.value for claim in claims], coefficients)
+            for claim, scale in zip(claims, field.to_ints(coefficients), strict=True):
+                terms += [(ends, span_sums.scaled(u, scale)) for ends, u in claim.terms]
+        return PortClaim(value, terms)
+
+    def rounds(self, backend: "Backend", claim: PortClaim, values: Array) -> "Rounds[int]":
         """Returns the extension of the weights at the challenges."""
         if not self.ports.size:
             return _first_factor(backend, None)
-        weights = backend.port_weights(self.ports.links, self.pair_weights).reshape(-1, 1, 2)
-        values = backend.port_values(self.ports, records, self.coefficients).reshape(-1, 1, 2)
-        rounds = backend.product_rounds(weights, values, ceil_log2(self.ports.size))
+        weights, count = backend.port_weights(claim.terms), ceil_log2(self.ports.size)
+        rounds = backend.product_rounds(weights[:, None], values[:, None], count)
         return _first_factor(backend, rounds)
 
-    def verify(
-        self, masks: Masks, system: System, statement: bytes, exchange: Exchange
-    ) -> "RecordClaim":
-        claim = masks.constant(self.public_sum(masks.host, system, statement))
-        return self.conclude(
-            masks, claim, exchange, self.weight_at(masks.host, exchange.challenges)
-        )
+    def verify(self, masks: Masks, claim: PortClaim, exchange: Exchange) -> "RecordClaim":
+        weight = 0
+        for ends, u in claim.terms:
+            weight ^= span_sums.weight_at(masks.host, ends, u, exchange.challenges)
+        return self.conclude(masks, claim, exchange, weight)
 
     def conclude(
-        self, masks: Masks, claim: Affine, exchange: Exchange, weight: int
+        self, masks: Masks, claim: PortClaim, exchange: Exchange, weight: int
     ) -> "RecordClaim":
-        return RecordClaim(self, masks.reduce(claim, exchange), weight, exchange.challenges)
-
-    def weight_at(self, host: Arithmetic, point: Point) -> int:
-        return span_sums.weight_at(host, self.ports.links, self.pair_weights, point)
-
-    def public_sum(self, host: Arithmetic, system: System, statement: bytes) -> int:
-        """The claim in."""
-        ends, u = self.ports.links, self.pair_weights
-        return span_sums.public_sum(host, ends, u, self.coefficients, system, statement)
+        return RecordClaim(self, masks.reduce(claim.value, exchange), weight, exchange.challenges)
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,6 @@ def test_port_values_equal_the_model(backend):
 
 
 def test_port_weights_equal_the_model(backend):
-    ends, u = random_ports(23).links, random_elements(24, 8, 2)
-    weights = backend.download(backend.port_weights(ends, u))
-    np.testing.assert_array_equal(weights, MODEL.port_weights(ends, u))
+    terms = [(random_ports(23).links, random_elements(seed, 8, 2)) for seed in (24, 25)]
+    weights = backend.download(backend.port_weights(terms))
+    np.testing.assert_array_equal(weights, MODEL.port_weights(terms))

@@ -42,6 +42,12 @@ def parent(left, right):
     return blake3(left + right, key=NODE_KEY).digest()
 
 
+def layer(entries):
+    """From shape (entries, 2)."""
+    filled = np.concatenate([entries, array([1, 1], 1, 2)[: len(entries) % 2]])
+    return np.stack([filled[0::2], filled[1::2]]).reshape(2, -1, 2)
+
+
 class ModelTree:
     def __init__(self, leaves):
         self.leaves = leaves
@@ -176,12 +182,31 @@ class ModelBackend:
             for record in self.table_records(layout, layout.tables[port.table], records)
         )
 
-    def port_weights(self, ends, u):
-        weights = [0] * ends.size
-        for runs in ends.places:
-            for number, place in spans.unrolled(runs):
-                weights[place] ^= spans.entry(u, number)
+    def port_weights(self, terms):
+        weights = [0] * terms[0][0].size
+        for ends, u in terms:
+            for runs in ends.places:
+                for number, place in spans.unrolled(runs):
+                    weights[place] ^= spans.entry(u, number)
         return array(weights)
+
+    def gather(self, ends, values):
+        rows = sorted(row for runs in ends.places for row in spans.unrolled(runs))
+        return values[[place for _, place in rows]]
+
+    def leaves(self, left, right, bounds, shifts):
+        return layer(np.stack([left, right], 1) ^ shifts.repeat(np.diff(bounds), 0)[:, None])
+
+    def next_layer(self, below):
+        return layer(self.multiply(below[0], below[1]).reshape(-1, 2, 2))
+
+    def eq_below(self, point, bounds):
+        return array(total(field.eq(point)[:bound]) for bound in bounds)
+
+    def as_monomials(self, point):
+        if 1 in point:
+            return [0] * len(point), 0
+        return [mul(r, field.inverse(1 ^ r)) for r in point], field.inverse(field.eq(point)[0])
 
     def sum_places(self, ends, u, v):
         rows = (row for runs in ends.places for row in spans.unrolled(runs))

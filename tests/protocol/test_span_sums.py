@@ -109,7 +109,7 @@ def test_the_provers_weights_equal_the_listed_ones(each):
     expected = [0] * ports.size
     for number, place in spans.places(ports, end_to_end(each)):
         expected[place] ^= u_entries(len(u))[number]
-    np.testing.assert_array_equal(HOST.port_weights(ends, u), array(expected))
+    np.testing.assert_array_equal(HOST.port_weights([(ends, u)]), array(expected))
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,16 @@ def message_names(system, terms=TERMS):
 
     lockstep = rounds("zerocheck", ceil_log2(plan.layout.size) + LOG_BITS)
     lockstep += rounds("wiring", ceil_log2(plan.ports.size))
-    names = ["root 0", "z claim", *sorted(lockstep, key=lambda name: int(name.split()[-1]))]
+    names = ["root 0"]
+    if system.shuffles:
+        names.append("top")
+        for layer in range(ceil_log2(plan.ports.others[0].count)):
+            names += [*rounds(f"layer {layer}", 1 + layer), f"layer {layer} factors"]
+    if system.products:
+        count = ceil_log2(plan.ports.others[2].count)
+        names += ["product claim", *rounds("product", count), "product factors"]
+    names += ["epsilons"] * bool(plan.products)
+    names += ["z claim", *sorted(lockstep, key=lambda name: int(name.split()[-1]))]
     names += ["operands", *rounds("lincheck", ceil_log2(plan.layout.columns)), "bit claims"]
     names += [*rounds("lane", levels[0].log_lanes), "e", "mu and sigma", "tail"]
     for depth, level in enumerate(levels):

@@ -6,7 +6,7 @@ import numpy as np
 
 from binius_py.core.field import BYTES, Bytes, Elements
 from binius_py.core.ports import Ends, Ports
-from binius_py.core.runs import FIELDS
+from binius_py.core.runs import FIELDS, LISTED
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import kernel, unrolled
 from binius_py.cpu.runtime.simd import (
@@ -16,6 +16,7 @@ from binius_py.cpu.runtime.simd import (
     Elems,
     Index,
     Vec,
+    copy_bytes,
     factor,
     least,
     load,
@@ -67,11 +68,32 @@ def _port_values(
         store_first(out, i, stop - i, combined(rows, offsets, length, coefficients))
 
 
-def port_weights(ends: Ends, u: Elements) -> Elements:
-    out, halves = memory.elements(ends.size), halves_of(u)
-    out.fill(0)
+def gather(ends: Ends, values: Elements) -> Elements:
+    out = memory.elements(ends.count)
     for table, listed in ends.places:
-        _scatter(out, table, len(table), listed, halves.low, halves.tables)
+        _gather(out, values, table, len(table), listed)
+    return out
+
+
+@kernel
+def _gather(out: Elems, values: Elems, runs: I64, count: int, listed: I64) -> None:
+    for index in range(count):
+        run = runs + FIELDS * index
+        own, start, stride = out + run[0], run[2], run[3]
+        if stride == 1:
+            copy_bytes(own, values + start, BYTES * run[1])
+        else:
+            for i in range(run[1]):
+                own[i] = values[listed[start + i] if stride == LISTED else start + stride * i]
+
+
+def port_weights(terms: Sequence[tuple[Ends, Elements]]) -> Elements:
+    out = memory.elements(terms[0][0].size)
+    out.fill(0)
+    for ends, u in terms:
+        halves = halves_of(u)
+        for table, listed in ends.places:
+            _scatter(out, table, len(table), listed, halves.low, halves.tables)
     return out
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.field import Elements, Indices, Point
+from binius_py.core.field import BITS, Elements, Indices, Point
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import brief_kernel
 from binius_py.cpu.runtime.simd import (
@@ -81,3 +81,44 @@ def _eq_at(
         for i in range(count):
             if j >= log_heights[i]:
                 out[i] = mul_by(out[i], at_one if starts[i] >> j & 1 else at_zero)
+
+
+def eq_below(point: Point, bounds: Indices) -> Elements:
+    out = np.empty((len(bounds), 2), np.uint64)
+    _eq_below(out, len(out), field.to_array(point), len(point), np.ascontiguousarray(bounds), 1)
+    return out
+
+
+@brief_kernel
+def _eq_below(out: Elems, count: int, point: Elems, variables: int, bounds: I64, one: Vec) -> None:
+    """The entries of eq over any variables sum to 1, so a bound's set bit adds a whole half."""
+    for i in range(count):
+        total = zero()
+        for j in range(variables):
+            total = mul(total, point[j]) ^ (point[j] ^ one if bounds[i] >> j & 1 else total)
+        out[i] = one if bounds[i] >> variables else total
+
+
+def as_monomials(point: Point) -> tuple[Point, int]:
+    out = np.empty((len(point), 2), np.uint64)
+    scale = _as_monomials.entry(out, field.to_array(point), len(point), 1)
+    return field.to_ints(out), scale
+
+
+@brief_kernel
+def _as_monomials(out: Elems, point: Elems, variables: int, one: Vec) -> Vec:
+    """One inversion, as a power, serves all the 1 + point[j]."""
+    product = one
+    for j in range(variables):
+        out[j] = product
+        product = mul(product, point[j] ^ one)
+    scale = one
+    for _ in range(BITS - 1):
+        product = mul(product, product)
+        scale = mul(scale, product)
+    inverse = scale
+    for back in range(variables):
+        j = variables - 1 - back
+        out[j] = mul(mul(out[j], inverse), point[j])
+        inverse = mul(inverse, point[j] ^ one)
+    return scale
