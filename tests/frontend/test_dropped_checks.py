@@ -88,6 +88,21 @@ def test_a_dropped_condition_is_an_error(function, place):
         evaluate(place(function), X)
 
 
+def generated(x):
+    (bn.assert_eq(word, 0) for word in x)
+
+
+def mapped(x):
+    map(bn.assert_eq, x, x + 1)
+
+
+@anywhere
+@pytest.mark.parametrize("function", [generated, mapped])
+def test_a_lazy_loop_that_never_runs_is_an_error(function, place):
+    with pytest.raises(bn.CircuitError, match="never runs"):
+        evaluate(place(function), X)
+
+
 def add_with_carry(x, y):
     return x + y, x + y < x
 

@@ -23,6 +23,12 @@ def flip(x: Annotated[bn.u8, 2]):
     return ~x
 
 
+def count_first(x, y):
+    count = x.shape[-2]
+    for i in range(count):
+        bn.assert_eq(x[i], y)
+
+
 @either_level
 @pytest.mark.parametrize(
     "check",
@@ -43,7 +49,11 @@ def flip(x: Annotated[bn.u8, 2]):
         lambda x, y: [bn.assert_eq(row, y) for row in x],
         lambda x, y: [bn.assert_true(ok) for ok in x == y],
         lambda x, y: [bn.assert_eq(a, b) for a, b in zip(x.ravel(), b"\1\2", strict=False)],
+        lambda x, y: [bn.assert_eq(row, y) for row in reversed(x)],
         lambda x, y: [bn.assert_eq(x[i], y) for i in range(len(x))],
+        lambda x, y: [bn.assert_eq(x[i], y) for i in reversed(range(len(x)))],
+        lambda x, y: [bn.assert_eq(x[i], y) for i in range(x.size // 2)],
+        count_first,
         lambda x, y: [bn.assert_eq(x[i], y) for i in range(x.shape[0])],
         lambda x, y: [bn.assert_eq(x[i], y) for i in range(0, len(x), 2)],
         lambda x, y: [bn.assert_eq(x[i], y) for i in range(len(x) - 1)],
@@ -90,7 +100,11 @@ def test_an_author_may_handle_the_empty_case(place):
     def function(x, y):
         if len(x):
             bn.assert_eq(x, y)
-        for _ in range(len(x), 2):
+        count = len(x)
+        if count > 0:
+            for i in range(count):
+                bn.assert_eq(x[i], y)
+        for _ in (*range(len(x), 1), *range(x.shape[1] - 1), *range(min(len(x), 0))):
             y = y + 1
         return y, (x == y).all(axis=1), bn.u8(b"").sum(), *bn.u8(b"")
 

@@ -166,12 +166,29 @@ def check_one_word(x):
     return guessed
 
 
-def test_each_word_that_leaves_a_chip_needs_an_assertion():
+@pytest.mark.parametrize(
+    "place",
+    [lambda f: f, in_chip, lambda f: lambda x: bn.scan(lambda c, _: (c, f(c)), x, length=2)[1][1]],
+)
+def test_each_word_that_reaches_an_output_needs_an_assertion(place):
     x = np.array([3, 4], np.uint8)
-    with pytest.raises(bn.CircuitError, match="no assertion depends on some words of the hint"):
-        evaluate(in_chip(check_one_word), x)
-    assert_same(evaluate(in_chip(lambda x: check_one_word(x)[0]), x), x[0])
-    assert evaluate(lambda x: bn.assert_eq(in_chip(check_one_word)(x), x), x) == []
+    for function in (check_one_word, lambda x: check_one_word(x)[1] + 1):
+        with pytest.raises(bn.CircuitError, match="no assertion depends on some words of the hint"):
+            evaluate(place(function), x)
+    assert_same(evaluate(place(lambda x: check_one_word(x)[0]), x), x[0])
+    assert evaluate(lambda x: bn.assert_eq(place(check_one_word)(x), x), x) == []
+
+
+def test_a_hint_may_be_checked_word_by_word():
+    def function(x):
+        guessed = guess(x)
+        for a, b in zip(guessed, x, strict=True):
+            bn.assert_eq(a, b)
+        return guessed
+
+    for length in (3, 2100):
+        x = np.arange(length).astype(np.uint8)
+        assert_same(evaluate(function, x), x)
 
 
 @pytest.mark.parametrize(

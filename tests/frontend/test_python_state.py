@@ -1,10 +1,14 @@
 """A chip, a circuit or a scan that reads Python state gives plain Python's answer, or an error."""
 
 import collections
+import contextvars
+import ctypes
 import functools
 import itertools
 import logging
+import os
 import random
+import threading
 import types
 
 import numpy as np
@@ -71,7 +75,21 @@ def default_argument():
     return lambda values=values: values[0], functools.partial(values.__setitem__, 0)
 
 
+def context_variable():
+    variable = contextvars.ContextVar("k")
+    return variable.get, variable.set
+
+
+def module_with_a_standard_name():
+    variables = {"__name__": "token", "__file__": "token.py"}
+    return eval("lambda: k", variables), functools.partial(variables.__setitem__, "k")
+
+
 STATES = {
+    "context": context_variable,
+    "token.py": module_with_a_standard_name,
+    "thread": lambda: attribute_of(threading.local()),
+    "ctypes": lambda: item_of((ctypes.c_int * 2)()),
     "closure": closure,
     "global": global_variable,
     "list": lambda: item_of([0]),
@@ -163,6 +181,22 @@ def test_a_stream_moves_on_with_each_call(stream):
         evaluate(add, np.zeros(2, np.uint32))
     with pytest.raises(bn.CircuitError, match="traced once for all steps"):
         evaluate(lambda x: bn.scan(lambda x, _: (add(x), None), x, length=2)[0], np.uint32(0))
+
+
+@pytest.mark.parametrize("size", [None, 8])
+def test_what_an_lru_cache_holds_may_change(size):
+    settings = functools.lru_cache(size)(lambda: {"k": 1})
+    circuit = circuit_of(lambda x: x + settings()["k"], x=bn.u32)
+    assert circuit.compile({"x": ()}, {}) is circuit.compile({"x": ()}, {})
+    settings()["k"] = 2
+    assert run(circuit, x=10)["0"] == 12
+
+
+def test_the_environment_may_change(monkeypatch):
+    circuit = circuit_of(lambda x: x + int(os.getenv("STEP")), x=bn.u32)
+    for k in (1, 2):
+        monkeypatch.setenv("STEP", str(k))
+        assert run(circuit, x=10)["0"] == 10 + k
 
 
 def test_a_static_argument_may_change():

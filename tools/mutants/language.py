@@ -9,19 +9,26 @@ EDITS = {
     "empty_inputs": [
         ("an assertion needs words", "language/functions", "0 in operand.shape", "False"),
         ("a loop needs rows", "language/arrays", "not len(self) and self._marks", "False"),
-        ("a range needs rows", "language/emptiness", "point.bounds_loop()", "False"),
+        ("a range needs rows", "language/emptiness", "point.ends_empty_range(value)", "False"),
         ("a scan needs rows", "language/scans", "not length and marks_of(inputs)", "False"),
         ("a reduction needs rows", "language/words", "self.shape[axis] == 0", "False"),
         ("a chip needs rows", "language/chips", " or marks_of(arguments):", ":"),
         ("a zip loses no rows", "language/emptiness", "short.length < long.length", "False"),
     ],
     "dropped_checks": [
+        ("a lazy loop runs", "language/emptiness", "now.discards()", "False"),
         ("a message is a str", "language/functions", "not isinstance(message, str)", "False"),
-        ("a condition is not discarded", "language/words", "now.discards()", "False"),
-        ("a stored condition is read", "language/words", "made.fills_unread_variable()", "False"),
+        ("a condition is not discarded", "language/conditions", "now.discards()", "False"),
+        (
+            "a stored condition is read",
+            "language/conditions",
+            "made.fills_unread_variable()",
+            "False",
+        ),
     ],
     "hints": [
         ("a circuit checks its hints", "language/circuits", "trace.marks.require_checked()", ""),
+        ("a published word is checked", "tracing/marks", "mark & published", "False"),
         ("a chip checks each result", "tracing/routines", "len(loose) == array.size > 0", "False"),
         ("a chip hands on its hints", "language/chips", "marks.new(result)", "0"),
         (

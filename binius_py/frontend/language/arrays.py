@@ -118,7 +118,7 @@ class Array:
     def shape(self) -> Shape:
         shape: Shape = self._data.shape[:-1]
         if 0 in shape and self._marks:
-            refuse_empty_range(direct_caller(), shape)
+            refuse_empty_range(direct_caller(), shape, shape)
         return shape
 
     @property
@@ -127,13 +127,16 @@ class Array:
 
     @property
     def size(self) -> int:
-        return math.prod(self.shape)
+        size = math.prod(self.shape)
+        if not size and self._marks:
+            refuse_empty_range(direct_caller(), 0, self.shape)
+        return size
 
     def __len__(self) -> int:
         if not self.ndim:
             raise TypeError("a single word has no length")
         if not self.shape[0] and self._marks:
-            refuse_empty_range(direct_caller(), self.shape)
+            refuse_empty_range(direct_caller(), 0, self.shape)
         return self.shape[0]
 
     def __iter__(self) -> Iterator[Self]:
@@ -141,6 +144,9 @@ class Array:
         if not len(self) and self._marks:
             raise no_words("a loop", self.shape)
         return self._rows(Iteration(current(), direct_caller(), len(self), self._marks))
+
+    def __reversed__(self) -> Iterator[Self]:
+        return self[::-1].__iter__()
 
     def _rows(self, iteration: Iteration) -> Iterator[Self]:
         iteration.started = True
@@ -159,11 +165,14 @@ class Array:
     def __getitem__(self, key: Any) -> Self:
         try:
             if type(key) is int and self.ndim and isinstance(self._data, np.ndarray):
-                return self._like(self._data[key])
-            items = tuple(map(_index, key if isinstance(key, tuple) else (key,)))
-            return self._like(addresses.index(self._data, items))
+                part = self._like(self._data[key])
+            else:
+                items = tuple(map(_index, key if isinstance(key, tuple) else (key,)))
+                part = self._like(addresses.index(self._data, items))
         except (IndexError, OverflowError) as error:
             raise CircuitError(f"bad index for words of shape {self.shape}: {error}") from None
+        part._marks = self._scope.narrow(part._marks, part._data)
+        return part
 
     def __setitem__(self, key: Any, value: Any) -> NoReturn:
         raise CircuitError(

@@ -27,5 +27,7 @@ class TraceCache(Generic[T]):
         entry = latest[0]
         if entry is None or entry.state.changed():
             state = Snapshot(self._function, *key)
-            entry = latest[0] = Entry(self._trace(*key), state)
+            entry = Entry(self._trace(*key), state)
+            state.watch_memos()
+            latest[0] = entry
         return entry

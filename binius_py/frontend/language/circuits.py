@@ -160,6 +160,7 @@ class Circuit(Definition):
             if any(name == p.name and p.kind != "private" for p in self.parameters):
                 raise CircuitError(f"output {name!r} of {self.name} has a public parameter's name")
             words = as_words(value)
+            trace.marks.published |= words._marks
             slots.append(Slot(name, words.width, words.shape))
             start = scope.allocate(STATEMENT, slots[-1].nbytes)
             kinds = {trace.stores[b].kind for b in trace.buffers_under(map_of(words._in(scope)))}

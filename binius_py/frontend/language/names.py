@@ -10,6 +10,8 @@ from itertools import dropwhile
 from types import CodeType
 from typing import NamedTuple
 
+from binius_py.frontend.tracing.callers import start_of
+
 _GLOBAL = ("LOAD_GLOBAL", "STORE_GLOBAL", "LOAD_NAME")
 _BEFORE_A_FUNCTION = ("PUSH_NULL", "EXTENDED_ARG", "LOAD_CLOSURE", "BUILD_TUPLE")
 
@@ -51,16 +53,11 @@ def _hints_functions(instructions: list[dis.Instruction]) -> dict[int, object]:
             after = dropwhile(lambda i: i.opname in _BEFORE_A_FUNCTION, instructions[at + 1 :])
             first = next(after)
             # A call or an attribute of it would start where it does, and end later.
-            spans = {i.positions for i in instructions if _start(i) == _start(first)}
-            if len(spans) == 1 and None not in _start(first) and _is_load(first):
+            spans = {i.positions for i in instructions if start_of(i) == start_of(first)}
+            if len(spans) == 1 and None not in start_of(first) and _is_load(first):
                 found[first.offset] = first.argval
     return found
 
 
 def _is_load(instruction: dis.Instruction) -> bool:
     return "LOAD_" in instruction.opname and instruction.opname != "LOAD_CLOSURE"
-
-
-def _start(instruction: dis.Instruction) -> tuple[int | None, int | None]:
-    positions = instruction.positions or dis.Positions()
-    return positions.lineno, positions.col_offset

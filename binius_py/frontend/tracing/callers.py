@@ -44,16 +44,25 @@ class Point(NamedTuple):
         name = _names(store)[0]
         return not name.startswith("_") and name not in _read_variables(self.code)
 
-    def bounds_loop(self) -> bool:
-        """Whether its value, or an item of it, is the stop in `for i in range(...)`."""
-        after = self._ahead(7)[1:]
-        names = [each.opname.replace("LOAD_SMALL_INT", "LOAD_CONST") for each in after]
-        if names[:1] == ["LOAD_CONST"] and names[1].startswith("BINARY_"):
-            subscript = names[1] == "BINARY_SUBSCR" or after[1].argrepr == "[]"
-            if subscript or after[1].argrepr in ("-", "//"):
-                after, names = after[2:], names[2:]
-        with_step = names[:3] == ["LOAD_CONST", "CALL", "GET_ITER"] and after[1].arg == 3
-        return "range" in self.code.co_names and (with_step or names[:2] == ["CALL", "GET_ITER"])
+    def ends_empty_range(self, value: int | tuple[int, ...]) -> bool:
+        """Whether a length of 0 in its value, a length or a shape, is the stop of a `range`."""
+        instructions, numbers = _disassemble(self.code)
+        at = numbers[self.offset] + 1
+        if isinstance(value, tuple):
+            index, subscript = (*instructions[at : at + 2], instructions[-1])[:2]
+            if not (_is_int(index) and _operator(subscript) == "[]"):
+                return False
+            value, at = dict(enumerate(value * 2, -len(value))).get(index.argval, 1), at + 2
+        starts = [at]
+        if instructions[at].opname in ("STORE_FAST", "STORE_DEREF"):
+            name = instructions[at].argval
+            uses = [i for i, each in enumerate(instructions) if each.argval == name and i != at]
+            # Code that tests the variable, or sets it again, may be handling the case.
+            near = [each.opname for i in uses for each in instructions[i : i + 4]]
+            tested = any("JUMP_" in opname and "IF" in opname for opname in near)
+            stored = any(instructions[i].opname.startswith("STORE") for i in uses)
+            starts = [] if tested or stored else [i + 1 for i in uses]
+        return not value and any(_is_stop(instructions, start) for start in starts)
 
 
 def caller() -> Point | None:
@@ -69,6 +78,33 @@ def direct_caller() -> Point | None:
     frame = sys._getframe(2)
     inside = frame.f_code.co_filename.startswith(_PACKAGE)
     return None if inside else Point(frame.f_code, frame.f_lasti)
+
+
+def _is_stop(instructions: list[dis.Instruction], at: int) -> bool:
+    """Whether the code from here on passes the last value, or less, as the stop of `range`."""
+    if _is_int(instructions[at]) and _operator(instructions[at + 1]) in ("-", "//", "*"):
+        at += 2
+    with_step = _is_int(instructions[at])
+    call = instructions[at + with_step]
+    if call.opname != "CALL" or with_step != (call.arg == 3):
+        return False
+    return any(each.argval == "range" and start_of(each) == start_of(call) for each in instructions)
+
+
+def start_of(instruction: dis.Instruction) -> tuple[int | None, int | None]:
+    """The line and column where its expression starts. A call starts with what it calls."""
+    positions = instruction.positions or dis.Positions()
+    return positions.lineno, positions.col_offset
+
+
+def _is_int(instruction: dis.Instruction) -> bool:
+    return (
+        instruction.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and type(instruction.argval) is int
+    )
+
+
+def _operator(instruction: dis.Instruction) -> str:
+    return "[]" if instruction.opname == "BINARY_SUBSCR" else instruction.argrepr
 
 
 @lru_cache(maxsize=1024)

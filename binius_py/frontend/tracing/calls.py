@@ -14,7 +14,6 @@ from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses, map_of, row_major, view
 from binius_py.frontend.linking.maps import Shape, Strided, Whole
 from binius_py.frontend.tracing.host import HostFunction
-from binius_py.frontend.tracing.marks import HintResult
 from binius_py.frontend.tracing.routines import Gate, Pinout, Routine, built_in
 from binius_py.frontend.tracing.scopes import Scope
 from binius_py.frontend.tracing.sites import locate
@@ -77,8 +76,11 @@ class CircuitScope(Scope):
 
     def hint(self, function: HostFunction, arguments: list[Any]) -> list[tuple[Addresses, int]]:
         results = enumerate(self._ask(function, arguments, ()))
-        new = self.trace.marks.new
-        return [(data, new(HintResult.of(function, i) if data.size else 0)) for i, data in results]
+        new = self.trace.marks.new_hint
+        return [(data, new(function, i, data)) for i, data in results]
+
+    def narrow(self, marks: int, data: Addresses) -> int:
+        return self.trace.marks.narrow(marks, data)
 
     @contextmanager
     def discarding(self) -> Iterator[None]:

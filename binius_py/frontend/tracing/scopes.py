@@ -31,7 +31,7 @@ class Scope:
     parent: "Scope | None" = None  # whose words this scope can read
     node_limit = limits.NODES
     free_marks = 0  # of the inputs whose shapes the annotations leave free
-    iteration: Any = None  # the last Python loop over words to be set up
+    iteration: Any = None  # a weak reference to the last Python loop over words to be set up
     mistake: CircuitError | None = None  # found where it could not be raised
 
     def __reduce__(self) -> str:
@@ -62,6 +62,10 @@ class Scope:
     def hint(self, function: HostFunction, arguments: list[Data]) -> list[tuple[Data, int]]:
         """Each result, and its mark."""
         raise self._outside()
+
+    def narrow(self, marks: int, data: Data) -> int:
+        """The marks of some words, picked from an array that has these."""
+        return marks
 
     def discarding(self) -> AbstractContextManager[None]:
         """Forgets the assertions and hints made meanwhile."""
