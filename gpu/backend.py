@@ -43,7 +43,7 @@ class GpuBackend:
         self.and_rounds = partial(zerocheck.and_rounds, host)
         self.product_rounds = partial(products.product_rounds, host)
         self.port_values = partial(ports.port_values, host)
-        self.port_weights = partial(ports.port_weights, host)
+        self.port_rounds = partial(ports.port_rounds, host)
         self.gather = partial(ports.gather, host)
         self.leaves = partial(trees.leaves, host)
         self.next_layer = partial(trees.next_layer, host)

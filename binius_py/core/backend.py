@@ -104,8 +104,12 @@ class Backend(Protocol):
         combined with `coefficients`; stacked to `ports.size` elements.
         """
 
-    def port_weights(self, terms: Sequence[tuple[Ends, Elements]]) -> Array:
-        """`ends.size` zeros, with each term's u[number] added at the place of each of its rows."""
+    def port_rounds(self, terms: Sequence[tuple[Ends, Elements]], values: Array) -> Rounds[int]:
+        """The rounds for Σ weights·values, over at least one place. A place's weight is the sum of
+        each term's u[number] over its rows there.
+
+        Returns the extension of the weights at the challenges. `values` may be overwritten.
+        """
 
     def gather(self, ends: Ends, values: Array) -> Array:
         """values[place] at each number. Every number under `ends.count` has one row, in a chip."""

@@ -9,6 +9,7 @@ from binius_py.cpu.commit import blake3, encoding
 from binius_py.cpu.sumcheck import (
     columns,
     grid,
+    port_rounds,
     ports,
     products,
     trees,
@@ -32,7 +33,7 @@ class CpuBackend(CpuArithmetic):
     grid_rounds = staticmethod(grid.grid_rounds)
     and_rounds = staticmethod(zerocheck.and_rounds)
     port_values = staticmethod(ports.port_values)
-    port_weights = staticmethod(ports.port_weights)
+    port_rounds = staticmethod(port_rounds.port_rounds)
     gather = staticmethod(ports.gather)
     leaves, next_layer = staticmethod(trees.leaves), staticmethod(trees.next_layer)
     fold_columns = staticmethod(columns.fold_columns)

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binius_py.core.backend import Array, Host
+from binius_py.core.backend import Array, Host, Rounds
 from binius_py.core.caching import weak_cache
-from binius_py.core.field import Elements, Indices
+from binius_py.core.field import Elements, Indices, ceil_log2, to_int
 from binius_py.core.ports import Ends, Ports
 from binius_py.core.runs import Runs
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module, blocks_for
 from binius_py.gpu.runtime.sums import suits_host
+from binius_py.gpu.sumcheck.products import product_rounds
 
 MODULE = Module.from_file("sumcheck/ports.cu")
 _THREADS = 256
@@ -43,10 +44,20 @@ def port_values(
     return out
 
 
-def port_weights(host: Host, terms: Sequence[tuple[Ends, Elements]]) -> Array:
-    size = terms[0][0].size
-    if not size or suits_host(max(size, *(ends.count for ends, _ in terms))):
-        return host.port_weights(terms)
+def port_rounds(host: Host, terms: Sequence[tuple[Ends, Elements]], values: Array) -> Rounds[int]:
+    size = len(values)
+    if suits_host(max(size, *(ends.count for ends, _ in terms))):
+        return host.port_rounds(terms, memory.download(values))
+    weights = _port_weights(terms, size)
+    return _first_factor(product_rounds(host, weights[:, None], values[:, None], ceil_log2(size)))
+
+
+def _first_factor(rounds: Rounds[tuple[Array, Array]]) -> Rounds[int]:
+    factor, _ = yield from rounds
+    return to_int(memory.download(factor))
+
+
+def _port_weights(terms: Sequence[tuple[Ends, Elements]], size: int) -> Array:
     out = memory.zeros((size, 2))
     for ends, u in terms:
         low = (len(u) + 1) // 2

@@ -30,7 +30,7 @@ def scaled(u: Elements, scale: int) -> Elements:
 
 
 def weight_at(host: Arithmetic, ends: Ends, u: Elements, point: Point) -> int:
-    """Σ u[number]·eq(point)[place] over the ends in chips: the extension of `port_weights`."""
+    """Σ u[number]·eq(point)[place] over the ends in chips, which `port_rounds` returns."""
     return host.sum_places(ends, u, eq(point))
 
 

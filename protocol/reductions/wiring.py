@@ -80,11 +80,7 @@ class Wiring:
 
     def rounds(self, backend: "Backend", claim: PortClaim, values: Array) -> "Rounds[int]":
         """Returns the extension of the weights at the challenges."""
-        if not self.ports.size:
-            return _first_factor(backend, None)
-        weights, count = backend.port_weights(claim.terms), ceil_log2(self.ports.size)
-        rounds = backend.product_rounds(weights[:, None], values[:, None], count)
-        return _first_factor(backend, rounds)
+        return backend.port_rounds(claim.terms, values) if self.ports.size else _no_rounds()
 
     def verify(self, masks: Masks, claim: PortClaim, exchange: Exchange) -> "RecordClaim":
         weight = 0
@@ -121,13 +117,9 @@ class RecordClaim:
         return [weights[start:stop] for start, stop in pairwise(found.bounds)]
 
 
-def _first_factor(
-    backend: "Backend", rounds: "Rounds[tuple[Array, Array]] | None"
-) -> "Rounds[int]":
-    if rounds is None:
-        return 0
-    factor, _ = yield from rounds
-    return field.to_int(backend.download(factor))
+def _no_rounds() -> "Rounds[int]":
+    yield from ()
+    return 0
 
 
 class _PortBytes(NamedTuple):

@@ -126,7 +126,7 @@ def test_port_values_equal_the_model(backend):
     np.testing.assert_array_equal(values, MODEL.port_values(ports, records, coefficients))
 
 
-def test_port_weights_equal_the_model(backend):
+def test_port_rounds_equal_the_model(backend):
     terms = [(random_ports(23).links, random_elements(seed, 8, 2)) for seed in (24, 25)]
-    weights = backend.download(backend.port_weights(terms))
-    np.testing.assert_array_equal(weights, MODEL.port_weights(terms))
+    values = random_elements(26, terms[0][0].size)
+    assert play(backend.port_rounds(terms, values.copy())) == play(MODEL.port_rounds(terms, values))

@@ -23,7 +23,7 @@ def outcome(backend, name, *args):
     result, messages = getattr(backend, name)(*args), []
     if name.endswith("rounds"):
         messages, result = play(result)
-    if name == "and_rounds":
+    if name in ("and_rounds", "port_rounds"):
         return messages, result
     arrays = map(backend.download, result if isinstance(result, tuple) else (result,))
     return messages, [(array.shape, blake3(array.tobytes()).hexdigest()) for array in arrays]
@@ -100,7 +100,7 @@ def test_port_operations(rows):
     records = [rng.integers(256, size=size, dtype=np.uint8) for size in (64 * rows, 48 * 100)]
     assert_equal_on_both("port_values", ports, records, random_elements(2, 2))
     u = random_elements(3, ceil_log2(ports.links.count), 2)
-    assert_equal_on_both("port_weights", ports.links, u)
+    assert_equal_on_both("port_rounds", [(ports.links, u)], random_elements(4, ports.size))
 
 
 @pytest.mark.parametrize(("rows", "length"), [(1, 4097), (300, 33), (49, 100_003)])

@@ -182,13 +182,15 @@ class ModelBackend:
             for record in self.table_records(layout, layout.tables[port.table], records)
         )
 
-    def port_weights(self, terms):
+    def port_rounds(self, terms, values):
         weights = [0] * terms[0][0].size
         for ends, u in terms:
             for runs in ends.places:
                 for number, place in spans.unrolled(runs):
                     weights[place] ^= spans.entry(u, number)
-        return array(weights)
+        rounds = (len(values) - 1).bit_length()
+        bound, _ = yield from self.product_rounds(array(weights, -1, 1), values[:, None], rounds)
+        return ints(bound)[0]
 
     def gather(self, ends, values):
         rows = sorted(row for runs in ends.places for row in spans.unrolled(runs))

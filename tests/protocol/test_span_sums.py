@@ -16,8 +16,10 @@ from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports, end_to_end
 from binius_py.core.rows import Lattice, RowList
 from binius_py.core.system import CONSTANTS, COUNTER, FIRST_CHIP, STATEMENT, Span
+from binius_py.cpu.sumcheck import port_rounds
 from binius_py.cpu.sumcheck import span_sums as kernels
 from binius_py.protocol.reductions import span_sums
+from tests.backends.rounds import play
 from tests.core.lattices import STRIDES, Streamed, any_rows, lattices
 from tests.model import field, spans
 from tests.model.field import array, ints, mul, random_elements, total
@@ -103,13 +105,27 @@ def test_the_public_sum_equals_the_listed_sum(rows_per_carry, each):
         assert public_sum(each) == spans.public_sum(end_to_end(each), u, BUFFERS, COEFFICIENTS)
 
 
-@given(st.lists(chip_spans, min_size=1, max_size=3))
-def test_the_provers_weights_equal_the_listed_ones(each):
+@pytest.mark.parametrize("stride", [1, -1, 3, -3])
+def test_a_run_is_cut_exactly_at_the_edges_of_tables(stride):
+    for start in range(3):
+        rows = Lattice(start if stride > 0 else 477 - start, ((476 // abs(stride), stride),))
+        each = [Span(FIRST_CHIP, rows, np.arange(1)), Span(FIRST_CHIP, rows, np.arange(2))]
+        ports, ends, _ = located(LAYOUT, each)
+        found = [row for runs in ends.places for row in spans.unrolled(runs)]
+        assert sorted(found) == list(spans.places(ports, end_to_end(each)))
+
+
+@given(st.lists(chip_spans, min_size=1, max_size=3), st.sampled_from([8, 1 << 16]))
+def test_the_provers_rounds_are_those_of_the_listed_weights(each, grain):
     ports, ends, u = located(LAYOUT, each)
     expected = [0] * ports.size
     for number, place in spans.places(ports, end_to_end(each)):
         expected[place] ^= u_entries(len(u))[number]
-    np.testing.assert_array_equal(HOST.port_weights([(ends, u)]), array(expected))
+    values, rounds = random_elements(9, ports.size, 1), ceil_log2(ports.size)
+    messages, (weight, _) = play(HOST.product_rounds(array(expected, -1, 1), values.copy(), rounds))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(port_rounds, "GRAIN", grain)
+        assert play(HOST.port_rounds([(ends, u)], values[:, 0])) == (messages, ints(weight)[0])
 
 
 @pytest.mark.parametrize(

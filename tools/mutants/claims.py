@@ -8,6 +8,7 @@ TESTS = (
     "tests/soundness/test_statements_and_keys.py",
     "tests/scale/test_bundle.py",
     "tests/files/test_key.py",
+    "tests/core/test_validation.py",
     "tests/files/test_shapes.py",
     "tests/api/test_proving.py",
 )

@@ -1,4 +1,4 @@
-"""The two sides of the wiring sumcheck: the ports' values, and their weights."""
+"""The ports' values: all of them, and those of numbered rows."""
 
 from collections.abc import Sequence
 
@@ -15,18 +15,11 @@ from binius_py.cpu.runtime.simd import (
     U8,
     Elems,
     Index,
-    Vec,
     copy_bytes,
-    factor,
     least,
-    load,
-    mul_by,
-    shuffle,
-    store,
     store_first,
 )
 from binius_py.cpu.runtime.threads import parallel_for
-from binius_py.cpu.sumcheck.halves import halves_of, lower_entries, rows_at, stretch, upper_entry
 from binius_py.cpu.sumcheck.port_bytes import combined
 
 _GRAIN_BYTES = 1 << 17
@@ -85,34 +78,3 @@ def _gather(out: Elems, values: Elems, runs: I64, count: int, listed: I64) -> No
         else:
             for i in range(run[1]):
                 own[i] = values[listed[start + i] if stride == LISTED else start + stride * i]
-
-
-def port_weights(terms: Sequence[tuple[Ends, Elements]]) -> Elements:
-    out = memory.elements(terms[0][0].size)
-    out.fill(0)
-    for ends, u in terms:
-        halves = halves_of(u)
-        for table, listed in ends.places:
-            _scatter(out, table, len(table), listed, halves.low, halves.tables)
-    return out
-
-
-@unrolled
-def _add_lanes(out: Elems, places: Sequence[Index], weights: Vec) -> None:
-    for k, place in enumerate(places):
-        out[place] ^= shuffle(weights, weights, [k] * LANES, 128)
-
-
-@kernel
-def _scatter(out: Elems, runs: I64, count: int, listed: I64, low: int, tables: Elems) -> None:
-    for index in range(count):
-        run, i = runs + FIELDS * index, 0
-        while i < run[1]:
-            stop, upper = stretch(run, i, low), factor(upper_entry(tables, low, run[0] + i))
-            for k in range(i, stop, LANES):
-                weights = mul_by(lower_entries(tables, low, run[0] + k, stop - k), upper)
-                if run[3] == 1 and k + LANES <= stop:
-                    store(out, run[2] + k, load(out, run[2] + k) ^ weights)
-                else:
-                    _add_lanes(out, rows_at(run, listed, k, stop), weights)
-            i = stop
