@@ -13,7 +13,7 @@ from typing import NamedTuple
 from binius_py.frontend.tracing.callers import start_of
 
 _GLOBAL = ("LOAD_GLOBAL", "STORE_GLOBAL", "LOAD_NAME")
-_BEFORE_A_FUNCTION = ("PUSH_NULL", "EXTENDED_ARG", "LOAD_CLOSURE", "BUILD_TUPLE")
+_BEFORE_A_FUNCTION = ("PUSH_NULL", "EXTENDED_ARG", "BUILD_TUPLE")
 
 
 class Names(NamedTuple):
@@ -26,9 +26,9 @@ class Names(NamedTuple):
 @lru_cache(maxsize=4096)
 def names_in(code: CodeType) -> Names:
     """What the code names, with the functions that are defined inside it."""
-    instructions = list(dis.get_instructions(code))
+    instructions = [i for i in dis.get_instructions(code) if not _passes_a_cell(i, code)]
     hinted = _hints_functions(instructions)
-    loads = [i.argval for i in instructions if _is_load(i) and i.offset not in hinted]
+    loads = [i.argval for i in instructions if "LOAD_" in i.opname and i.offset not in hinted]
     read = {name for load in loads for name in (load if type(load) is tuple else [load])}
     own = Names(
         frozenset(i.argval for i in instructions if i.opname in _GLOBAL),
@@ -54,10 +54,12 @@ def _hints_functions(instructions: list[dis.Instruction]) -> dict[int, object]:
             first = next(after)
             # A call or an attribute of it would start where it does, and end later.
             spans = {i.positions for i in instructions if start_of(i) == start_of(first)}
-            if len(spans) == 1 and None not in start_of(first) and _is_load(first):
+            if len(spans) == 1 and None not in start_of(first) and "LOAD_" in first.opname:
                 found[first.offset] = first.argval
     return found
 
 
-def _is_load(instruction: dis.Instruction) -> bool:
-    return "LOAD_" in instruction.opname and instruction.opname != "LOAD_CLOSURE"
+def _passes_a_cell(instruction: dis.Instruction, code: CodeType) -> bool:
+    """Making a closure reads none of its variables."""
+    loads = instruction.opname.startswith(("LOAD_CLOSURE", "LOAD_FAST"))
+    return loads and instruction.argval in code.co_cellvars + code.co_freevars
