@@ -7,9 +7,9 @@ import numpy as np
 
 import binius_py as bn
 from binius_py.backends import get_host
-from binius_py.core.chip import byte_size
 from binius_py.core.program import FailedAssertion
-from binius_py.core.system import FIRST_CHIP, STATEMENT
+from binius_py.core.system import STATEMENT
+from tests.soundness.compiled import assert_links_enforce_copies, constant_bytes
 
 
 def numpy_type(width):
@@ -45,7 +45,12 @@ def run(circuit, show_values=False, **inputs):
     except FailedAssertion as failure:
         raise compiled.explain(failure, show_values) from None
     for link in compiled.system.links:
-        left, right = (memory[s.buffer][places(program, s)] for s in (link.left, link.right))
+        left, right = (
+            memory[span.buffer][places(program, span)]
+            if span.buffer >= STATEMENT
+            else constant_bytes(span, compiled.system.constants)
+            for span in (link.left, link.right)
+        )
         assert np.array_equal(left, right)
     outputs, at = {}, len(public)
     for slot in interface.outputs:
@@ -93,7 +98,7 @@ def evaluate(function, *arrays):
     """The function's results on private arrays, once its links are known to be complete."""
     inputs = {f"x{i}": np.asarray(array) for i, array in enumerate(arrays)}
     circuit = circuit_of(function, **{name: word_type(x) for name, x in inputs.items()})
-    check_links(compile_for(circuit, **inputs))
+    assert_links_enforce_copies(compile_for(circuit, **inputs))
     return list(run(circuit, **inputs).values())
 
 
@@ -101,40 +106,3 @@ def assert_same(found, expected):
     expected = expected if isinstance(expected, tuple | list) else [expected]
     for ours, theirs in zip(found, expected, strict=True):
         np.testing.assert_array_equal(ours, theirs, strict=True)
-
-
-def check_links(compiled):
-    """Two bytes that the verifier knows are tied by links just if copies make them equal."""
-    system, program = compiled.system, compiled.program
-    starts = np.cumsum([0] + [buffer.rows * buffer.stride for buffer in program.buffers])
-    known = starts[FIRST_CHIP + len(system.chips)]
-
-    def pairs(spans):
-        ends = [[(starts[s.buffer] + places(program, s)).ravel() for s in pair] for pair in spans]
-        return np.concatenate([np.empty((2, 0), int), *ends], axis=1)
-
-    copies = pairs((copy.target, copy.source) for copy in program.copies)
-    links = pairs((link.left, link.right) for link in system.links)
-    assert all(link.left.buffer >= FIRST_CHIP for link in system.links)
-    assert (links < known).all()
-    assert np.array_equal(components(copies, starts[-1])[:known], components(links, known))
-
-    # Every output of the circuit, and every input word of a chip, is copied to exactly once.
-    fed = np.zeros(known, int)
-    fed[starts[2] - sum(slot.nbytes for slot in system.interface.outputs) : starts[2]] = 1
-    for number, chip in enumerate(system.chips, FIRST_CHIP):
-        records = fed[starts[number] : starts[number + 1]].reshape(-1, chip.record_size)
-        for word, at in zip(chip.inputs, chip.record_offsets, strict=False):
-            records[:, at : at + byte_size(chip.nodes[word].width)] = 1
-    assert np.array_equal(np.bincount(copies[0], minlength=known)[:known], fed)
-
-
-def components(pairs, size):
-    """The least member of each point's component."""
-    labels = np.arange(size)
-    while not np.array_equal(*labels[pairs]):
-        ends = labels[pairs]
-        np.minimum.at(labels, ends.max(axis=0), ends.min(axis=0))
-        while not np.array_equal(labels[labels], labels):
-            labels = labels[labels]
-    return labels

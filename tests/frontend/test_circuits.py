@@ -17,13 +17,13 @@ from binius_py.core.definition import Parameter
 from binius_py.core.system import Slot
 from tests.frontend.harness import (
     assert_same,
-    check_links,
     circuit_of,
     compile_for,
     evaluate,
     in_chip,
     run,
 )
+from tests.soundness.compiled import assert_links_enforce_copies
 
 
 @bn.chip
@@ -77,7 +77,7 @@ def test_outputs_that_no_chip_computes_are_linked_all_the_same(layouts):
         return {"x": x, "again": x, "public": p, "k": bn.u8(9), "hint": guess, "c": c, "all": mixed}
 
     x, p = np.array([[1, 2, 3], [4, 5, 6]], np.uint8)
-    check_links(compile_for(passes, x=x, p=p, c=True))
+    assert_links_enforce_copies(compile_for(passes, x=x, p=p, c=True))
     expected = [x, x, p, np.uint8(9), x, np.True_, np.concatenate([x + p, x, p, x, [np.uint8(7)]])]
     assert_same(run(passes, x=x, p=p, c=True).values(), expected)
 
@@ -106,7 +106,7 @@ def test_irregular_wiring_needs_few_links():
     order = np.random.default_rng(0).permutation(40_000)
     circuit = circuit_of(lambda x: (y := ~x)[order] + y, x=bn.u32)
     compiled = circuit.compile({"x": (40_000,)}, {})
-    check_links(compiled)
+    assert_links_enforce_copies(compiled)
     assert len(compiled.system.links) < 50
 
 
@@ -140,7 +140,7 @@ def hashes(m: bn.Private[bn.u8]):
 
 def test_a_message_that_two_hashes_read_is_tied_to_itself():
     message = np.random.default_rng(0).integers(256, size=(3, 2500), dtype=np.uint8)
-    check_links(compile_for(hashes, m=message))
+    assert_links_enforce_copies(compile_for(hashes, m=message))
     assert bytes(run(hashes, m=message)["sha256"][2]) == hashlib.sha256(message[2]).digest()
 
 

@@ -1,5 +1,6 @@
 """Attacks on circuits that the frontend has compiled."""
 
+import copy
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from binius_py.api.job import Job
 from binius_py.backends import get_host
 from binius_py.core.chip import Chip, byte_size
-from binius_py.core.system import FIRST_CHIP, STATEMENT
+from binius_py.core.system import CONSTANTS, COUNTER, FIRST_CHIP, STATEMENT
 
 
 def evaluate_unchecked(circuit, inputs):
@@ -19,7 +20,8 @@ def evaluate_unchecked(circuit, inputs):
         else buffer
         for buffer in job.compiled.program.buffers
     )
-    unchecked = replace(job.compiled, program=replace(job.compiled.program, buffers=buffers))
+    unchecked = copy.copy(job.compiled)
+    unchecked.program = replace(job.compiled.program, buffers=buffers)
     statement, records = Job(unchecked, job.arrays).evaluate(get_host(), show_values=False)
     return job.compiled.system, statement, records
 
@@ -32,43 +34,57 @@ def input_bytes(chip):
     ]
 
 
-def assert_links_enforce_copies(compiled):
-    """Whatever the witness generator copies into a proved row or an output, links must force.
+def constant_bytes(span, constants):
+    """The values of a span in the constants or the counter."""
+    rows = span.rows.listed()
+    if span.buffer == COUNTER:
+        return rows[:, None] >> 8 * span.offsets & 255
+    return np.frombuffer(constants, np.uint8)[np.add.outer(rows, span.offsets)]
 
-    A secret byte is in no link, so all the copies of one must be linked to each other.
+
+def components(pairs, size):
+    """The least member of each point's component."""
+    labels = np.arange(size)
+    while not np.array_equal(*labels[pairs]):
+        ends = labels[pairs]
+        np.minimum.at(labels, ends.max(axis=0), ends.min(axis=0))
+        while not np.array_equal(labels[labels], labels):
+            labels = labels[labels]
+    return labels
+
+
+def assert_links_enforce_copies(compiled, system=None):
+    """Two bytes that the verifier knows are tied by links just if copies make them equal.
+
+    A secret byte is in no link, so all the copies of one must be linked to each other. Constants
+    are known by their values, since a system may lay them out as it likes.
     """
-    system, program = compiled.system, compiled.program
-    firsts = np.cumsum([0, *(buffer.rows * buffer.stride for buffer in program.buffers)])
-    first_secret = firsts[FIRST_CHIP + len(system.chips)]
+    system, program = system or compiled.system, compiled.program
+    firsts = np.cumsum([0, 256, *(buffer.rows * buffer.stride for buffer in program.buffers[1:])])
+    known = firsts[FIRST_CHIP + len(system.chips)]
 
-    def addresses(span):
+    def addresses(span, constants):
+        if span.buffer in (CONSTANTS, COUNTER):
+            return constant_bytes(span, constants).ravel()
         rows = firsts[span.buffer] + span.rows.listed() * program.buffers[span.buffer].stride
         return np.add.outer(rows, span.offsets).ravel()
 
-    def both(pairs):
-        return [
-            np.concatenate([firsts[:0], *(addresses(pair[i]) for pair in pairs)]) for i in (0, 1)
-        ]
+    def pairs(spans, constants):
+        ends = [[addresses(span, constants) for span in pair] for pair in spans]
+        return np.concatenate([np.empty((2, 0), int), *ends], axis=1)
 
-    # Each byte's label becomes the least address that links tie it to.
-    left, right = both([(link.left, link.right) for link in system.links])
-    labels = np.arange(firsts[-1])
-    while (labels[left] != labels[right]).any():
-        ends = labels[left], labels[right]
-        np.minimum.at(labels, np.maximum(*ends), np.minimum(*ends))
-        while (labels[labels] != labels).any():
-            labels = labels[labels]
+    copies = pairs(((each.target, each.source) for each in program.copies), program.constants)
+    links = pairs(((link.left, link.right) for link in system.links), system.constants)
+    assert all(link.left.buffer >= FIRST_CHIP for link in system.links)
+    assert (links < known).all()
+    copies = copies[:, copies[0] < known]
+    assert np.array_equal(components(copies, firsts[-1])[:known], components(links, known))
 
-    targets, sources = both([(copy.target, copy.source) for copy in program.copies])
-    targets, sources = targets[targets < first_secret], sources[targets < first_secret]
+    # Every output of the circuit, and every input word of a chip, is copied to exactly once.
     outputs = sum(slot.nbytes for slot in system.interface.outputs)
     needed = [np.arange(firsts[STATEMENT + 1] - outputs, firsts[STATEMENT + 1])]
     for number, (chip, rows) in enumerate(zip(system.chips, system.rows, strict=True), FIRST_CHIP):
         starts = firsts[number] + np.arange(rows) * chip.record_size
         needed.append(np.add.outer(starts, input_bytes(chip)).ravel())
-    assert np.array_equal(np.sort(targets), np.concatenate(needed))
-
-    secret = sources >= first_secret
-    assert not (secret & (targets < firsts[FIRST_CHIP])).any()
-    labels[sources[secret]] = labels[targets[secret]]
-    assert np.array_equal(labels[targets], labels[sources])
+    assert np.array_equal(np.sort(copies[0]), np.concatenate(needed))
+    assert not ((copies[1] >= known) & (copies[0] < firsts[FIRST_CHIP])).any()

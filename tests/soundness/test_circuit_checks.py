@@ -195,4 +195,4 @@ def test_a_missing_link_is_noticed():
             compiled.system, links=tuple(link for link in links if link is not dropped)
         )
         with pytest.raises(AssertionError):
-            assert_links_enforce_copies(replace(compiled, system=system))
+            assert_links_enforce_copies(compiled, system)

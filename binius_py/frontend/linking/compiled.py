@@ -1,72 +1,103 @@
 """A traced circuit as the protocol and the backends take it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 
 import numpy as np
 
 from binius_py.core.chip import Chip, byte_size
-from binius_py.core.errors import Unsatisfied
+from binius_py.core.errors import OutOfMemory, Unsatisfied
 from binius_py.core.field import Indices
 from binius_py.core.program import Buffer, Copy, FailedAssertion, Program
-from binius_py.core.rows import RowList
-from binius_py.core.system import CONSTANTS, STATEMENT, Interface, Link, Span, System
-from binius_py.frontend.linking import wiring
+from binius_py.core.system import CONSTANTS, COUNTER, STATEMENT, Interface, Link, Span, System
+from binius_py.frontend.linking.linker import Linker
+from binius_py.frontend.linking.pairs import copied_pairs
+from binius_py.frontend.linking.transfers import Pairs
+from binius_py.frontend.linking.v1 import FirstLinker
 from binius_py.frontend.tracing.host import decode
 from binius_py.frontend.tracing.routines import Routine
 from binius_py.frontend.tracing.sites import describe
-from binius_py.frontend.tracing.trace import Call, Kind, Recording, Trace, unroll
+from binius_py.frontend.tracing.trace import Kind, Recording, Trace, unroll
+
+PROVED_VERSION = 1
+"""The format whose system the prover takes."""
 
 
-@dataclass(frozen=True, eq=False)
 class Compiled:
-    system: System
-    program: Program
-    private_buffers: dict[str, int]
-    _calls: list[Call]
-    _call_of_step: Indices
+    """Each system, and the program, is linked when it is first asked for."""
 
-    @classmethod
-    def of(
-        cls, trace: Trace, recording: Recording, interface: Interface, private: dict[str, int]
-    ) -> "Compiled":
-        copies = wiring.copies_of(trace, recording.all_wires())
-        links = wiring.links_of(trace, copies)
-        used = [b for b, store in enumerate(trace.stores) if store.size or b in private.values()]
-        proved = [b for b in used if trace.stores[b].kind is Kind.PROVED]
-        others = [b for b in used if trace.stores[b].kind in (Kind.SECRET, Kind.UNPROVED)]
-        order = [CONSTANTS, STATEMENT, *proved, *others]
-        numbers = np.full(len(trace.stores), -1)
-        numbers[order] = range(len(order))
+    def __init__(
+        self, trace: Trace, recording: Recording, interface: Interface, private: dict[str, int]
+    ) -> None:
+        stores = trace.stores
+        used = [b for b, store in enumerate(stores) if store.size or b in private.values()]
+        proved = [b for b in used if stores[b].kind is Kind.PROVED]
+        others = [b for b in used if stores[b].kind in (Kind.SECRET, Kind.UNPROVED)]
+        self._order = [CONSTANTS, STATEMENT, *proved, *others]
+        self._numbers = {b: number for number, b in enumerate(self._order)} | {COUNTER: COUNTER}
+        self._proved = [stores[b] for b in proved]
+        self._traced = stores, list(recording.all_wires()), trace.constants
+        self._steps, self._calls = recording.steps, trace.calls
+        self._systems: dict[int, System] = {}
+        self.interface = interface
+        self.private_buffers = {name: self._numbers[buffer] for name, buffer in private.items()}
 
-        def spans(t: wiring.Transfer) -> tuple[Span, Span]:
-            target, source = numbers[[t.target, t.source]].tolist()
-            rows, starts = RowList(t.rows), RowList(t.starts)
-            return Span(target, rows, t.columns), Span(source, starts, t.offsets)
+    @property
+    def system(self) -> System:
+        return self.system_in(PROVED_VERSION)
 
-        stores = [trace.stores[b] for b in order]
-        buffers = tuple(Buffer(s.size // s.stride, s.stride, s.op) for s in stores)
-        tables = buffers[2 : 2 + len(proved)]
-        constants, steps = bytes(trace.constants), unroll(recording.steps)
+    def system_in(self, version: int) -> System:
+        """As that version of the format links it. The chips and their rows are the same in all."""
+        if version not in self._systems:
+            with _linking():
+                linker = FirstLinker(*self._traced) if version == 1 else self._linker
+                pairs, constants = linker.links()
+            system = System(
+                self.interface,
+                tuple(store.op for store in self._proved if isinstance(store.op, Chip)),
+                tuple(store.size // store.stride for store in self._proved),
+                tuple(Link(*self._spans(each)) for each in pairs),
+                constants,
+            )
+            self._systems.setdefault(version, system)
+        return self._systems[version]
+
+    @cached_property
+    def program(self) -> Program:
+        with _linking():
+            linker = self._linker
+            copies = tuple(
+                Copy(*self._spans(each)) for t in linker.copies for each in copied_pairs(t)
+            )
+            schedule = np.ascontiguousarray(self._unrolled()[:, :3])
+        stores = (linker.stores[b] for b in self._order[1:])
+        buffers = (Buffer(s.size // s.stride, s.stride, s.op) for s in stores)
+        constants = bytes(linker.pool.data)
+        return Program((Buffer(len(constants)), *buffers), copies, schedule, constants)
+
+    @cached_property
+    def _linker(self) -> Linker:
+        return Linker(*self._traced)
+
+    def _spans(self, pairs: Pairs) -> tuple[Span, Span]:
+        t, rows, starts = pairs
+        target, source = self._numbers[t.target], self._numbers[t.source]
+        return Span(target, rows, t.columns), Span(source, starts, t.offsets)
+
+    def _unrolled(self) -> Indices:
+        numbers, steps = np.zeros(max(self._order) + 1, np.int64), unroll(self._steps)
+        numbers[self._order] = range(len(self._order))
         steps[:, 0] = numbers[steps[:, 0]]
-        system = System(
-            interface,
-            tuple(table.op for table in tables if isinstance(table.op, Chip)),
-            tuple(table.rows for table in tables),
-            tuple(Link(*spans(link)) for link in links),
-            constants,
-        )
-        schedule = np.ascontiguousarray(steps[:, :3])
-        program = Program(buffers, tuple(Copy(*spans(c)) for c in copies), schedule, constants)
-        inputs = {name: int(numbers[buffer]) for name, buffer in private.items()}
-        return cls(system, program, inputs, trace.calls, steps[:, 3].copy())
+        return steps
 
     def explain(self, failure: FailedAssertion, show_values: bool = False) -> Unsatisfied:
         """Where the assertion is in the user's code. The row's values are shown only on request."""
-        buffers, starts, stops = self.program.schedule.T
+        buffers, starts, stops, calls = self._unrolled().T
         hit = (buffers == failure.buffer) & (starts <= failure.row) & (failure.row < stops)
         step = int(hit.argmax())
-        routine, site, batch, lanes = self._calls[self._call_of_step[step]]
-        rounds = np.flatnonzero(self._call_of_step == self._call_of_step[step])
+        routine, site, batch, lanes = self._calls[calls[step]]
+        rounds = np.flatnonzero(calls == calls[step])
         assertion = routine.sites[failure.assertion]
         lane = failure.assertion * lanes // len(routine.sites)
 
@@ -81,6 +112,14 @@ class Compiled:
         if show_values:
             text += "".join(_values(routine, failure.record, lane if lanes > 1 else None))
         return Unsatisfied(text)
+
+
+@contextmanager
+def _linking() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise OutOfMemory("there is not enough memory to link the circuit at this size") from None
 
 
 def _values(routine: Routine, record: bytes, lane: int | None) -> list[str]:

@@ -7,11 +7,11 @@ buffers, which are told what they stand for once the body is known.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses, map_of, view
-from binius_py.frontend.linking.maps import BUFFER_SHIFT, POSITION_MASK, Growth, Listed, Repeated
+from binius_py.frontend.linking.carries import Chains, Passed
+from binius_py.frontend.linking.maps import Strided, Whole
+from binius_py.frontend.linking.repetition import Growth, Repeated
 from binius_py.frontend.tracing.calls import CircuitScope
 from binius_py.frontend.tracing.trace import Loop, Trace
 
@@ -55,7 +55,9 @@ def replicate(
     for buffer, data in zip(buffers, histories + inputs, strict=True):
         trace.stores[buffer].alias = map_of(data)
     outer.recording.aliases += buffers
-    _shorten(trace, buffers[: len(carries)], scope.recording.aliases)
+    _shorten(
+        trace, dict(zip(buffers, carries, strict=False)), scope.recording.aliases, length, growth
+    )
     return results, [every_step(y) for y in ys]
 
 
@@ -66,7 +68,7 @@ def repeat(scope: CircuitScope, outer: CircuitScope, length: int) -> Growth:
     for buffer, (first, stop) in spans.items():
         outer.recording.first_sizes.setdefault(buffer, first)
         trace.grow(buffer, (length - 1) * (stop - first))
-    growth = Growth(spans)
+    growth = Growth.of(spans)
     if length:
         for wire in body.all_wires():
             targets, source = (Repeated(x, length, growth) for x in (wire.targets, wire.source))
@@ -81,26 +83,22 @@ def repeat(scope: CircuitScope, outer: CircuitScope, length: int) -> Growth:
     return growth
 
 
-def _shorten(trace: Trace, carries: list[int], inner: list[int]) -> None:
+def _shorten(
+    trace: Trace, carries: dict[int, Carry], inner: list[int], length: int, growth: Growth
+) -> None:
     """Resolves carries that pass on bytes of carries, as a shift register does.
 
-    Following such an alias could take as many hops as the scan has steps. Each round here halves
-    the hops that are left.
+    Following such an alias could take as many hops as the scan has steps.
     """
-    local = {*carries, *inner}
-    aliases = {b: alias for b in local if (alias := trace.stores[b].alias) is not None}
-    tables = {
-        buffer: aliases[buffer].listed()
-        for buffer in carries
-        if not trace.buffers_under(aliases[buffer]).isdisjoint(carries)
-    }
-    aliases |= {buffer: Listed(table) for buffer, table in tables.items()}
-    waiting = list(tables)
-    while waiting:
-        buffer = waiting.pop(0)
-        table, hops = tables[buffer], sorted(aliases[buffer].buffers() & local)
-        for hop in hops:
-            chosen = np.flatnonzero(table >> BUFFER_SHIFT == hop)
-            table[chosen] = aliases[hop].at(table[chosen] & POSITION_MASK)
-        trace.stores[buffer].alias = aliases[buffer]
-        waiting += [buffer] * bool(hops)
+    aliases = {b: alias for b in (*carries, *inner) if (alias := trace.stores[b].alias) is not None}
+    passed = {b: under for b in carries if (under := trace.buffers_under(aliases[b]) & {*carries})}
+    if not passed:
+        return
+    ends = {}
+    for buffer in sorted(set(passed).union(*passed.values())):
+        before, after = carries[buffer]
+        own = Strided(Whole(buffer), 0, (before.size,), (1,))
+        ends[buffer] = map_of(before), own if after is None else map_of(after)
+    chains = Chains(ends, {b: aliases[b] for b in inner}, length, growth)
+    for buffer in passed:
+        trace.stores[buffer].alias = Passed(chains, buffer)

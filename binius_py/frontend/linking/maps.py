@@ -2,7 +2,7 @@
 
 An address is a buffer's number, shifted left by BUFFER_SHIFT, plus a position in that buffer. A
 map takes flat indexes to addresses. `at` defines it, and `blocks` applies it to a whole
-block in time that follows the rows and not the bytes.
+block, in a time that follows only what is irregular in it.
 """
 
 import math
@@ -14,9 +14,9 @@ import numpy as np
 
 from binius_py.core import limits
 from binius_py.core.field import Indices
-from binius_py.frontend.linking.blocks import Block, factor, groups, remainder
+from binius_py.frontend.linking.blocks import BUFFER_SHIFT, Block, factor
+from binius_py.frontend.linking.grids import groups, remainder
 
-BUFFER_SHIFT = 40
 POSITION_MASK = (1 << BUFFER_SHIFT) - 1
 
 Shape = tuple[int, ...]
@@ -55,7 +55,7 @@ class Whole(AddressMap):
         return {self.buffer}
 
     def blocks(self, block: Block) -> Iterator[Block]:
-        yield block._replace(starts=self.at(block.starts))
+        yield block.shifted(self.buffer << BUFFER_SHIFT)
 
 
 class Listed(AddressMap):
@@ -106,12 +106,7 @@ class Strided(AddressMap):
         parts, period = [block], 1
         for length, _ in self.runs[:-1]:
             period *= length
-            edges = np.unique(period - block.offsets % period)
-            parts = [
-                piece
-                for part in parts
-                for piece in part.split(edges.searchsorted(remainder(part.starts, period), "right"))
-            ]
+            parts = [piece for part in parts for piece in part.split_carries(period)]
         for part in parts:
             yield from self.base.blocks(part.mapped(self._in_base))
 
@@ -146,55 +141,7 @@ class Joined(AddressMap):
     def blocks(self, block: Block) -> Iterator[Block]:
         # Rows move alike if no column passes the edge of a part between them.
         edges = np.unique((self.lefts[:, None] - block.offsets) % self.width)
-        for rows in block.split(edges.searchsorted(remainder(block.starts, self.width), "right")):
-            parts = self._part_of(rows.starts[0] + rows.offsets)
+        for rows in block.split(edges, self.width):
+            parts = self._part_of(rows.start + rows.offsets)
             for chosen in groups(parts):
                 yield from self.parts[parts[chosen][0]].blocks(rows.mapped(self._in_part, chosen))
-
-
-class Growth:
-    """What one step of a scan appends to each buffer: the bytes from `first` up to `stop`."""
-
-    def __init__(self, spans: dict[int, tuple[int, int]]) -> None:
-        edges = [(b << BUFFER_SHIFT) + end for b in sorted(spans) for end in spans[b]]
-        self._edges = np.array(edges, np.int64)
-        self._steps = np.zeros(len(edges) + 1, np.int64)
-        self._steps[1::2] = self._edges[1::2] - self._edges[::2]
-
-    def step(self, addresses: Indices) -> Indices:
-        """How far each address moves from one step to the next."""
-        return self._steps[self._edges.searchsorted(addresses, "right")]
-
-
-class Repeated(AddressMap):
-    """A map from the first step of a scan, and then its counterpart in each later step."""
-
-    def __init__(self, first: AddressMap, length: int, growth: Growth) -> None:
-        self.first, self.growth = first, growth
-        self.size, self.depth = length * first.size, first.depth + 1
-
-    def at(self, indexes: Indices) -> Indices:
-        steps = indexes // self.first.size
-        addresses = self.first.at(indexes - steps * self.first.size)
-        return addresses + steps * self.growth.step(addresses)
-
-    def buffers(self) -> set[int]:
-        return self.first.buffers()
-
-    def blocks(self, block: Block) -> Iterator[Block]:
-        steps = block.starts // self.first.size
-        starts = block.starts - steps * self.first.size
-        if starts.max() + block.offsets.max() >= self.first.size:
-            yield from factor(block, self.at)
-            return
-        numbered = Block(
-            np.arange(len(starts)), np.arange(len(block.offsets)), starts, block.offsets
-        )
-        for rows, columns, starts, offsets in self.first.blocks(numbered):
-            part = Block(block.rows[rows], block.columns[columns], starts, offsets)
-            step = self.growth.step(starts)
-            if np.array_equal(step, self.growth.step(starts + offsets.max())):
-                yield part._replace(starts=starts + steps[rows] * step)
-            else:  # a row holds bytes from before the scan and from its body
-                part = part._replace(starts=block.starts[rows], offsets=block.offsets[columns])
-                yield from factor(part, self.at)

@@ -4,7 +4,6 @@ Nothing here is as large as the circuit's data. Wires are lazy arrays of address
 that is past a limit is refused before anything is allocated for it.
 """
 
-import math
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -13,12 +12,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from binius_py.core import limits
-from binius_py.core.chip import RECORD_ALIGNMENT, Chip
+from binius_py.core.chip import Chip
 from binius_py.core.field import BITS, Indices
-from binius_py.core.system import CONSTANTS
 from binius_py.frontend.linking.maps import BUFFER_SHIFT, AddressMap, Listed, Shape
 from binius_py.frontend.tracing.host import HostFunction
 from binius_py.frontend.tracing.marks import Marks
+from binius_py.frontend.tracing.pool import Pool
 from binius_py.frontend.tracing.routines import Feed, Routine
 from binius_py.frontend.tracing.sites import Site
 
@@ -101,7 +100,7 @@ class Recording:
 class Trace:
     def __init__(self, limit_shift: int) -> None:
         self.stores = [Store(Kind.PUBLIC), Store(Kind.PUBLIC)]
-        self.constants = bytearray()
+        self.constants = Pool()
         self.calls: list[Call] = []
         self.node_limit = limits.NODES >> limit_shift
         self.marks = Marks()
@@ -109,7 +108,6 @@ class Trace:
         self._call_limit = limits.CALLS >> limit_shift
         self._numbers: dict[Hashable, int] = {}
         self._kept: dict[Hashable, Any] = {}
-        self._pooled: dict[bytes, int] = {}
         self._calls = self._rows = self._bits = self._secret_bytes = 0
 
     def kept(self, cached: Callable[..., T], *key: Hashable) -> T:
@@ -156,15 +154,6 @@ class Trace:
             limits.check(store.size, limits.PUBLIC_BYTES, "public bytes")
         else:
             limits.check(store.size, limits.ARRAY_BYTES, "bytes in all the steps of a scan")
-
-    def pool(self, data: bytes) -> int:
-        """Where the bytes are among the constants."""
-        if data not in self._pooled:
-            gap = -len(self.constants) % math.gcd(len(data), RECORD_ALIGNMENT)  # for wide copies
-            self.grow(CONSTANTS, gap + len(data))
-            self._pooled[data] = len(self.constants) + gap
-            self.constants += bytes(gap) + data
-        return self._pooled[data]
 
     def buffers_under(self, places: AddressMap) -> set[int]:
         """`places.buffers()`, and those that its aliases stand for."""

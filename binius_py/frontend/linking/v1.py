@@ -1,0 +1,148 @@
+"""Links as format 1 has them, which a version 1 fingerprint fixes to the last row.
+
+It joins any transfers whose rows agree, however irregular they are, and lists the rows of a link in
+order. That takes time for every row, but they are streamed, and what is kept is folded.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator
+from functools import reduce
+
+import numpy as np
+from blake3 import blake3
+
+from binius_py.core.field import Indices
+from binius_py.core.system import CONSTANTS
+from binius_py.frontend.linking import constants, ties
+from binius_py.frontend.linking.blocks import Block, chunk_rows, factor, refolded
+from binius_py.frontend.linking.cutting import between, in_chunks, in_order
+from binius_py.frontend.linking.grids import Grid, gather, size_of
+from binius_py.frontend.linking.linker import Linker, parallel
+from binius_py.frontend.linking.pairs import ordered_pairs
+from binius_py.frontend.linking.transfers import Pairs, Transfer
+
+
+class FirstLinker(Linker):
+    version = 1
+
+    def links(self) -> tuple[list[Pairs], bytes]:
+        return [ordered_pairs(link) for link in self.transfers()], bytes(self.pool.data)
+
+    def output(self, copy: Transfer) -> Transfer:
+        """A row of a chip may go to several places, so a middle coordinate keeps their order."""
+        link = super().output(copy)
+        return link.of([grid.mapped(lambda row, at: (row, at, at)) for grid in link.grids])
+
+    def one_after_another(self, parts: list[Transfer]) -> list[Grid]:
+        grids = list(parts[0].grids)
+        for part in parts[1:]:
+            if len(grids[0].points) == 2:
+                grids += part.grids
+            else:
+                gap = max(grid.extremes(1)[1] for grid in grids) + 1
+                grids += [grid.mapped(lambda a, b, c: (a, b + gap, c)) for grid in part.grids]  # noqa: B023
+        return [grid.sorted() for grid in gather(grids)]
+
+    def outline(self, t: Transfer) -> Hashable:
+        first, *others = t.grids
+        if not others and not first.axes:
+            return len(first.starts), int(first.points[0][0]), int(first.points[0][-1])
+        lows, highs = zip(*(grid.extremes(0) for grid in t.grids), strict=True)
+        return size_of(t.grids), min(lows), max(highs)
+
+    def signature(self, t: Transfer) -> Hashable:
+        rows, starts = blake3(), blake3()
+        origin = _first_start(t) if self.stores[t.source].stride == 1 else 0
+        for part in in_order(t.grids):
+            rows.update(part.points[0].tobytes())
+            if t.source != CONSTANTS:
+                starts.update((part.starts - origin).tobytes())
+        return rows.digest(), starts.digest()
+
+    def side_by_side(self, parts: list[Transfer]) -> Transfer:
+        firsts = [_first_start(part) for part in parts]
+        if parts[0].source != CONSTANTS or all(
+            (grid.starts - first == each[0].starts - firsts[0]).all()
+            for each in _in_step(parts)
+            for grid, first in zip(each, firsts, strict=True)
+        ):
+            return parallel(parts, firsts)
+        # Constants are laid out afresh, a line for each row.
+        data, grids = bytearray(), []
+        for each in _in_step(parts):
+            columns, lines = constants.lines_of(parts, [grid.starts for grid in each], self.pool)
+            grids += refolded(each[0].starting(len(data) + np.arange(len(lines)) * len(columns)))
+            data += lines.data
+        first = self.pool.place(memoryview(data))
+        grids = [grid.starting(grid.starts + first) for grid in grids]
+        return Transfer(parts[0].target, columns, CONSTANTS, np.arange(len(columns)), grids)
+
+    def tie(self, uses: list[Transfer]) -> Iterator[Transfer]:
+        """The anchor of a byte is its use at the highest address, among the rows that do not repeat
+        an earlier row of their transfer.
+        """
+        if not ties.contested(ties.layers_of(self.stores, uses)):
+            return
+        distinct = []
+        for use in uses:
+            firsts, repeats = _first_rows(use)
+            distinct.append(use.of(firsts))
+            if repeats:
+                yield Transfer(use.target, use.columns, use.target, use.columns, repeats)
+        highest = ties.layers_of(self.stores, distinct)
+        if ties.contested(highest):
+            lowest = ties.layers_of(self.stores, distinct, highest=False)
+            for use in distinct:
+                yield from ties.links_to(self.stores, use.target, _anchors(use, highest, lowest))
+
+
+def _first_start(t: Transfer) -> int:
+    if len(t.grids) == 1 and not t.grids[0].axes:
+        return int(t.grids[0].starts[0])
+    row = min(grid.extremes(0)[0] for grid in t.grids)
+    return int(next(in_order(between(t.grids, row, row + 1, 0)[0])).starts[0])
+
+
+def _in_step(parts: list[Transfer]) -> Iterator[tuple[Grid, ...]]:
+    return zip(*(in_chunks(in_order(part.grids), 1 << 14) for part in parts), strict=True)
+
+
+def _by_start(grids: list[Grid]) -> Iterator[Grid]:
+    swapped = [grid.mapped(lambda row, start: (start, row, row)) for grid in grids]
+    return (Grid((part.starts, part.points[0])) for part in in_order(swapped))
+
+
+def _first_rows(use: Transfer) -> tuple[list[Grid], list[Grid]]:
+    """The first row with each start; and the other rows, each paired with that first row."""
+    firsts, repeats, start, anchor = [], [], -1, -1
+    for part in _by_start(use.grids):
+        rows, starts = part.points
+        new = starts != np.append(start, starts[:-1])
+        anchors = np.append(anchor, rows[new])[new.cumsum()]
+        if new.any():
+            firsts += refolded(part.take(new))
+        if not new.all():
+            repeats += refolded(Grid((rows, anchors)).take(~new))
+        start, anchor = starts[-1], anchors[-1]
+    return gather(firsts), gather(repeats)
+
+
+def _anchors(use: Transfer, highest: list[ties.Layer], lowest: list[ties.Layer]) -> Iterator[Block]:
+    """For the rows that have a byte with several uses."""
+    block = use.block(1)
+
+    def found(layers: list[ties.Layer], positions: Indices) -> Iterable[Indices]:
+        low, high = positions.min(), positions.max()
+        return (a.at(positions) for a, start, _ in layers if start <= high and low < a.size)
+
+    def anchors(positions: Indices) -> Indices:
+        return reduce(np.maximum, found(highest, positions))
+
+    def shared() -> Iterator[Grid]:
+        for part in in_chunks(_by_start(block.grids), chunk_rows(block)):
+            positions = part.starts[:, None] + block.offsets
+            top = anchors(positions)
+            lower = ((each != ties.NOWHERE) & (each < top) for each in found(lowest, positions))
+            yield part.take(np.flatnonzero(reduce(np.logical_or, lower).any(axis=1)))
+
+    for chunk in in_chunks(shared(), chunk_rows(block)):
+        yield from factor(block.of([chunk]), anchors)
