@@ -13,7 +13,7 @@ from binius_py.frontend.linking.grids import Axis, Grid, reach
 from binius_py.frontend.linking.transfers import Transfer
 from binius_py.frontend.tracing.pool import Pool
 
-_WORD_BYTES = (8, 4, 2)
+_WORD_BYTES = (8, 4, 2, 1)
 _LONGEST_STEP = 1 << 31  # a longer one comes from two narrow counters side by side
 
 
