@@ -10,9 +10,10 @@ import numpy as np
 from binius_py.core import limits
 from binius_py.core.field import Indices
 from binius_py.frontend.linking.maps import AddressMap, Joined, Listed, Shape, Strided
+from binius_py.frontend.linking.patchwork import Flat, Patchwork, flatten
 
 SMALL = 1 << 12
-_DEEPEST = 16  # maps on maps; a deeper one is listed, which bounds recursion
+_DEEPEST = 16  # maps on maps; a deeper one is flattened, which bounds recursion
 _SLICED = 64  # a longer index array is not worth a slice for each entry
 
 Addresses = np.ndarray | Strided
@@ -31,10 +32,13 @@ def row_major(shape: Shape) -> Shape:
 
 
 def view(base: AddressMap, start: int, shape: Shape, strides: Shape | None = None) -> Addresses:
-    array = Strided(base, start, shape, row_major(shape) if strides is None else strides)
+    kind = Flat if isinstance(base, Patchwork) else Strided
+    array = kind(base, start, shape, row_major(shape) if strides is None else strides)
     if array.size == 0:
         return np.empty(shape, np.int64)
-    return listed(array) if array.size <= SMALL or array.depth > _DEEPEST else array
+    if array.size <= SMALL:
+        return listed(array)
+    return view(flatten(array), 0, shape) if array.depth > _DEEPEST else array
 
 
 def reshape(array: Addresses, shape: Shape) -> Addresses:
@@ -46,24 +50,26 @@ def reshape(array: Addresses, shape: Shape) -> Addresses:
         if left == 1 and length != 1:
             left, stride = next(runs)
         if left % length:
-            return view(array, 0, shape)
+            return (
+                listed(array).reshape(shape) if isinstance(array, Flat) else view(array, 0, shape)
+            )
         strides.append(stride)
         left, stride = left // length, stride * length
-    return Strided(array.base, array.start, shape, tuple(strides[::-1]))
+    return type(array)(array.base, array.start, shape, tuple(strides[::-1]))
 
 
 def transpose(array: Addresses, axes: Shape) -> Addresses:
     if not isinstance(array, Strided):
         return array.transpose(axes)
     shape, strides = (tuple(sizes[axis] for axis in axes) for sizes in (array.shape, array.strides))
-    return Strided(array.base, array.start, shape, strides)
+    return type(array)(array.base, array.start, shape, strides)
 
 
 def broadcast(array: Addresses, shape: Shape) -> Addresses:
-    if not isinstance(array, Strided):
+    if not isinstance(array, Strided) or isinstance(array, Flat):
         if math.prod(shape) <= SMALL:
-            return np.broadcast_to(array, shape)
-        array = Strided(Listed(array), 0, array.shape, row_major(array.shape))
+            return np.broadcast_to(listed(array), shape)
+        array = Strided(map_of(array), 0, array.shape, row_major(array.shape))
     kept = [stride * (n != 1) for n, stride in zip(array.shape, array.strides, strict=True)]
     return view(array.base, array.start, shape, (0,) * (len(shape) - len(kept)) + tuple(kept))
 
@@ -86,7 +92,7 @@ def index(array: Addresses, key: tuple[Any, ...]) -> Addresses:
         return array[(*key, slice(None))]
     if not arrays:
         return _slice(array, key)
-    if len(arrays) == 1 and _worth_slicing(arrays[0], key):
+    if len(arrays) == 1 and not isinstance(array, Flat) and _worth_slicing(arrays[0], key):
         at = next(i for i, item in enumerate(key) if item is arrays[0])
         parts = [_slice(array, (*key[:at], i, None, *key[at + 1 :])) for i in arrays[0].tolist()]
         axis = _spelt_out(key, len(array.shape) - 1)

@@ -117,14 +117,15 @@ def refolded(grid: Grid) -> list[Grid]:
 
 def _factor(block: Block, grid: Grid, at: Lookup) -> Iterator[Block]:
     starts, copies = grid.starts, np.arange(len(grid.starts))
-    if len(starts) > 1 and (starts[1:] <= starts[:-1]).any():
+    if len(starts) > 1 and np.count_nonzero(starts[1:] <= starts[:-1]):
         starts, copies = np.unique(starts, return_inverse=True)
     addresses = at(starts[:, None] + block.offsets)
-    gaps = addresses[:, 1:] - addresses[:, :-1]
-    gaps = np.where(abs(gaps) > _NEAR, _NEAR + 1, gaps).astype(np.int8)
+    # As unsigned numbers, gaps that are too far in either direction pass 2·_NEAR.
+    gaps = (addresses[:, 1:] - addresses[:, :-1] + _NEAR).view(np.uint64)
+    gaps = np.minimum(gaps, 2 * _NEAR + 1).astype(np.int8) - _NEAR
     for left, right, patterns in _patterns(gaps, 0, len(block.offsets)):
         for chosen in [slice(None)] if patterns is None else groups(patterns[copies]):
-            rows, lines = grid.take(chosen), copies[chosen]
+            rows, lines = grid if patterns is None else grid.take(chosen), copies[chosen]
             cuts = (left + 1 + (gaps[lines[0], left : right - 1] > _NEAR).nonzero()[0]).tolist()
             for a, b in zip([left, *cuts], [*cuts, right], strict=True):
                 line = addresses[lines[0], a:b]
@@ -136,7 +137,7 @@ def _factor(block: Block, grid: Grid, at: Lookup) -> Iterator[Block]:
 def _patterns(gaps: np.ndarray, left: int, right: int) -> Iterator[tuple[int, int, Indices | None]]:
     """Ranges of columns, with a label for every row unless all have equal gaps there."""
     inner = np.ascontiguousarray(gaps[:, left : right - 1])
-    if len(inner) == 1 or (inner == inner[0]).all():
+    if len(inner) == 1 or not np.count_nonzero(inner != inner[0]):
         yield left, right, None
         return
     distinct, labels = np.unique(inner.view(f"V{inner.shape[1]}")[:, 0], return_inverse=True)

@@ -9,7 +9,15 @@ import numpy as np
 from binius_py.core import rows
 from binius_py.core.field import Indices
 from binius_py.frontend.linking import grids as grid_sets
-from binius_py.frontend.linking.grids import Grid, gather, joined, reach, remainder, size_of
+from binius_py.frontend.linking.grids import (
+    Grid,
+    gather,
+    is_list,
+    joined,
+    reach,
+    remainder,
+    size_of,
+)
 
 _NO_PERIOD = 1 << 62
 
@@ -44,7 +52,7 @@ def cut(
     """The same points, in copies on each of which a coordinate's quotient by the period is affine,
     and its remainder stays between two neighbouring edges. An edge is the first value of a cell.
     """
-    if not any(axis.steps[coordinate] % period for grid in grids for axis in grid.axes):
+    if is_list(grids) or not any(a.steps[coordinate] % period for g in grids for a in g.axes):
         return grids
     cells, done, waiting = _Cells(edges, period), [], grids[::-1]
     while waiting:

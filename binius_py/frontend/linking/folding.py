@@ -6,7 +6,7 @@ import numpy as np
 
 from binius_py.core.field import Indices
 from binius_py.frontend.linking import grids as grid_sets
-from binius_py.frontend.linking.grids import Axis, Grid, gather
+from binius_py.frontend.linking.grids import Axis, Grid, gather, is_list
 
 
 def fold(grid: Grid) -> list[Grid]:
@@ -61,6 +61,8 @@ def _heads(grid: Grid, heads: Indices, length: int, steps: Indices) -> Grid:
 
 def simplest(grids: list[Grid]) -> list[Grid]:
     """Large lattices with few axes, by decreasing step in rows, and one list of the rest."""
+    if is_list(grids) and len(grids[0].starts) < grid_sets.FEW:
+        return [grids[0].sorted()]
     found = []
     for grid in grids:
         for part in fold(grid.sorted()):

@@ -40,7 +40,7 @@ class Grid(NamedTuple):
     @property
     def volume(self) -> int:
         """The points of one copy."""
-        return math.prod([axis.length for axis in self.axes])
+        return math.prod([axis.length for axis in self.axes]) if self.axes else 1
 
     @property
     def size(self) -> int:
@@ -96,7 +96,7 @@ class Grid(NamedTuple):
     def sorted(self) -> "Grid":
         """With its list in order of all coordinates but the last."""
         rows = self.points[0]
-        if len(rows) == 1 or (rows[1:] > rows[:-1]).all():
+        if len(rows) == 1 or not np.count_nonzero(rows[1:] <= rows[:-1]):
             return self
         return self.take(np.lexsort(self.points[-2::-1]))
 
@@ -112,6 +112,11 @@ def reach(axes: Iterable[tuple[int, int]]) -> tuple[int, int]:
     """How far some lengths and steps go below their first point, and above it."""
     ends = [(length - 1) * step for length, step in axes]
     return sum([end for end in ends if end < 0]), sum([end for end in ends if end > 0])
+
+
+def is_list(grids: list[Grid]) -> bool:
+    """Whether the points are in one list, as all of a small circuit's are."""
+    return len(grids) == 1 and not grids[0].axes
 
 
 def size_of(grids: Iterable[Grid]) -> int:
@@ -132,20 +137,22 @@ def joined(grids: Sequence[Grid]) -> Grid:
     return Grid(tuple(map(np.concatenate, columns)), grids[0].axes)
 
 
-def partition(grids: Iterable[Grid], key: Callable[[Indices], Indices]) -> list[list[Grid]]:
+def partition(grids: list[Grid], key: Callable[[Indices], Indices]) -> list[list[Grid]]:
     """The copies by the key of their starts, from the least key up."""
+    if len(grids) == 1:
+        chosen = groups(key(grids[0].points[-1]))
+        return [grids] if len(chosen) == 1 else [[grids[0].take(each)] for each in chosen]
     found: dict[int, list[Grid]] = {}
     for grid in grids:
         keys = key(grid.points[-1])
         for chosen in groups(keys):
-            part = grid if isinstance(chosen, slice) else grid.take(chosen)
-            found.setdefault(int(keys[chosen][0]), []).append(part)
+            found.setdefault(int(keys[chosen][0]), []).append(grid.take(chosen))
     return [found[each] for each in sorted(found)]
 
 
 def groups(keys: Indices) -> Sequence[Selection]:
     """Where each distinct key stands, by increasing key."""
-    if len(keys) == 1 or (keys == keys[0]).all():
+    if len(keys) == 1 or not np.count_nonzero(keys != keys[0]):
         return [slice(None)]
     order = np.argsort(keys, kind="stable")
     keys = keys[order]

@@ -13,7 +13,7 @@ from binius_py.core.system import CONSTANTS, STATEMENT
 from binius_py.frontend.linking import constants, ties
 from binius_py.frontend.linking import grids as grid_sets
 from binius_py.frontend.linking.folding import simplest
-from binius_py.frontend.linking.grids import Grid, gather
+from binius_py.frontend.linking.grids import Grid, gather, is_list
 from binius_py.frontend.linking.pairs import linked_pairs
 from binius_py.frontend.linking.transfers import Pairs, Transfer, transfers_of
 from binius_py.frontend.tracing.pool import Pool
@@ -76,6 +76,8 @@ class Linker:
 
     def one_after_another(self, parts: list[Transfer]) -> list[Grid]:
         """In a form that is likely to be the same for all transfers with these rows."""
+        if len(parts) == 1 and is_list(parts[0].grids):
+            return [parts[0].grids[0].sorted()]
         grids = gather(_long_axes(grid) for part in parts for grid in part.grids)
         return sorted((grid.sorted() for grid in grids), key=lambda grid: grid.points[0][0])
 

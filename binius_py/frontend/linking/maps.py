@@ -72,9 +72,11 @@ class Listed(AddressMap):
 class Strided(AddressMap):
     """A view of another map, as NumPy's arrays are views of memory."""
 
+    depth = 1
+
     def __init__(self, base: AddressMap, start: int, shape: Shape, strides: Shape) -> None:
         self.base, self.start, self.shape, self.strides = base, start, shape, strides
-        self.size, self.depth = math.prod(shape), base.depth + 1
+        self.size, self.depth = math.prod(shape), base.depth + self.depth
         limits.check(self.size, limits.ARRAY_BYTES, "bytes in an array")
 
     @cached_property
@@ -115,7 +117,7 @@ class Joined(AddressMap):
     """Maps of `lines` lines each, side by side."""
 
     def __init__(self, parts: Sequence[AddressMap], lines: int) -> None:
-        self.parts = parts
+        self.parts, self.lines = parts, lines
         self.widths = np.array([part.size // lines for part in parts])
         self.lefts = np.cumsum(self.widths) - self.widths
         self.width = int(self.widths.sum())

@@ -126,8 +126,8 @@ def layers_of(stores: Sequence[Store], uses: list[Transfer], highest: bool = Tru
     for axes, each in alike.items():
         grid, width = grid_sets.joined(each), _innermost(axes)
         tiled += [grid.take(part) for part in groups((grid.starts - grid.starts.min()) // width)]
-    # A use may have to pass through every layer.
-    if len(tiled) > 8 and len(tiled) ** 2 * grid_sets.FEW > size_of(tiled):
+    # Each use may have to pass through every layer, which can cost more than listing them.
+    if size_of(tiled) < grid_sets.FEW * (grid_sets.FEW // 4 + 4 * len(tiled) ** 2):
         listed, tiled = listed + [grid.listed() for grid in tiled], []
     last = [grid_sets.joined(listed)] if listed else []
     return [_layer(grid, highest, bool(tiled)) for grid in tiled + last]

@@ -15,7 +15,7 @@ from binius_py.core.system import CONSTANTS
 from binius_py.frontend.linking import constants, ties
 from binius_py.frontend.linking.blocks import Block, chunk_rows, factor, refolded
 from binius_py.frontend.linking.cutting import between, in_chunks, in_order
-from binius_py.frontend.linking.grids import Grid, gather, size_of
+from binius_py.frontend.linking.grids import Grid, gather, is_list, size_of
 from binius_py.frontend.linking.linker import Linker, parallel
 from binius_py.frontend.linking.pairs import ordered_pairs
 from binius_py.frontend.linking.transfers import Pairs, Transfer
@@ -43,9 +43,9 @@ class FirstLinker(Linker):
         return [grid.sorted() for grid in gather(grids)]
 
     def outline(self, t: Transfer) -> Hashable:
-        first, *others = t.grids
-        if not others and not first.axes:
-            return len(first.starts), int(first.points[0][0]), int(first.points[0][-1])
+        if is_list(t.grids):
+            rows = t.grids[0].points[0]
+            return len(rows), int(rows[0]), int(rows[-1])
         lows, highs = zip(*(grid.extremes(0) for grid in t.grids), strict=True)
         return size_of(t.grids), min(lows), max(highs)
 
@@ -96,7 +96,7 @@ class FirstLinker(Linker):
 
 
 def _first_start(t: Transfer) -> int:
-    if len(t.grids) == 1 and not t.grids[0].axes:
+    if is_list(t.grids):
         return int(t.grids[0].starts[0])
     row = min(grid.extremes(0)[0] for grid in t.grids)
     return int(next(in_order(between(t.grids, row, row + 1, 0)[0])).starts[0])

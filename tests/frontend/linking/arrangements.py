@@ -23,8 +23,8 @@ class Arranger:
         *("scan", "register", "loop"),
     )
 
-    def __init__(self, seed):
-        self.random, self.depth = random.Random(seed), 0
+    def __init__(self, seed, depth=0):
+        self.random, self.depth = random.Random(seed), depth
 
     def run(self, pool, moves):
         pool = list(pool)
@@ -103,35 +103,37 @@ class Arranger:
     def reduce(self, x, _):
         return self.resized(self.matrix(x).xor(self.random.randrange(2)), x.size)
 
+    def scanned(self, step, *arguments, **options):
+        """A scan's function may change no state, so each call has an arranger of its own."""
+        seed, depth = self.random.random(), self.depth + 1
+        return bn.scan(lambda *both: step(Arranger(seed, depth), *both), *arguments, **options)
+
     def body(self, *pool):
-        self.depth += 1
-        pool = self.run(pool, self.random.randrange(3))
-        self.depth -= 1
-        return pool
+        return self.run(pool, self.random.randrange(3))
 
     def scan(self, x, y):
+        def step(inner, carry, row):
+            pool = inner.body(y[: row.size], row, carry)
+            return pool[-1] ^ row, inner.random.choice(pool)
+
         rows = self.matrix(x)
-
-        def step(carry, row):
-            pool = self.body(y[: row.size], row, carry)
-            return pool[-1] ^ row, self.random.choice(pool)
-
-        return bn.scan(step, y[: rows.shape[1]], rows)[1]
+        return self.scanned(step, y[: rows.shape[1]], rows)[1]
 
     def register(self, x, y):
+        def step(inner, carry, row):
+            new = inner.random.choice(
+                [carry[0] ^ row, carry[0], row, inner.body(row, carry[0])[-1]]
+            )
+            return bn.concatenate([carry[1:], new[None]]), inner.random.choice([carry[1], new])
+
         rows = self.narrow(x)
-
-        def step(carry, row):
-            new = self.random.choice([carry[0] ^ row, carry[0], row, self.body(row, carry[0])[-1]])
-            return bn.concatenate([carry[1:], new[None]]), self.random.choice([carry[1], new])
-
-        return bn.scan(step, self.resized(y, 3 * rows.shape[1]).reshape(3, -1), rows)[1]
+        return self.scanned(step, self.resized(y, 3 * rows.shape[1]).reshape(3, -1), rows)[1]
 
     def loop(self, x, y):
-        def step(carry, _):
-            return tuple(self.body(*carry)[-2:]), None
+        def step(inner, carry, _):
+            return tuple(inner.body(*carry)[-2:]), None
 
-        return bn.scan(step, (x, y), length=self.random.choice([1, 2, 3, 9]))[0][0]
+        return self.scanned(step, (x, y), length=self.random.choice([1, 2, 3, 9]))[0][0]
 
 
 def arrangement(seed, size, moves):
