@@ -151,7 +151,7 @@ class Circuit(Definition):
                 raise CircuitError(
                     f"{self.name} has no constant, public input or output {name!r} to demand"
                 )
-        return Compiled(trace, scope.recording, interface, private)
+        return Compiled.of(trace, scope.recording, interface, private)
 
     def _publish(self, scope: CircuitScope, result: Mapping[str, Any]) -> tuple[Slot, ...]:
         trace, slots = scope.trace, []

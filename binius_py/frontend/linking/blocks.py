@@ -121,8 +121,8 @@ def _factor(block: Block, grid: Grid, at: Lookup) -> Iterator[Block]:
         starts, copies = np.unique(starts, return_inverse=True)
     addresses = at(starts[:, None] + block.offsets)
     # As unsigned numbers, gaps that are too far in either direction pass 2·_NEAR.
-    gaps = (addresses[:, 1:] - addresses[:, :-1] + _NEAR).view(np.uint64)
-    gaps = np.minimum(gaps, 2 * _NEAR + 1).astype(np.int8) - _NEAR
+    raised = (addresses[:, 1:] - addresses[:, :-1] + _NEAR).view(np.uint64)
+    gaps = np.minimum(raised, 2 * _NEAR + 1).astype(np.int8) - _NEAR
     for left, right, patterns in _patterns(gaps, 0, len(block.offsets)):
         for chosen in [slice(None)] if patterns is None else groups(patterns[copies]):
             rows, lines = grid if patterns is None else grid.take(chosen), copies[chosen]

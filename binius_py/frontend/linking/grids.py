@@ -140,8 +140,8 @@ def joined(grids: Sequence[Grid]) -> Grid:
 def partition(grids: list[Grid], key: Callable[[Indices], Indices]) -> list[list[Grid]]:
     """The copies by the key of their starts, from the least key up."""
     if len(grids) == 1:
-        chosen = groups(key(grids[0].points[-1]))
-        return [grids] if len(chosen) == 1 else [[grids[0].take(each)] for each in chosen]
+        parts = groups(key(grids[0].points[-1]))
+        return [grids] if len(parts) == 1 else [[grids[0].take(part)] for part in parts]
     found: dict[int, list[Grid]] = {}
     for grid in grids:
         keys = key(grid.points[-1])
