@@ -25,6 +25,7 @@ ROWS_PER_CARRY = 64
 """A sum over a run has a closed form, which has a carry for each value up to the odd part of the
 stride. Each carry costs about as much as this many rows do, one by one."""
 
+_WORTH_A_LOOK = 1 << 10
 _NONE = np.empty(0, np.int64)
 
 
@@ -56,10 +57,7 @@ def runs_of(
     """
     if (regular := as_runs(rows)) is None:
         for chunk in rows.chunks():
-            moved = chunk + np.take(
-                shifts, np.searchsorted(bounds, chunk, "right") if bounds else 0
-            )
-            yield Runs(np.array([[first, len(chunk), 0, LISTED]]), moved)
+            yield from _runs_of_list(chunk, first, bounds, shifts)
             first += len(chunk)
         return
     outer, count, stride = regular
@@ -73,6 +71,20 @@ def runs_of(
             part[:, 2] += shift
             if len(part):
                 yield Runs(part)
+
+
+def _runs_of_list(
+    rows: Indices, first: int, bounds: Sequence[int], shifts: Sequence[int]
+) -> Iterable[Runs]:
+    """Format 1 lists all rows, and most of its long lists are evenly spaced."""
+    if len(rows) >= _WORTH_A_LOOK:
+        stride = int(rows[1] - rows[0])
+        if rows[2] - rows[1] == stride and (np.diff(rows) == stride).all():
+            return runs_of(Lattice(int(rows[0]), ((len(rows), stride),)), first, bounds, shifts)
+    moved = rows + shifts[0]
+    for bound, (below, above) in zip(bounds, pairwise(shifts), strict=True):
+        moved += (rows >= bound) * (above - below)
+    return [Runs(np.array([[first, len(rows), 0, LISTED]]), moved)]
 
 
 def as_runs(rows: Rows) -> tuple[Lattice, int, int] | None:

@@ -151,7 +151,9 @@ def test_long_lattices_sum_as_their_lists_do(axes, monkeypatch):
         in_chip, counted = (Span(buffer, rows, np.arange(4)) for buffer in (FIRST_CHIP, COUNTER))
         return weight_at(layout, [before, in_chip]), public_sum([before, counted])
 
-    assert sums(lattice) == sums(RowList(rows.ravel()))
+    regular, partly_listed = sums(lattice), sums(RowList(rows.ravel()))
+    monkeypatch.setattr("binius_py.core.runs._WORTH_A_LOOK", rows.size + 1)
+    assert regular == partly_listed == sums(RowList(rows.ravel()))
 
 
 def test_sums_over_billions_of_regular_rows_take_closed_forms():
@@ -177,10 +179,11 @@ def test_sums_over_billions_of_regular_rows_take_closed_forms():
     assert public_sum([counted]) == mul(ints(COEFFICIENTS)[0], total(bits))
 
 
-def test_memory_does_not_follow_streamed_rows():
-    layout, rows = Layout.of((CHIP,), (7 << 19,)), Streamed(Lattice(0, ((7 << 19, 1),)))
+def test_memory_does_not_follow_streamed_rows(monkeypatch):
+    layout, rows = Layout.of((CHIP,), (7 << 19,)), Streamed(Lattice(0, ((7, 1), (1 << 19, 7))))
     streamed, regular = ([Span(FIRST_CHIP, each, np.arange(1))] for each in (rows, rows.rows))
     expected = weight_at(layout, regular)
+    monkeypatch.setattr("binius_py.core.runs._WORTH_A_LOOK", len(rows))
     tracemalloc.start()
     try:
         assert weight_at(layout, streamed) == expected
