@@ -75,17 +75,18 @@ def running_sum(x: bn.Private[Annotated[bn.u32, None]]):
 NOT_BATCHES = pytest.mark.parametrize(
     "circuit, inputs, parts",
     [
+        (BUILTINS["sha256"], {"message": bytes(64)}, 2),
         (BUILTINS["hmac_sha256"], {"key": bytes(4), "message": [b"message"] * 4}, 2),
         (running_sum, {"x": [1, 2, 3, 4]}, 2),
     ],
-    ids=["a shared key", "a running sum"],
+    ids=["one message", "a shared key", "a running sum"],
 )
 
 
 @NOT_BATCHES
 def test_what_is_no_batch_is_refused_before_any_part_is_proved(circuit, inputs, parts, monkeypatch):
     monkeypatch.setattr("binius_py.scale.bundle.prove_many", None)
-    with pytest.raises((bn.InputError, bn.CircuitError), match=r"batch|rows"):
+    with pytest.raises((bn.InputError, bn.CircuitError), match="cannot be cut into parts"):
         bn.prove_bundle(circuit, inputs, parts)
 
 
@@ -94,7 +95,7 @@ def test_a_prover_that_cuts_it_anyway_is_refused(circuit, inputs, parts, monkeyp
     with monkeypatch.context() as dishonest:
         dishonest.setattr(bn.Circuit, "check_batch", lambda *_: None)
         forged = bn.prove_bundle(circuit, inputs, parts)
-    with pytest.raises(bn.InvalidProof, match=r"batch|rows"):
+    with pytest.raises(bn.InvalidProof, match="cannot be cut into parts"):
         bn.verify_bundle(circuit, *forged)
 
 
@@ -105,3 +106,11 @@ def test_a_key_verifies_a_bundle_only_if_it_records_a_batch():
     with pytest.raises(bn.InvalidProof, match="against the circuit's source"):
         bn.verify_bundle(dataclasses.replace(key, batch=False), *proved)
     assert not bn.VerifyingKey.of(running_sum, {"x": (2,)}).batch
+    assert not bn.VerifyingKey.of(BUILTINS["sha256"], {"message": (32,)}).batch
+
+
+@pytest.mark.parametrize("name", [name for name, circuit in BUILTINS.items() if circuit.batch])
+@pytest.mark.parametrize("shape", [(1, 0), (3, 70), (2, 2, 2100)])
+def test_every_built_in_hash_is_a_batch_of_messages(name, shape):
+    lengths = {"length": shape[:-1]} if name.endswith("_prefix") else {}
+    assert bn.VerifyingKey.of(BUILTINS[name], {"message": shape, **lengths}).batch
