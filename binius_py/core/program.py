@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from binius_py.core.chip import Chip
-from binius_py.core.field import Bytes, Indices
+from binius_py.core.field import Bytes
+from binius_py.core.schedule import Schedule
 from binius_py.core.system import Span
 
 Hint = Callable[[Bytes], None]
@@ -22,7 +23,7 @@ class Buffer:
 
 @dataclass(frozen=True, eq=False)
 class Copy:
-    """Moves bytes between spans of one shape. The target's rows never decrease."""
+    """Moves bytes between spans of one shape. The source may be COUNTER."""
 
     target: Span
     source: Span
@@ -33,15 +34,15 @@ class Program:
     """The system's buffers come first. Private inputs, hints, and chips that only serve hints
     and so are not proved, follow them.
 
-    Each row of `schedule` is a step (buffer, start, stop): make the part of every copy whose
-    target is in rows start .. stop - 1 of that buffer, then apply the buffer's op to those rows.
+    A step makes the part of every copy whose target is in its rows, and then applies the buffer's
+    op to those rows.
     A step reads only what inputs and earlier steps wrote, so its rows are independent. No two
     steps of a buffer share a row. Bytes that nothing writes are unspecified.
     """
 
     buffers: tuple[Buffer, ...]
     copies: tuple[Copy, ...]
-    schedule: Indices
+    schedule: Schedule
     constants: bytes
 
 

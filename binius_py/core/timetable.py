@@ -1,134 +1,141 @@
-"""A program's schedule as flat tables, which compiled code can walk with no search.
+"""A program's schedule as flat tables, which compiled code can follow. Loops stay loops."""
 
-A step is cut into *pieces* of a few rows, which may run in any order or at once. A *task* is the
-part of one copy that one piece needs. No two steps of a buffer may share a row.
-"""
-
-from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from binius_py.core.backend import Array
-from binius_py.core.chip import Chip
+from binius_py.core.arena import Arena
 from binius_py.core.field import Indices
-from binius_py.core.program import Copy, Program
+from binius_py.core.program import Program
+from binius_py.core.routes import Routes, tasks_among
+from binius_py.core.rows import Rows
+from binius_py.core.schedule import Schedule, Step
 
-ALIGNMENT = 64
-LARGEST_UNIT = 16
-PIECE_BYTES = 1 << 14
-"""The rows in a piece of a buffer that is not a chip's, most of which have rows of one byte."""
+REPEAT = -1
+LINE_FIELDS = 5
+
+_FEW_LINES = 2
+"""Each of so few steps of a loop gets all the buffer's tasks there. An idle task costs little."""
 
 
 @dataclass(frozen=True, eq=False)
 class Timetable:
     """
-    steps    the first piece of each step, and last the number of pieces
-    pieces   buffer, first row, stop row, first task, stop task
-    tasks    target buffer, source buffer, first pair, stop pair, first move, stop move, unit
-    pairs    the byte at which a row starts in the target, and in the source
-    moves    where `unit` bytes are in a row of the target, and of the source
+    lines     a step: buffer, start, stop, first task, stop task; or
+              the end of a loop: REPEAT, its first line, its length, first advance, stop advance
+    tasks     a route, and its first and stop pair among which are all that the step ever needs
+    advances  a buffer, and the rows by which its steps move on from one round to the next
 
-    A task makes each of its moves for each of its pairs. Both ends are aligned to the unit.
-
-    The buffers that are written lie in one arena: buffer n at `starts[n]`, with `sizes[n]` bytes.
-    The others are not `owned`, and are read where the caller has them.
+    A step's rows are those of the first round of every loop around it. It runs `repeats` times.
     """
 
-    steps: Indices
-    pieces: Indices
+    lines: Indices
     tasks: Indices
-    pairs: Indices
-    moves: Indices
-    owned: list[bool]
-    starts: list[int]
-    sizes: list[int]
+    advances: Indices
+    repeats: Indices
+    routes: Routes
+    arena: Arena
 
     @classmethod
-    def of(cls, program: Program, piece_rows: int) -> "Timetable":
-        steps, pieces = _cut(program, piece_rows)
-        # Each buffer's pieces, from its lowest rows up.
-        order = np.lexsort((pieces[:, 1], pieces[:, 0]))
-        buffers, starts, stops = np.ascontiguousarray(pieces[order].T)
-        bounds = np.searchsorted(buffers, np.arange(len(program.buffers) + 1)).tolist()
+    def of(cls, program: Program) -> "Timetable":
+        listing, routes = _Listing(), Routes.of(program)
+        blocks = listing.add(program.schedule, 1)
+        found = [np.empty((0, 4), np.int64)]
+        for route, (buffer, rows) in enumerate(
+            zip(routes.routes[:, 0].tolist(), routes.targets, strict=True)
+        ):
+            if buffer in blocks:
+                found += blocks[buffer].tasks(route, rows)
+        tasks = np.concatenate(found)
+        tasks = tasks[np.argsort(tasks[:, 0], kind="stable")]
 
-        tasks, pairs, moves = ([np.empty((0, fields), np.int64)] for fields in (8, 2, 2))
-        first_pair = first_move = 0
-        for copy in program.copies:
-            target, rows = copy.target.buffer, copy.target.rows.listed()
-            if not len(rows) or not len(copy.target.offsets):
-                continue
-            low, high = bounds[target : target + 2]
-            high = low + starts[low:high].searchsorted(rows[-1], "right")
-            low = low + stops[low:high].searchsorted(rows[0], "right")
-            first, stop = rows.searchsorted(starts[low:high]), rows.searchsorted(stops[low:high])
-            used = np.flatnonzero(first < stop)
-
-            unit, copy_pairs, copy_moves = _addresses(program, copy)
-            stop_move = first_move + len(copy_moves)
-            task = np.empty((len(used), 8), np.int64)
-            task[:] = (0, target, copy.source.buffer, 0, 0, first_move, stop_move, unit)
-            task[:, 0] = order[low + used]
-            task[:, 3], task[:, 4] = first_pair + first[used], first_pair + stop[used]
-            tasks.append(task)
-            pairs.append(copy_pairs)
-            moves.append(copy_moves)
-            first_pair, first_move = first_pair + len(rows), stop_move
-
-        table = np.concatenate(tasks)
-        table = table[np.argsort(table[:, 0], kind="stable")]
-        first_tasks = np.searchsorted(table[:, 0], np.arange(len(pieces) + 1))
-        pieces = np.column_stack([pieces, first_tasks[:-1], first_tasks[1:]])
-        tables = steps, pieces, table[:, 1:].copy(), np.concatenate(pairs), np.concatenate(moves)
-        return cls(*tables, *_place(program))
-
-    @property
-    def arena_size(self) -> int:
-        return self.starts[-1]
-
-    def buffers(self, arena: Array, given: Mapping[int, Array]) -> list[Array]:
-        """Views of the arena for the owned buffers, and the given arrays for the others."""
-        buffers = []
-        for number, (start, size) in enumerate(zip(self.starts, self.sizes, strict=False)):
-            if number in given and given[number].nbytes != size:
-                raise ValueError(f"buffer {number} has {size} bytes, not {given[number].nbytes}")
-            in_arena = self.owned[number] or size == 0
-            buffers.append(arena[start : start + size] if in_arena else given[number])
-        return buffers
+        lines = np.array(listing.lines, np.int64).reshape(-1, LINE_FIELDS)
+        steps = np.flatnonzero(lines[:, 0] != REPEAT)
+        lines[steps, 3], lines[steps, 4] = (tasks[:, 0].searchsorted(steps + k) for k in (0, 1))
+        advances, repeats = (
+            np.array(listing.advances, np.int64),
+            np.array(listing.repeats, np.int64),
+        )
+        return cls(lines, tasks[:, 1:].copy(), advances, repeats, routes, Arena.of(program, blocks))
 
 
-def _place(program: Program) -> tuple[list[bool], list[int], list[int]]:
-    numbers = np.arange(len(program.buffers))
-    owned = np.isin(numbers, program.schedule.reshape(-1, 3)[:, 0])
-    sizes = np.array([buffer.rows * buffer.stride for buffer in program.buffers])
-    starts = np.concatenate([[0], np.cumsum(owned * (sizes + -sizes % ALIGNMENT))])
-    return owned.tolist(), starts.tolist(), sizes.tolist()
+class _Blocks:
+    """One buffer's rows in one round of a body: a range for each of the body's steps and loops."""
+
+    def __init__(self) -> None:
+        self.ranges: list[tuple[int, int, int]] = []  # start, stop, and the step's or REPEAT's line
+        self.loops: dict[int, tuple[int, _Blocks]] = {}  # by line: the advance, and the body
+        self.lines: list[int] = []  # of all the steps, however deep
+
+    @cached_property
+    def table(self) -> Indices:
+        return np.ascontiguousarray(np.array(sorted(self.ranges), np.int64).T)
+
+    def tasks(self, route: int, rows: Rows) -> list[Indices]:
+        """Tasks for the steps that have some of a route's rows, each after its step's line."""
+        starts, stops, lines = self.table
+        used, firsts, ends = tasks_among(rows, starts, stops)
+        tasks = np.column_stack([lines[used], np.full_like(used, route), firsts, ends])
+        if not self.loops:
+            return [tasks]
+        looped = np.isin(tasks[:, 0], self.loop_lines)
+        found, exact = [tasks[~looped]], None
+        for line, *task in tasks[looped].tolist():
+            inside = self.loops[line][1].lines
+            if len(inside) > _FEW_LINES:
+                exact = exact or set().union(*map(self.lines_at, rows.chunks()))
+                inside = sorted(exact.intersection(inside))
+            found += [np.array([[own, *task]]) for own in inside]
+        return found
+
+    @cached_property
+    def loop_lines(self) -> Indices:
+        return np.array(list(self.loops), np.int64)
+
+    def lines_at(self, rows: Indices) -> set[int]:
+        """The lines of the steps that have these rows, in any round."""
+        starts, _, lines = self.table
+        which = (starts.searchsorted(rows, "right") - 1).clip(0)
+        found = set()
+        for index in np.flatnonzero(np.bincount(which)).tolist():
+            if (line := int(lines[index])) in self.loops:
+                (advance, body), start = self.loops[line], starts[index]
+                found |= body.lines_at(start + (rows[which == index] - start) % advance)
+            else:
+                found.add(line)
+        return found
 
 
-def _cut(program: Program, piece_rows: int) -> tuple[Indices, Indices]:
-    """The first piece of each step, and each piece's buffer, first row and stop row."""
-    buffers, starts, stops = program.schedule.reshape(-1, 3).T
-    is_chip = np.array([isinstance(buffer.op, Chip) for buffer in program.buffers])
-    sizes = np.where(is_chip[buffers], piece_rows, PIECE_BYTES)
-    counts = -(-(stops - starts) // sizes)
-    steps = np.concatenate([[0], np.cumsum(counts)])
-    step = np.repeat(np.arange(len(counts)), counts)
-    first = starts[step] + (np.arange(len(step)) - steps[step]) * sizes[step]
-    stop = np.minimum(first + sizes[step], stops[step])
-    return steps, np.column_stack([buffers[step], first, stop])
+class _Listing:
+    def __init__(self) -> None:
+        self.lines: list[tuple[int, ...]] = []
+        self.advances: list[tuple[int, int]] = []
+        self.repeats: list[int] = []
 
-
-def _addresses(program: Program, copy: Copy) -> tuple[int, Indices, Indices]:
-    """The copy's largest unit, its pairs and its moves."""
-    spans = copy.target, copy.source
-    pairs = np.column_stack(
-        [span.rows.listed() * program.buffers[span.buffer].stride for span in spans]
-    )
-    moves = np.column_stack([span.offsets for span in spans])
-    pairs, moves = pairs + moves[0], moves - moves[0]
-    breaks = 1 + np.flatnonzero((np.diff(moves, axis=0) != 1).any(axis=1))
-    # A unit must divide the length of every run of bytes, and every address at which one starts.
-    multiples = np.concatenate([[len(moves)], breaks, moves[breaks].ravel(), pairs.ravel()])
-    low_bits = int(np.bitwise_or.reduce(multiples)) | LARGEST_UNIT
-    unit = low_bits & -low_bits
-    return unit, pairs, moves[::unit]
+    def add(self, body: Schedule, repeats: int) -> dict[int, _Blocks]:
+        """Appends the body's lines, and gives the blocks of each buffer that it has steps of."""
+        blocks: dict[int, _Blocks] = {}
+        for item in body:
+            first_line = len(self.lines)
+            if isinstance(item, Step):
+                buffer, start, stop, _ = item
+                if start < stop:
+                    own = blocks.get(buffer) or blocks.setdefault(buffer, _Blocks())
+                    own.ranges.append((start, stop, first_line))
+                    own.lines.append(first_line)
+                    self.lines.append((buffer, start, stop, 0, 0))
+                    self.repeats.append(repeats)
+            elif item.length and (inner := self.add(item.steps, repeats * item.length)):
+                line, first_advance = len(self.lines), len(self.advances)
+                for buffer, of_body in inner.items():
+                    own, advance = blocks.setdefault(buffer, _Blocks()), item.rows[buffer]
+                    start, stop = int(of_body.table[0, 0]), int(of_body.table[1, -1])
+                    own.ranges.append((start, stop + (item.length - 1) * advance, line))
+                    own.loops[line] = advance, of_body
+                    own.lines += of_body.lines
+                    self.advances.append((buffer, advance))
+                advanced = first_advance, len(self.advances)
+                self.lines.append((REPEAT, first_line, item.length, *advanced))
+                self.repeats.append(0)
+        return blocks

@@ -1,4 +1,5 @@
-// Runs consecutive steps of one buffer in one launch. The tables are those of core/plan.py.
+// Runs consecutive steps of one buffer in one launch. The tables are those of pieces.py and of
+// core/routes.py.
 //
 // A block owns a piece: all its threads make the copies, and then thread i runs row i. Blocks draw
 // pieces in order from a counter, and one waits until all pieces of earlier steps are done. Those
@@ -11,7 +12,18 @@ struct Piece {
 };
 
 struct Task {
-    u64 target, source, first_pair, stop_pair, first_move, stop_move, unit;
+    u64 route, first_pair, stop_pair;
+};
+
+// With no axes, `first_row` is the index of the route's first pair.
+struct Route {
+    i64 target, stride, source, first_move, stop_move, unit, first_axis, stop_axis, first_row,
+        first_source;
+};
+constexpr i64 COUNTER = -1;
+
+struct Axis {
+    i64 count, target, source;
 };
 
 struct alignas(16) Ends {
@@ -21,6 +33,8 @@ struct alignas(16) Ends {
 struct Tables {
     const Piece* pieces;
     const Task* tasks;
+    const Route* routes;
+    const Axis* axes;
     const Ends *pairs, *moves;
 };
 
@@ -31,10 +45,26 @@ struct Progress {
 // Completes a record, and gives nonzero if an assertion fails.
 INLINE Word run(Chunk* record);
 
-template <class Unit>
-INLINE void copy(u8* target, const u8* source, const Task& task, const Tables& tables) {
+INLINE Ends pair_at(const Route& route, u32 index, const Tables& tables) {
+    if (route.first_axis == route.stop_axis) return tables.pairs[route.first_row + index];
+    Ends pair = {route.first_row, route.first_source};
+#pragma unroll 1
+    for (i64 number = route.stop_axis - 1; number >= route.first_axis; number--) {
+        const Axis axis = tables.axes[number];
+        const u32 outer = number == route.first_axis ? 0 : index / u32(axis.count);
+        const i64 own = index - outer * u32(axis.count);
+        pair.target += own * axis.target;
+        pair.source += own * axis.source;
+        index = outer;
+    }
+    return pair;
+}
+
+// `read(start, offset)` gives the unit at that offset in the source's row.
+template <class Unit, class Read>
+INLINE void copy(u8* target, const Route& route, const Task& task, const Tables& tables, Read read) {
     constexpr u32 IN_FLIGHT = 4;
-    const u32 moves = task.stop_move - task.first_move;
+    const u32 moves = route.stop_move - route.first_move;
     const u32 count = (task.stop_pair - task.first_pair) * moves;
     for (u32 first = threadIdx.x; first < count; first += IN_FLIGHT * THREADS) {
         Unit values[IN_FLIGHT];
@@ -42,10 +72,10 @@ INLINE void copy(u8* target, const u8* source, const Task& task, const Tables& t
 #pragma unroll
         for (u32 i = 0; i < IN_FLIGHT; i++) {
             const u32 item = first + i * THREADS < count ? first + i * THREADS : first;
-            const Ends pair = tables.pairs[task.first_pair + item / moves];
-            const Ends move = tables.moves[task.first_move + item % moves];
-            places[i] = pair.target + move.target;
-            values[i] = *reinterpret_cast<const Unit*>(source + (pair.source + move.source));
+            const Ends pair = pair_at(route, task.first_pair + item / moves, tables);
+            const Ends move = tables.moves[route.first_move + item % moves];
+            places[i] = pair.target * route.stride + move.target;
+            values[i] = read(pair.source, move.source);
         }
 #pragma unroll
         for (u32 i = 0; i < IN_FLIGHT; i++)
@@ -53,17 +83,28 @@ INLINE void copy(u8* target, const u8* source, const Task& task, const Tables& t
     }
 }
 
+template <class Unit>
+INLINE void copy_stored(u8* const* bases, const Route& route, const Task& task, const Tables& tables) {
+    const u8* source = bases[route.source];
+    copy<Unit>(bases[route.target], route, task, tables, [=](i64 start, i64 offset) {
+        return *reinterpret_cast<const Unit*>(source + (start + offset));
+    });
+}
+
 // Copies from other buffers do not depend on this launch, so they come before the wait.
 INLINE void copy_all(const Piece& piece, bool own, const Tables& tables, u8* const* bases) {
     for (u64 index = piece.first_task; index < piece.stop_task; index++) {
         const Task task = tables.tasks[index];
-        if ((task.source == task.target) != own) continue;
-        u8 *target = bases[task.target], *source = bases[task.source];
-        if (task.unit == 16) copy<Chunk>(target, source, task, tables);
-        else if (task.unit == 8) copy<u64>(target, source, task, tables);
-        else if (task.unit == 4) copy<u32>(target, source, task, tables);
-        else if (task.unit == 2) copy<u16>(target, source, task, tables);
-        else copy<u8>(target, source, task, tables);
+        const Route route = tables.routes[task.route];
+        if ((route.source == route.target) != own) continue;
+        if (route.source == COUNTER) {
+            copy<u8>(bases[route.target], route, task, tables,
+                     [](i64 number, i64 offset) { return u8(number >> 8 * offset); });
+        } else if (route.unit == 16) copy_stored<Chunk>(bases, route, task, tables);
+        else if (route.unit == 8) copy_stored<u64>(bases, route, task, tables);
+        else if (route.unit == 4) copy_stored<u32>(bases, route, task, tables);
+        else if (route.unit == 2) copy_stored<u16>(bases, route, task, tables);
+        else copy_stored<u8>(bases, route, task, tables);
     }
 }
 

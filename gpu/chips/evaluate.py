@@ -9,13 +9,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from binius_py.core.arena import Arena
 from binius_py.core.backend import Array, Host
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip
 from binius_py.core.lowering import lower_evaluation
 from binius_py.core.program import Program
+from binius_py.core.routes import LARGEST_UNIT, Routes
+from binius_py.core.schedule import counted, unroll
 from binius_py.core.system import CONSTANTS
-from binius_py.core.timetable import LARGEST_UNIT, Timetable
+from binius_py.gpu.chips.pieces import Pieces
 from binius_py.gpu.chips.source import THREADS, evaluation_source
 from binius_py.gpu.chips.trace import COMPILED_NODES, module_of
 from binius_py.gpu.runtime import memory
@@ -43,14 +46,18 @@ def evaluate(host: Host, program: Program, inputs: Mapping[int, Array]) -> list[
 def _suits_device(program: Program) -> bool:
     if any(callable(buffer.op) for buffer in program.buffers):
         return False
-    numbers, starts, stops = program.schedule.reshape(-1, 3).T
+    steps = [(step.buffer, step.stop - step.start, n) for step, n in counted(program.schedule)]
+    numbers, heights, repeats = np.array(steps, np.int64).reshape(-1, 3).T
     strides = np.array([buffer.stride for buffer in program.buffers])[numbers]
     chips = [buffer.op for buffer in program.buffers]
     nodes = np.array([len(chip.nodes) if isinstance(chip, Chip) else 0 for chip in chips])[numbers]
-    launches = 1 + np.count_nonzero(np.diff(numbers))
-    on_device = LAUNCH * launches + (STEP + DEVICE_NODE * nodes).sum()
-    on_host = ((stops - starts) * (HOST_NODE * nodes + HOST_BYTE * strides)).sum()
-    return bool(on_device < on_host and nodes.max() <= COMPILED_NODES)
+    on_device = (repeats * (STEP + DEVICE_NODE * nodes)).sum()
+    on_host = (repeats * heights * (HOST_NODE * nodes + HOST_BYTE * strides)).sum()
+    if on_device >= on_host or nodes.max() > COMPILED_NODES:
+        return False
+    # Steps that are worth the device are wide, and so few enough to list.
+    launches = 1 + np.count_nonzero(np.diff(unroll(program.schedule)[:, 0]))
+    return bool(LAUNCH * launches + on_device < on_host)
 
 
 @weak_cache
@@ -64,8 +71,10 @@ class _Schedule:
     """
 
     def __init__(self, program: Program) -> None:
-        timetable = self.timetable = Timetable.of(program, THREADS)
-        numbers, widths = program.schedule[:, 0], np.diff(timetable.steps)
+        steps, routes = unroll(program.schedule), Routes.of(program)
+        cut = Pieces.of(program, steps, routes, THREADS)
+        numbers, widths = steps[:, 0], np.diff(cut.steps)
+        self.arena = Arena.of(program, set(numbers.tolist()))
         self.launches = []
         self.asserts = False
         for first, stop in pairwise([0, *np.flatnonzero(np.diff(numbers)) + 1, len(numbers)]):
@@ -77,27 +86,23 @@ class _Schedule:
                 module = module_of(evaluation_source(None))
             module.prefetch()
             piece, count = (
-                int(timetable.steps[first]),
-                int(timetable.steps[stop] - timetable.steps[first]),
+                int(cut.steps[first]),
+                int(cut.steps[stop] - cut.steps[first]),
             )
             # Blocks for two steps, so the next can make its copies. More would crowd the counter.
             blocks = min(count, 2 * int(widths[first:stop].max()))
             self.launches.append((module, blocks, piece, count, int(numbers[first]), buffer.stride))
 
-        pieces = np.column_stack([timetable.steps[:-1].repeat(widths), timetable.pieces[:, 1:]])
-        self.tables = [
-            memory.resident(table)
-            for table in (pieces, timetable.tasks, timetable.pairs, timetable.moves)
-        ]
+        self.tables = [memory.resident(table) for table in (cut.pieces, cut.tasks, *routes.tables)]
         self.addresses = np.array([table.data.ptr for table in self.tables], np.uint64).tobytes()
         self.constants = memory.resident(np.frombuffer(program.constants, np.uint8))
 
     def run(self, inputs: Mapping[int, Array]) -> list[Array] | None:
         """The buffers, or None if an assertion fails."""
         given = {**inputs, CONSTANTS: self.constants}
-        buffers = self.timetable.buffers(memory.empty(self.timetable.arena_size, np.uint8), given)
+        buffers = self.arena.buffers(memory.empty(self.arena.size, np.uint8), given)
         for number, data in given.items():
-            if not self.timetable.owned[number]:
+            if not self.arena.owned[number]:
                 if not memory.on_host(data) and data.data.ptr % LARGEST_UNIT == 0:
                     continue
                 buffers[number] = memory.empty(data.nbytes, np.uint8)

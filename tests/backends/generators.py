@@ -7,7 +7,8 @@ import numpy as np
 
 from binius_py.core.chip import WIDTHS, Chip, Node, Op, byte_size
 from binius_py.core.program import Buffer, Copy, Program
-from binius_py.core.rows import RowList
+from binius_py.core.rows import Lattice, RowList
+from binius_py.core.schedule import Loop, Step
 from binius_py.core.system import CONSTANTS, STATEMENT, Span
 
 WIDTH_SETS = [(1,), (8,), (16,), (32,), (64,), (1, 8, 16, 32), WIDTHS]
@@ -138,20 +139,20 @@ def random_program(seed, chips, steps, hints=False):
                     Copy(listed_span(number, half, part), source(len(half), len(part), mask == 1))
                     for half in halves
                 ]
-        schedule.append((number, filled[number], filled[number] + height))
+        schedule.append(Step(number, filled[number], filled[number] + height))
         filled[number] += height
 
     copies.append(
         Copy(listed_span(STATEMENT, 300 + 8 * np.arange(4), np.arange(8)), source(4, 8, False))
     )
-    schedule.append((STATEMENT, 300, 332))
+    schedule.append(Step(STATEMENT, 300, 332))
     inputs[STATEMENT] = np.append(inputs[STATEMENT], np.zeros(32, np.uint8))
     buffers = {number: Buffer(len(values)) for number, values in inputs.items()}
     for number, op in enumerate(ops, first_op):
         buffers[number] = Buffer(filled[number], op.record_size if isinstance(op, Chip) else 8, op)
     constants = inputs.pop(CONSTANTS).tobytes()
     ordered = tuple(buffers[number] for number in sorted(buffers))
-    return Program(ordered, tuple(copies), np.array(schedule, np.int64), constants), inputs
+    return Program(ordered, tuple(copies), tuple(schedule), constants), inputs
 
 
 def listed_span(buffer, rows, offsets):
@@ -170,19 +171,20 @@ def chain_program(chip, rows, lanes=1):
     """`lanes` chains, in which each row has private inputs, but its first is the last row's last
     output. The two must have one width. Its only input is buffer 3, with a record for each row.
     """
-    everything, later = np.arange(rows * lanes), np.arange(lanes, rows * lanes)
     offsets, size = chip.record_offsets, chip.record_size
     carried = np.arange(offsets[-1] - offsets[-2])
     rest = np.arange(len(carried), offsets[len(chip.inputs)])
+
+    def span(buffer, first, count, offsets):
+        stride = 1 if buffer == 2 else size
+        return Span(buffer, Lattice(first * stride, ((count, stride),)), offsets)
+
+    later = (rows - 1) * lanes
     copies = (
-        Copy(
-            listed_span(2, everything[:lanes], carried),
-            listed_span(3, size * everything[:lanes], carried),
-        ),
-        Copy(listed_span(2, later, carried), listed_span(2, later - lanes, offsets[-2] + carried)),
-        Copy(listed_span(2, everything, rest), listed_span(3, size * everything, rest)),
+        Copy(span(2, 0, lanes, carried), span(3, 0, lanes, carried)),
+        Copy(span(2, lanes, later, carried), span(2, 0, later, offsets[-2] + carried)),
+        Copy(span(2, 0, rows * lanes, rest), span(3, 0, rows * lanes, rest)),
     )
     buffers = Buffer(0), Buffer(0), Buffer(rows * lanes, size, chip), Buffer(rows * lanes * size)
-    starts = everything[::lanes]
-    schedule = np.column_stack([np.full(rows, 2), starts, starts + lanes])
+    schedule = (Loop((Step(2, 0, lanes),), rows, {2: lanes}),)
     return Program(buffers, copies, schedule, b"")

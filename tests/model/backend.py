@@ -9,7 +9,8 @@ from blake3 import blake3
 from binius_py.core.arithmetic import NODE_KEY
 from binius_py.core.chip import Chip
 from binius_py.core.program import FailedAssertion
-from binius_py.core.system import CONSTANTS
+from binius_py.core.schedule import unroll
+from binius_py.core.system import CONSTANTS, COUNTER
 from tests.model import chip as chips
 from tests.model import field, spans
 from tests.model.field import array, ints, mul, total
@@ -82,13 +83,17 @@ class ModelBackend:
                 + span.offsets
             )
 
-        for number, start, stop in program.schedule.tolist():
+        def read(span, chosen):
+            if span.buffer == COUNTER:
+                return span.rows.listed()[chosen, None] >> 8 * span.offsets & 255
+            return memory[span.buffer][addresses(span, chosen)]
+
+        for number, start, stop in unroll(program.schedule).tolist():
             for copy in program.copies:
                 if copy.target.buffer == number:
                     rows = copy.target.rows.listed()
                     chosen = (start <= rows) & (rows < stop)
-                    data = memory[copy.source.buffer][addresses(copy.source, chosen)]
-                    memory[number][addresses(copy.target, chosen)] = data
+                    memory[number][addresses(copy.target, chosen)] = read(copy.source, chosen)
             op = program.buffers[number].op
             records = memory[number].reshape(-1, program.buffers[number].stride)
             if isinstance(op, Chip):

@@ -1,27 +1,28 @@
 """Runs a program's schedule. Python has control only around hints and steps worth many threads."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip
-from binius_py.core.field import Bytes, Indices
+from binius_py.core.field import Bytes
 from binius_py.core.lowering import lower_evaluation
 from binius_py.core.program import FailedAssertion, Program
 from binius_py.core.system import CONSTANTS
-from binius_py.core.timetable import Timetable
+from binius_py.core.timetable import LINE_FIELDS, REPEAT, Timetable
+from binius_py.cpu.chips.copies import run_task
 from binius_py.cpu.chips.interpreter import Interpreted
-from binius_py.cpu.chips.routines import PASSED, load_compiled, read, run_routine, write
+from binius_py.cpu.chips.routines import PASSED, load_compiled, run_routine
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import helper, kernel, unrolled
-from binius_py.cpu.runtime.simd import I64, U8, Int, least
+from binius_py.cpu.runtime.jit import helper, kernel
+from binius_py.cpu.runtime.simd import I64, U8, least
 from binius_py.cpu.runtime.threads import parallel_for
 
 PIECE_ROWS = 64
+"""A chip's rows are filled and then run this many at a time, so that they stay in the cache."""
+
 GRAIN = 30_000
 """Instructions on a block that take about 50 µs."""
 
@@ -39,33 +40,43 @@ UNINTERRUPTED_STEPS = 4096
 
 
 def evaluate(program: Program, inputs: Mapping[int, Bytes]) -> list[Bytes]:
-    schedule = _schedule(program)
-    timetable = schedule.timetable
-    arena = memory.empty(timetable.arena_size)
+    runner = _runner(program)
+    lines, arena = runner.timetable.lines, runner.timetable.arena
+    array = memory.empty(arena.size)
     given = {**inputs, CONSTANTS: np.frombuffer(program.constants, np.uint8)}
-    buffers, bases = timetable.buffers(arena, given), np.add(timetable.starts, arena.ctypes.data)
+    buffers, bases = arena.buffers(array, given), np.add(arena.starts, array.ctypes.data)
     for number, data in given.items():
-        if timetable.owned[number]:
+        if arena.owned[number]:
             buffers[number][:] = data
         else:
             buffers[number] = np.ascontiguousarray(data)
             bases[number] = buffers[number].ctypes.data
+    tables = *runner.tables, bases, np.zeros(len(lines) + len(buffers), np.int64)
 
-    def run(start: int, stop: int, first: int) -> tuple[int, int]:
-        slots = memory.empty(schedule.room)
-        return _run_pieces(first + start, first + stop, *schedule.tables, bases, slots)
+    def run(start: int, stop: int, first: int, line: int, steps: int) -> tuple[int, int, int, int]:
+        return _run(first + start, first + stop, line, steps, *tables, memory.empty(runner.room))
 
-    for first, count, grain, hinted in schedule.phases:
-        for piece, failure in parallel_for(run, count, grain, first):
-            if failure != PASSED:
-                number, row = int(timetable.pieces[piece, 0]), failure >> 32
-                row += int(timetable.pieces[piece, 1])
-                record = buffers[number].reshape(program.buffers[number].rows, -1)[row]
-                raise FailedAssertion(number, row, failure % 2**32, record.tobytes())
-        if hinted:
-            number, start, stop = hinted
-            hint: Any = program.buffers[number].op
-            hint(buffers[number].reshape(program.buffers[number].rows, -1)[start:stop])
+    def records(line: int) -> Bytes:
+        number = lines[line, 0]
+        return buffers[number].reshape(program.buffers[number].rows, -1)
+
+    def check(line: int, start: int, stop: int, failure: int) -> None:
+        if failure != PASSED:
+            row = start + (failure >> 32)
+            record = records(line)[row].tobytes()
+            raise FailedAssertion(int(lines[line, 0]), row, failure % 2**32, record)
+
+    line, start, stop = -1, 0, 0
+    while line < len(lines):
+        line, start, stop, failure = run(start, stop, 0, line, UNINTERRUPTED_STEPS)
+        check(line, start, stop, failure)
+        if line < len(lines) and (grain := int(runner.grains[line])):
+            for outcome in parallel_for(run, stop - start, grain, start, line, 0):
+                check(*outcome)
+            op: Any = program.buffers[lines[line, 0]].op
+            if callable(op):
+                op(records(line)[start:stop])
+            start = stop
     return buffers
 
 
@@ -74,51 +85,44 @@ def _interpreted(chip: Chip) -> Interpreted:
     return Interpreted(lower_evaluation(chip))
 
 
-class _Schedule:
-    """A phase is a run of pieces with the grain to share them by, and then perhaps a hint's step.
+class _Runner:
+    """A line with a grain is left to Python, which shares its rows by that and applies any hint.
 
     A buffer's row of `machines` is its stride, its bytecode or 0, the routine for one row and the
     most rows to use that for, and the routine for a block and a block's rows.
     """
 
     def __init__(self, program: Program) -> None:
-        timetable = self.timetable = Timetable.of(program, PIECE_ROWS)
-        steps = program.schedule.reshape(-1, 3)
-        machines = np.zeros((len(program.buffers), 6), np.int64)
-        grains = np.full(len(program.buffers), len(timetable.pieces) + 1)
+        timetable = self.timetable = Timetable.of(program)
+        numbers, starts, stops = timetable.lines[:, :3].T
+        heights, count = stops - starts, len(program.buffers)
+        narrow = (numbers != REPEAT) & (heights <= FEW_ROWS)
+        narrow_steps = np.bincount(numbers[narrow], timetable.repeats[narrow], count)
+        machines = np.zeros((count, 6), np.int64)
+        # The last entries, which stay zero, are those of REPEAT.
+        grains, least_heights = np.zeros((2, count + 1), np.int64)
         self.room = 0
         for number, buffer in enumerate(program.buffers):
             if isinstance(buffer.op, Chip):
-                code = _interpreted(buffer.op)
-                _, starts, stops = steps[steps[:, 0] == number].T
-                routines = _routines(buffer.op, stops - starts)
+                code, routines = _interpreted(buffer.op), _routines(buffer.op, narrow_steps[number])
                 machines[number] = buffer.stride, code.address, *routines, code.block_rows
                 work = (len(code.instructions) + 8 * buffer.stride) * PIECE_ROWS // code.block_rows
-                grains[number] = -(-GRAIN // work)
+                grains[number] = PIECE_ROWS * -(-GRAIN // work)
+                least_heights[number] = 2 * grains[number]
                 self.room = max(self.room, code.room)
-        self.tables = timetable.pieces, timetable.tasks, timetable.pairs, timetable.moves, machines
-
-        is_hint = np.array([callable(buffer.op) for buffer in program.buffers])[steps[:, 0]]
-        shared = np.diff(timetable.steps) >= 2 * grains[steps[:, 0]]
-        cuts = {len(steps), *range(0, len(steps), UNINTERRUPTED_STEPS)}
-        cuts.update(
-            np.flatnonzero(shared).tolist(), (np.flatnonzero(shared | is_hint) + 1).tolist()
-        )
-        self.phases = []
-        for first, stop in pairwise(sorted(cuts)):
-            count = int(timetable.steps[stop] - timetable.steps[first])
-            grain = int(grains[steps[first, 0]]) if shared[first] else count + 1
-            hinted = steps[stop - 1].tolist() if is_hint[stop - 1] else None
-            self.phases.append((int(timetable.steps[first]), count, grain, hinted))
+            elif buffer.op is not None:
+                grains[number] = buffer.rows
+        self.grains = grains[numbers] * (heights >= least_heights[numbers])
+        followed = timetable.lines, len(numbers), timetable.advances, self.grains
+        self.tables = *followed, timetable.tasks, *timetable.routes.tables, machines
 
 
-_schedule = weak_cache(_Schedule)
+_runner = weak_cache(_Runner)
 
 
-def _routines(chip: Chip, heights: Indices) -> tuple[int, int, int]:
-    """For a chip with steps of these heights: the routine for one row, its most rows, a block's."""
+def _routines(chip: Chip, narrow_steps: int) -> tuple[int, int, int]:
+    """The routine for one row, the most rows to use that for, and the routine for a block."""
     code = _interpreted(chip)
-    narrow_steps = np.count_nonzero(heights <= FEW_ROWS)
     if narrow_steps >= COMPILED_STEPS and len(code.instructions) <= COMPILED_INSTRUCTIONS:
         one_row, few = load_compiled(lower_evaluation(chip), chip.digest), FEW_ROWS
     else:
@@ -126,61 +130,78 @@ def _routines(chip: Chip, heights: Indices) -> tuple[int, int, int]:
     return one_row, few, code.routine(code.block_rows)
 
 
-@unrolled
-def _move(target: Int, source: Int, size: int) -> None:
-    write(target, read(source, ir.IntType(8 * size)))
+@helper
+def _next_step(line: int, lines: I64, count: int, advances: I64, rounds: I64, shifts: I64) -> int:
+    """`rounds` has the round of each loop, by its last line, and `shifts` each buffer's advance."""
+    line += 1
+    while line < count and lines[LINE_FIELDS * line] == REPEAT:
+        end = lines + LINE_FIELDS * line
+        again = rounds[line] + 1 < end[2]
+        change = 1 if again else -rounds[line]
+        rounds[line] += change
+        for index in range(end[3], end[4]):
+            shifts[advances[2 * index]] += change * advances[2 * index + 1]
+        line = end[1] if again else line + 1
+    return line
 
 
 @helper
-def _run_task(task: I64, pairs: I64, moves: I64, bases: I64) -> None:
-    target_base, source_base = bases[task[0]], bases[task[1]]
-    pair, stop_pair, first_move, stop_move, unit = task[2], task[3], task[4], task[5], task[6]
-    while pair < stop_pair:
-        target, source = target_base + pairs[2 * pair], source_base + pairs[2 * pair + 1]
-        for move in range(first_move, stop_move):
-            to, start = target + moves[2 * move], source + moves[2 * move + 1]
-            if unit == 16:
-                _move(to, start, 16)
-            elif unit == 8:
-                _move(to, start, 8)
-            elif unit == 4:
-                _move(to, start, 4)
-            elif unit == 2:
-                _move(to, start, 2)
-            else:
-                _move(to, start, 1)
-        pair += 1
+def _run_chip(machine: I64, records: int, rows: int, slots: U8) -> int:
+    stride, code, row = machine[0], machine[1], 0
+    while code != 0 and row < rows:
+        routine, count = machine[4], least(machine[5], rows - row)
+        if count <= machine[3]:
+            routine, count = machine[2], 1
+        first = records + row * stride
+        failure = run_routine(routine, code, slots, first, stride, count, count, 0, 0, 0, 0, 0)
+        if failure != PASSED:
+            return failure + (row << 32)
+        row += count
+    return PASSED
 
 
 @kernel
-def _run_pieces(
+def _run(
     start: int,
     stop: int,
-    pieces: I64,
+    line: int,
+    steps: int,
+    lines: I64,
+    count: int,
+    advances: I64,
+    grains: I64,
     tasks: I64,
+    routes: I64,
+    axes: I64,
     pairs: I64,
     moves: I64,
     machines: I64,
     bases: I64,
+    rounds: I64,
     slots: U8,
-) -> tuple[int, int]:
-    """Gives the first piece that fails and its failure, with rows counted within the piece."""
-    for index in range(start, stop):
-        piece = pieces + 5 * index
-        for task in range(piece[3], piece[4]):
-            _run_task(tasks + 7 * task, pairs, moves, bases)
-        machine = machines + 6 * piece[0]
-        stride, code = machine[0], machine[1]
-        row = piece[1]
-        while code != 0 and row < piece[2]:
-            routine, count = machine[4], least(machine[5], piece[2] - row)
-            if count <= machine[3]:
-                routine, count = machine[2], 1
-            records = bases[piece[0]] + row * stride
-            failure = run_routine(
-                routine, code, slots, records, stride, count, count, 0, 0, 0, 0, 0
-            )
+) -> tuple[int, int, int, int]:
+    """Runs some rows of a line's step, and then moves on by at most `steps` steps.
+
+    Gives the line and the rows that are next, and any failure, whose row counts from their start.
+    """
+    shifts = rounds + count
+    while True:
+        while start < stop:
+            step = lines + LINE_FIELDS * line
+            machine = machines + 6 * step[0]
+            end = least(start + PIECE_ROWS, stop) if machine[1] else stop
+            for task in range(step[3], step[4]):
+                run_task(tasks + 3 * task, start, end, routes, axes, pairs, moves, bases)
+            failure = _run_chip(machine, bases[step[0]] + start * machine[0], end - start, slots)
             if failure != PASSED:
-                return index, failure + (row - piece[1] << 32)
-            row += count
-    return stop, PASSED
+                return line, start, stop, failure
+            start = end
+        if steps == 0:
+            return line, start, stop, PASSED
+        line, steps = _next_step(line, lines, count, advances, rounds, shifts), steps - 1
+        if line == count:
+            return line, 0, 0, PASSED
+        step = lines + LINE_FIELDS * line
+        start, stop = step[1] + shifts[step[0]], step[2] + shifts[step[0]]
+        if grains[line]:
+            return line, start, stop, PASSED

@@ -9,6 +9,7 @@ from binius_py.core import limits
 from binius_py.core.chip import byte_size
 from binius_py.core.definition import Definition, Parameter
 from binius_py.core.errors import CircuitError, InputError, OutOfMemory, TooLarge
+from binius_py.core.schedule import Step
 from binius_py.core.system import STATEMENT, Interface, Slot, System
 from binius_py.frontend.language.annotations import declared, read_signature
 from binius_py.frontend.language.arrays import apply
@@ -169,7 +170,7 @@ class Circuit(Definition):
             data = words._in(scope)
             scope.send(data, data.shape, STATEMENT, start)
         if trace.stores[STATEMENT].size > first:
-            scope.recording.steps.append((STATEMENT, first, trace.stores[STATEMENT].size, -1))
+            scope.recording.steps.append(Step(STATEMENT, first, trace.stores[STATEMENT].size))
         return tuple(slots)
 
 

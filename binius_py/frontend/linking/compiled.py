@@ -8,8 +8,8 @@ import numpy as np
 
 from binius_py.core.chip import Chip, byte_size
 from binius_py.core.errors import OutOfMemory, Unsatisfied
-from binius_py.core.field import Indices
 from binius_py.core.program import Buffer, Copy, FailedAssertion, Program
+from binius_py.core.schedule import find_row, renumbered
 from binius_py.core.system import CONSTANTS, COUNTER, STATEMENT, Interface, Link, Span, System
 from binius_py.frontend.linking.linker import Linker
 from binius_py.frontend.linking.pairs import copied_pairs
@@ -18,7 +18,7 @@ from binius_py.frontend.linking.v1 import FirstLinker
 from binius_py.frontend.tracing.host import decode
 from binius_py.frontend.tracing.routines import Routine
 from binius_py.frontend.tracing.sites import describe
-from binius_py.frontend.tracing.trace import Kind, Recording, Trace, unroll
+from binius_py.frontend.tracing.trace import Kind, Recording, Trace
 
 PROVED_VERSION = 1
 """The format whose system the prover takes."""
@@ -76,10 +76,10 @@ class Compiled:
             copies = tuple(
                 Copy(*self._spans(each)) for t in linker.copies for each in copied_pairs(t)
             )
-            schedule = np.ascontiguousarray(self._unrolled()[:, :3])
         stores = (linker.stores[b] for b in self._order[1:])
         buffers = (Buffer(s.size // s.stride, s.stride, s.op) for s in stores)
         constants = bytes(linker.pool.data)
+        schedule = renumbered(self._steps, self._numbers)
         return Program((Buffer(len(constants)), *buffers), copies, schedule, constants)
 
     @cached_property
@@ -91,19 +91,11 @@ class Compiled:
         target, source = self._numbers[t.target], self._numbers[t.source]
         return Span(target, rows, t.columns), Span(source, starts, t.offsets)
 
-    def _unrolled(self) -> Indices:
-        numbers, steps = np.zeros(max(self._order) + 1, np.int64), unroll(self._steps)
-        numbers[self._order] = range(len(self._order))
-        steps[:, 0] = numbers[steps[:, 0]]
-        return steps
-
     def explain(self, failure: FailedAssertion, show_values: bool = False) -> Unsatisfied:
         """Where the assertion is in the user's code. The row's values are shown only on request."""
-        buffers, starts, stops, calls = self._unrolled().T
-        hit = (buffers == failure.buffer) & (starts <= failure.row) & (failure.row < stops)
-        step = int(hit.argmax())
-        routine, site, batch, lanes = self._calls[calls[step]]
-        rounds = np.flatnonzero(calls == calls[step])
+        visit = find_row(self.program.schedule, failure.buffer, failure.row)
+        assert visit is not None
+        routine, site, batch, lanes = self._calls[visit.step.call]
         assertion = routine.sites[failure.assertion]
         lane = failure.assertion * lanes // len(routine.sites)
 
@@ -111,10 +103,10 @@ class Compiled:
         if assertion.lines:
             text += f", in chip {routine.pinout.chip.name}"
         if batch:
-            row = np.unravel_index((failure.row - starts[step]) * lanes + lane, batch)
+            row = np.unravel_index(visit.row * lanes + lane, batch)
             text += f", row {int(row[0]) if len(row) == 1 else tuple(map(int, row))}"
-        if len(rounds) > 1:
-            text += f", step {int(rounds.searchsorted(step))} of the scan"
+        if visit.rounds > 1:
+            text += f", step {visit.round} of the scan"
         if show_values:
             text += "".join(_values(routine, failure.record, lane if lanes > 1 else None))
         return Unsatisfied(text)

@@ -7,13 +7,14 @@ buffers, which are told what they stand for once the body is known.
 
 from typing import NamedTuple
 
+from binius_py.core.schedule import Loop
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses, map_of, view
 from binius_py.frontend.linking.carries import Chains, Passed
 from binius_py.frontend.linking.maps import Strided, Whole
 from binius_py.frontend.linking.repetition import Growth, Repeated
 from binius_py.frontend.tracing.calls import CircuitScope
-from binius_py.frontend.tracing.trace import Loop, Trace
+from binius_py.frontend.tracing.trace import Trace
 
 
 class Carry(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 
 from binius_py.core import limits
 from binius_py.core.field import BITS, Bytes
+from binius_py.core.schedule import Step
 from binius_py.core.system import CONSTANTS
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses, map_of, row_major, view
@@ -128,7 +129,7 @@ class CircuitScope(Scope):
                 records = Strided(Whole(buffer), start, (rows,), (stride,))
                 wire = Wire(buffer, records, feed.columns, map_of(source), feed.size, feed.picks)
                 self.recording.wires.append(wire)
-        self.recording.steps.append((buffer, start // stride, start // stride + rows, call))
+        self.recording.steps.append(Step(buffer, start // stride, start // stride + rows, call))
         if not batch:
             return [first + places for places in pinout.results]
         return [
@@ -151,7 +152,7 @@ class CircuitScope(Scope):
         fields = list(zip(function.offsets, function.shapes, strict=False))
         for argument, (offset, shape) in zip(arguments, fields, strict=False):
             self.send(argument, shape, buffer, start + offset, function.size)
-        self.recording.steps.append((buffer, start, start + rows * function.size, -1))
+        self.recording.steps.append(Step(buffer, start, start + rows * function.size))
         return [
             _field(buffer, start + offset, batch, function.size, shape)
             for offset, shape in fields[len(arguments) :]

@@ -14,6 +14,7 @@ import numpy as np
 from binius_py.core import limits
 from binius_py.core.chip import Chip
 from binius_py.core.field import BITS, Indices
+from binius_py.core.schedule import Loop, Step
 from binius_py.frontend.linking.maps import BUFFER_SHIFT, AddressMap, Listed, Shape
 from binius_py.frontend.tracing.host import HostFunction
 from binius_py.frontend.tracing.marks import Marks
@@ -61,18 +62,6 @@ class Call(NamedTuple):
     site: Site
     batch: Shape
     lanes: int
-
-
-Step = tuple[int, int, int, int]
-"""A buffer, its first row and end row, and the index of the Call or -1."""
-
-
-class Loop(NamedTuple):
-    """Steps that repeat. From one round to the next, each moves on by its entry of `rows`."""
-
-    steps: "list[Step | Loop]"
-    length: int
-    rows: dict[int, int]
 
 
 @dataclass(eq=False)
@@ -172,20 +161,3 @@ class Trace:
 
 def address(buffer: int, position: int) -> int:
     return (buffer << BUFFER_SHIFT) + position
-
-
-def unroll(steps: list[Step | Loop]) -> Indices:
-    """The steps in order, one to a row."""
-    parts: list[list[Step] | Indices] = []
-    plain: list[Step] = []
-    for step in steps:
-        if isinstance(step, Loop):
-            body = unroll(step.steps)
-            moves = np.zeros_like(body)
-            for buffer, rows in step.rows.items():
-                moves[body[:, 0] == buffer, 1:3] = rows
-            parts += [plain, body + np.arange(step.length)[:, None, None] * moves]
-            plain = []
-        else:
-            plain.append(step)
-    return np.concatenate([np.asarray(part, np.int64).reshape(-1, 4) for part in (*parts, plain)])
