@@ -68,6 +68,9 @@ def verify_bundle(
         pieces = cut_rows(arrays, len(proofs))
     except InputError as error:
         raise InvalidProof(str(error)) from None
+    if isinstance(circuit, Definition):
+        with _blaming_the_statement(circuit):
+            circuit.check_batch(statement.shapes, statement.constants)
     for index, piece in enumerate(pieces):
         rows = piece.stop - piece.start
         part = Statement(

@@ -30,7 +30,7 @@ def prove_bundle(
     """
     arrays, constants = convert_inputs(circuit, inputs)
     pieces = cut_rows([array.shape for array in arrays.values()], parts)
-    for rows in {piece.stop - piece.start for piece in pieces}:
+    for rows in {pieces[-1].stop, *(piece.stop - piece.start for piece in pieces)}:
         shapes = {name: (rows, *array.shape[1:]) for name, array in arrays.items()}
         circuit.check_batch(shapes, constants)
     header = new_header(parts)

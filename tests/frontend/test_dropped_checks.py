@@ -73,6 +73,14 @@ def scanned(x):
     bn.scan(lambda ok, word: (ok & (word < 100), None), bn.u1(1), x)
 
 
+def gathered(x, ok=True):
+    ok &= x < 100
+
+
+def list_as_truth(x):
+    return None if [word < 100 for word in x] else x
+
+
 def assigned(x):
     small = bigint.less(x, 100)
 
@@ -80,7 +88,18 @@ def assigned(x):
 @anywhere
 @pytest.mark.parametrize(
     "function",
-    [comparison, library_call, chip_call, joined, listed, helper_call, scanned, assigned],
+    [
+        comparison,
+        library_call,
+        chip_call,
+        joined,
+        listed,
+        helper_call,
+        scanned,
+        assigned,
+        gathered,
+        list_as_truth,
+    ],
 )
 def test_a_dropped_condition_is_an_error(function, place):
     line = function.__code__.co_firstlineno + 1
@@ -127,6 +146,10 @@ def test_a_carry_or_part_of_a_result_may_be_dropped(place):
         for word in x:
             total, flag = total + flag.astype(bn.u32), bn.u1(0)
             flag = word == 0
+        ok = x != 7
+        ok &= x != 8
+        bn.assert_true(ok)
+        ok &= x != 9
         return total + (x > 1)[0].astype(bn.u32)
 
     assert (evaluate(place(function), X)[0] == 4 * X).all()

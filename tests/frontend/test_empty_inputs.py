@@ -114,8 +114,9 @@ def test_an_author_may_handle_the_empty_case(place):
 
 def test_an_empty_message_has_a_digest_and_an_empty_batch_has_none():
     assert bytes(evaluate(sha256, np.zeros(0, np.uint8))[0]) == hashlib.sha256().digest()
-    with pytest.raises(bn.CircuitError, match="has no words"):
-        evaluate(sha256, np.zeros((0, 8), np.uint8))
+    for function in (sha256, lambda x: x + 1):
+        with pytest.raises(bn.CircuitError, match="has no words"):
+            evaluate(function, np.zeros((0, 8), np.uint8))
 
 
 @pytest.mark.parametrize("lengths", [(1, 3), (3, 1)])

@@ -72,14 +72,20 @@ def running_sum(x: bn.Private[Annotated[bn.u32, None]]):
     return {"sums": bn.scan(lambda total, x: (total + x, total + x), bn.u32(0), x)[1]}
 
 
+@bn.circuit(batch=True)
+def counts_rows(x: bn.Private[Annotated[bn.u32, None]]):
+    return {"y": x + len(x) // 600}
+
+
 NOT_BATCHES = pytest.mark.parametrize(
     "circuit, inputs, parts",
     [
         (BUILTINS["sha256"], {"message": bytes(64)}, 2),
         (BUILTINS["hmac_sha256"], {"key": bytes(4), "message": [b"message"] * 4}, 2),
         (running_sum, {"x": [1, 2, 3, 4]}, 2),
+        (counts_rows, {"x": [1] * 600}, 2),
     ],
-    ids=["one message", "a shared key", "a running sum"],
+    ids=["one message", "a shared key", "a running sum", "parts that agree only with each other"],
 )
 
 

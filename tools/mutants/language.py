@@ -13,6 +13,7 @@ EDITS = {
         ("a scan needs rows", "language/scans", "not length and marks_of(inputs)", "False"),
         ("a reduction needs rows", "language/words", "self.shape[axis] == 0", "False"),
         ("a chip needs rows", "language/chips", " or marks_of(arguments):", ":"),
+        ("a statement needs words", "language/circuits", "not scope.recording.steps", "False"),
         ("a zip loses no rows", "language/emptiness", "short.length < long.length", "False"),
     ],
     "dropped_checks": [
@@ -75,3 +76,10 @@ def mutants() -> Iterator[Mutant]:
         for name, module, old, new in edits:
             file = f"binius_py/frontend/{module}.py"
             yield mutant(name, f"tests/frontend/test_{tests}.py", file, old, new)
+    yield mutant(
+        "a bundle's whole is a batch",
+        "tests/scale/test_bundle.py",
+        "binius_py/api/verifying.py",
+        "circuit.check_batch(statement.shapes, statement.constants)",
+        "pass",
+    )

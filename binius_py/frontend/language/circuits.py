@@ -146,6 +146,12 @@ class Circuit(Definition):
             outputs,
             constants,
         )
+        emptied = any(0 in slot.shape for slot in slots) and not scope.recording.steps
+        if emptied and outputs and not any(slot.nbytes for slot in outputs):
+            raise NoWords(
+                f"{self.name} has no words to check or to state; if that is meant, return outputs "
+                "only under `if len(x):`"
+            )
         stated = {slot.name for slot in interface.public + outputs} | dict(constants).keys()
         for name in self.demands:
             if name not in stated:

@@ -7,6 +7,7 @@ Bytecode that is not recognised here counts as harmless, so a new Python can onl
 import dis
 import sys
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import NamedTuple
@@ -33,8 +34,8 @@ class Point(NamedTuple):
         return ((self.code.co_filename, line or self.code.co_firstlineno),)
 
     def discards(self) -> bool:
-        """Whether it ends a statement that is only an expression."""
-        return self._ahead(1)[0].opname == "POP_TOP"
+        """Whether it ends a statement that is only an expression, or tests a list for truth."""
+        return self._ahead(1)[0].opname.endswith(("POP_TOP", "TO_BOOL", "IF_TRUE", "IF_FALSE"))
 
     def fills_unread_variable(self) -> bool:
         """Whether its value goes to a variable that nothing reads, and that does not start in _."""
@@ -123,10 +124,20 @@ def _disassemble(code: CodeType) -> tuple[list[dis.Instruction], dict[int, int]]
 
 @lru_cache(maxsize=1024)
 def _read_variables(code: CodeType) -> set[str]:
+    """A variable that only gathers conditions, as in `ok &= x < 100`, is not read by that."""
     if "locals" in code.co_names:
         return set(code.co_varnames)
-    loads = (each for each in _disassemble(code)[0] if "LOAD_FAST" in each.opname)
-    return {name for each in loads for name in _names(each)[each.opname.startswith("STORE") :]}
+    read: set[str] = set()
+    loaded: set[str] = set()  # since the last store
+    for last, each in pairwise(_disassemble(code)[0]):
+        stores = each.opname.startswith("STORE_FAST")
+        if stores and _operator(last) in ("&", "|", "&=", "|="):
+            loaded.discard(_names(each)[0])
+        if each.opname.startswith(("STORE", "POP", "JUMP", "RETURN")):
+            read, loaded = read | loaded, set()
+        if "LOAD_FAST" in each.opname:
+            loaded.update(_names(each)[stores:])
+    return read | loaded
 
 
 def _names(instruction: dis.Instruction) -> tuple[str, ...]:
