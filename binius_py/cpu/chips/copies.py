@@ -1,17 +1,25 @@
 """Makes the part of a route that some rows of its target need. The tables are `Routes`'."""
 
+from collections.abc import Sequence
+
 from llvmlite import ir
 
 from binius_py.core.routes import ROUTE_FIELDS
 from binius_py.core.system import COUNTER
 from binius_py.cpu.chips.routines import read, write
 from binius_py.cpu.runtime.jit import helper, unrolled
+from binius_py.cpu.runtime.jit.loops import repeat
 from binius_py.cpu.runtime.simd import I64, Int, as_u8, greatest, least
 
 
 @unrolled
-def _move(target: Int, source: Int, size: int) -> None:
-    write(target, read(source, ir.IntType(8 * size)))
+def _move_units(
+    ends: Sequence[Int], steps: Sequence[Int], count: Int, moves: I64, length: Int, unit: int
+) -> None:
+    """There is at least one pair and one move."""
+    with repeat(count) as i, repeat(length) as move:
+        to, start = (ends[k] + i * steps[k] + moves[2 * move + k] for k in (0, 1))
+        write(to, read(start, ir.IntType(8 * unit)))
 
 
 @helper
@@ -19,26 +27,27 @@ def _copy_run(
     route: I64, moves: I64, bases: I64, row: int, source: int, count: int, step: int, other: int
 ) -> None:
     """`count` pairs from (row, source) on, each (step, other) after the one before."""
-    stride, first_move, stop_move, unit = route[1], route[3], route[4], route[5]
-    target, counts = bases[route[0]] + row * stride, route[2] == COUNTER
-    if not counts:
-        source += bases[route[2]]
-    while count > 0:
-        for move in range(first_move, stop_move):
-            to, offset = target + moves[2 * move], moves[2 * move + 1]
-            if unit == 16:
-                _move(to, source + offset, 16)
-            elif unit == 8:
-                _move(to, source + offset, 8)
-            elif unit == 4:
-                _move(to, source + offset, 4)
-            elif unit == 2:
-                _move(to, source + offset, 2)
-            elif counts:
-                as_u8(to)[0] = source >> 8 * offset
-            else:
-                _move(to, source + offset, 1)
-        target, source, count = target + step * stride, source + other, count - 1
+    if count <= 0:
+        return
+    target, steps = bases[route[0]] + row * route[1], (step * route[1], other)
+    own, length, unit = moves + 2 * route[3], route[4] - route[3], route[5]
+    if route[2] == COUNTER:
+        for i in range(count):
+            record, number = as_u8(target + i * steps[0]), source + i * other
+            for move in range(length):
+                record[own[2 * move]] = number >> 8 * own[2 * move + 1]
+        return
+    ends = target, bases[route[2]] + source
+    if unit == 16:
+        _move_units(ends, steps, count, own, length, 16)
+    elif unit == 8:
+        _move_units(ends, steps, count, own, length, 8)
+    elif unit == 4:
+        _move_units(ends, steps, count, own, length, 4)
+    elif unit == 2:
+        _move_units(ends, steps, count, own, length, 2)
+    else:
+        _move_units(ends, steps, count, own, length, 1)
 
 
 @helper
@@ -55,6 +64,8 @@ def run_task(
     route = routes + ROUTE_FIELDS * task[0]
     if route[6] == route[7]:
         own, low, high = pairs + 2 * route[8], task[1], task[2]
+        if own[2 * (high - 1)] < start:
+            return
         while low < high and own[2 * low] < start:
             middle = low + high >> 1
             low, high = (middle + 1, high) if own[2 * middle] < start else (low, middle)
@@ -64,6 +75,11 @@ def run_task(
         return
 
     row, last = greatest(start, route[8]), axes + 3 * (route[7] - 1)
+    # Consecutive rows need no search, which a chain would pay for at every step.
+    if route[6] + 1 == route[7] and last[1] == 1:
+        skipped, count = row - route[8], least(stop, route[8] + last[0]) - row
+        _copy_run(route, moves, bases, row, route[9] + skipped * last[2], count, 1, last[2])
+        return
     while row < stop:
         # Finds the run of the last axis that is at or before the row, and where the next may be.
         first, source, following, found = route[8], route[9], stop, True
