@@ -23,6 +23,9 @@ from binius_py.frontend.linking.grids import (
 
 BUFFER_SHIFT = 40
 
+CACHED = 1 << 15
+"""Addresses to look up at once, so that the arrays on the way stay in the cache."""
+
 _NEAR = 16  # neighbouring bytes of a row that are further apart than this go to different blocks
 _PATTERNS = 8  # columns whose rows differ in more ways than this are halved
 _CHUNK = 1 << 21  # addresses listed at once
@@ -119,10 +122,13 @@ def _factor(block: Block, grid: Grid, at: Lookup) -> Iterator[Block]:
     starts, copies = grid.starts, np.arange(len(grid.starts))
     if len(starts) > 1 and np.count_nonzero(starts[1:] <= starts[:-1]):
         starts, copies = np.unique(starts, return_inverse=True)
-    addresses = at(starts[:, None] + block.offsets)
+    addresses = np.empty((len(starts), len(block.offsets)), np.int64)
+    for first in range(0, len(starts), height := max(CACHED // len(block.offsets), 1)):
+        addresses[first : first + height] = at(starts[first : first + height, None] + block.offsets)
     # As unsigned numbers, gaps that are too far in either direction pass 2·_NEAR.
-    raised = (addresses[:, 1:] - addresses[:, :-1] + _NEAR).view(np.uint64)
-    gaps = np.minimum(raised, 2 * _NEAR + 1).astype(np.int8) - _NEAR
+    raised = (addresses[:, 1:] - addresses[:, :-1]).view(np.uint64)
+    raised += _NEAR
+    gaps = np.minimum(raised, 2 * _NEAR + 1, out=raised).astype(np.int8) - _NEAR
     for left, right, patterns in _patterns(gaps, 0, len(block.offsets)):
         for chosen in [slice(None)] if patterns is None else groups(patterns[copies]):
             rows, lines = grid if patterns is None else grid.take(chosen), copies[chosen]

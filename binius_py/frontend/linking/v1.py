@@ -13,7 +13,7 @@ from blake3 import blake3
 from binius_py.core.field import Indices
 from binius_py.core.system import CONSTANTS
 from binius_py.frontend.linking import constants, ties
-from binius_py.frontend.linking.blocks import Block, chunk_rows, factor, refolded
+from binius_py.frontend.linking.blocks import CACHED, Block, chunk_rows, factor, refolded
 from binius_py.frontend.linking.cutting import between, in_chunks, in_order
 from binius_py.frontend.linking.grids import Grid, gather, is_list, size_of
 from binius_py.frontend.linking.linker import Linker, parallel
@@ -88,8 +88,8 @@ class FirstLinker(Linker):
             distinct.append(use.of(firsts))
             if repeats:
                 yield Transfer(use.target, use.columns, use.target, use.columns, repeats)
-        highest = ties.layers_of(self.stores, distinct)
-        if ties.contested(highest):
+        if any(ties.tie(self.stores, distinct)):
+            highest = ties.layers_of(self.stores, distinct)
             lowest = ties.layers_of(self.stores, distinct, highest=False)
             for use in distinct:
                 yield from ties.links_to(self.stores, use.target, _anchors(use, highest, lowest))
@@ -138,7 +138,7 @@ def _anchors(use: Transfer, highest: list[ties.Layer], lowest: list[ties.Layer])
         return reduce(np.maximum, found(highest, positions))
 
     def shared() -> Iterator[Grid]:
-        for part in in_chunks(_by_start(block.grids), chunk_rows(block)):
+        for part in in_chunks(_by_start(block.grids), max(CACHED // len(block.offsets), 1)):
             positions = part.starts[:, None] + block.offsets
             top = anchors(positions)
             lower = ((each != ties.NOWHERE) & (each < top) for each in found(lowest, positions))
