@@ -8,6 +8,8 @@ its row r is a record of COUNTER_BYTES bytes, which hold the number r, little-en
 
 import json
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +18,7 @@ import numpy as np
 from blake3 import blake3
 
 from binius_py.core.chip import Chip, byte_size
-from binius_py.core.field import Indices
+from binius_py.core.field import Bytes, Indices
 from binius_py.core.rows import Rows
 
 COUNTER = -1
@@ -87,6 +89,22 @@ class Product(NamedTuple):
     c: Span
 
 
+class LazyBytes(ABC):
+    """Constants that are made as they are read, since format 1 may have some for every row."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def chunks(self) -> Iterator[bytes]: ...
+
+    @abstractmethod
+    def take(self, positions: Indices) -> Bytes: ...
+
+    def __bytes__(self) -> bytes:
+        return b"".join(self.chunks())
+
+
 @dataclass(frozen=True, eq=False)
 class System:
     """Every chip has at least one row and one input."""
@@ -95,7 +113,7 @@ class System:
     chips: tuple[Chip, ...]
     rows: tuple[int, ...]
     links: tuple[Link, ...]
-    constants: bytes
+    constants: bytes | LazyBytes
     shuffles: tuple[Shuffle, ...] = ()
     products: tuple[Product, ...] = ()
 
@@ -111,7 +129,10 @@ class System:
         absorb(json.dumps(self.interface, separators=(",", ":")).encode())
         absorb(b"".join(chip.digest for chip in self.chips))
         absorb(np.array(self.rows, np.int64).tobytes())
-        absorb(self.constants)
+        constants = self.constants
+        hasher.update(len(constants).to_bytes(8, "little"))
+        for data in constants.chunks() if isinstance(constants, LazyBytes) else [constants]:
+            hasher.update(data)
         for link in self.links:
             for span in (link.left, link.right):
                 absorb(span.buffer.to_bytes(8, "little"))

@@ -109,7 +109,7 @@ class VerifyingKey:
         system = self.system
         interface = json.dumps([*system.interface, self.demands]).encode()
         sizes = (len(interface), len(system.constants), len(system.chips), len(system.links))
-        parts = [MAGIC, _counts((FORMAT_VERSION, *sizes)), interface, system.constants]
+        parts = [MAGIC, _counts((FORMAT_VERSION, *sizes)), interface, bytes(system.constants)]
         for chip, rows in zip(system.chips, system.rows, strict=True):
             parts += [
                 _counts((rows, len(chip.nodes), len(chip.outputs), len(chip.assertions))),

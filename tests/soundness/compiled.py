@@ -39,7 +39,7 @@ def constant_bytes(span, constants):
     rows = span.rows.listed()
     if span.buffer == COUNTER:
         return rows[:, None] >> 8 * span.offsets & 255
-    return np.frombuffer(constants, np.uint8)[np.add.outer(rows, span.offsets)]
+    return np.frombuffer(bytes(constants), np.uint8)[np.add.outer(rows, span.offsets)]
 
 
 def components(pairs, size):

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from binius_py.core.system import CONSTANTS, STATEMENT
+from binius_py.core.system import CONSTANTS, STATEMENT, LazyBytes
 from binius_py.frontend.linking import constants, ties
 from binius_py.frontend.linking import grids as grid_sets
 from binius_py.frontend.linking.folding import simplest
@@ -29,7 +29,7 @@ class Linker:
         self.stores, self.pool = stores, pool.copy()
         self.copies = self.merge(transfers_of(stores, wires, self.version))
 
-    def links(self) -> tuple[list[Pairs], bytes]:
+    def links(self) -> tuple[list[Pairs], bytes | LazyBytes]:
         """The target of each is a proved chip. With them come the constants that they read."""
         links = [link.of(simplest(link.grids)) for link in self.transfers()]
         links, data = constants.reduce(links, self.pool.data)

@@ -5,27 +5,32 @@ order. That takes time for every row, but they are streamed, and what is kept is
 """
 
 from collections.abc import Hashable, Iterable, Iterator
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 from blake3 import blake3
 
 from binius_py.core.field import Indices
-from binius_py.core.system import CONSTANTS
-from binius_py.frontend.linking import constants, ties
+from binius_py.core.system import CONSTANTS, LazyBytes
+from binius_py.frontend.linking import ties
 from binius_py.frontend.linking.blocks import CACHED, Block, chunk_rows, factor, refolded
 from binius_py.frontend.linking.cutting import between, in_chunks, in_order
 from binius_py.frontend.linking.grids import Grid, gather, is_list, size_of
 from binius_py.frontend.linking.linker import Linker, parallel
 from binius_py.frontend.linking.pairs import ordered_pairs
 from binius_py.frontend.linking.transfers import Pairs, Transfer
+from binius_py.frontend.linking.v1_constants import LaidOut, in_step
 
 
 class FirstLinker(Linker):
     version = 1
 
-    def links(self) -> tuple[list[Pairs], bytes]:
-        return [ordered_pairs(link) for link in self.transfers()], bytes(self.pool.data)
+    @cached_property
+    def laid_out(self) -> LaidOut:
+        return LaidOut(self.pool)
+
+    def links(self) -> tuple[list[Pairs], bytes | LazyBytes]:
+        return [ordered_pairs(link) for link in self.transfers()], self.laid_out.finished()
 
     def output(self, copy: Transfer) -> Transfer:
         """A row of a chip may go to several places, so a middle coordinate keeps their order."""
@@ -62,19 +67,11 @@ class FirstLinker(Linker):
         firsts = [_first_start(part) for part in parts]
         if parts[0].source != CONSTANTS or all(
             (grid.starts - first == each[0].starts - firsts[0]).all()
-            for each in _in_step(parts)
+            for each in in_step(parts)
             for grid, first in zip(each, firsts, strict=True)
         ):
             return parallel(parts, firsts)
-        # Constants are laid out afresh, a line for each row.
-        data, grids = bytearray(), []
-        for each in _in_step(parts):
-            columns, lines = constants.lines_of(parts, [grid.starts for grid in each], self.pool)
-            grids += refolded(each[0].starting(len(data) + np.arange(len(lines)) * len(columns)))
-            data += lines.data
-        first = self.pool.place(memoryview(data))
-        grids = [grid.starting(grid.starts + first) for grid in grids]
-        return Transfer(parts[0].target, columns, CONSTANTS, np.arange(len(columns)), grids)
+        return self.laid_out.side_by_side(parts)
 
     def tie(self, uses: list[Transfer]) -> Iterator[Transfer]:
         """The anchor of a byte is its use at the highest address, among the rows that do not repeat
@@ -100,10 +97,6 @@ def _first_start(t: Transfer) -> int:
         return int(t.grids[0].starts[0])
     row = min(grid.extremes(0)[0] for grid in t.grids)
     return int(next(in_order(between(t.grids, row, row + 1, 0)[0])).starts[0])
-
-
-def _in_step(parts: list[Transfer]) -> Iterator[tuple[Grid, ...]]:
-    return zip(*(in_chunks(in_order(part.grids), 1 << 14) for part in parts), strict=True)
 
 
 def _by_start(grids: list[Grid]) -> Iterator[Grid]:
