@@ -19,6 +19,9 @@ from binius_py.protocol.formats.base import LEAST_SECURITY, Format
 from binius_py.protocol.transcript import DIGEST_BYTES, Reader, Transcript, require
 
 NONCE_BYTES = 8
+LEAST_NONCE_BITS = 4
+"""A nonce for this many bits or fewer must be the least that works. No later message depends on a
+proof's last challenges, so otherwise a proof with a damaged end could still be valid."""
 ANOTHER_CLAIM = "the proof is for another statement, circuit or context"
 """Any of those changes every challenge, and so fails whichever check comes first."""
 
@@ -155,8 +158,15 @@ class VerifierChannel(Channel):
         return (self.receive_bytes if self.format.absorbs_openings else self._reader.read)(count)
 
     def _work(self, seed: bytes, bits: int) -> None:
-        work = int.from_bytes(blake3(seed + self.receive_bytes(NONCE_BYTES)).digest(), "little")
-        require(work % (1 << bits) == 0, f"{ANOTHER_CLAIM}, or a grinding nonce is wrong")
+        def works(nonce: int) -> bool:
+            digest = blake3(seed + nonce.to_bytes(NONCE_BYTES, "little")).digest()
+            return int.from_bytes(digest, "little") % (1 << bits) == 0
+
+        require(bits <= bounds.MAX_GRINDING, f"no proof this large has {self.security} bits")
+        nonce = int.from_bytes(self.receive_bytes(NONCE_BYTES), "little")
+        wrong = f"{ANOTHER_CLAIM}, or a grinding nonce is wrong"
+        require(works(nonce), wrong)
+        require(bits > LEAST_NONCE_BITS or not any(map(works, range(nonce))), wrong)
 
     def __enter__(self) -> "VerifierChannel":
         return self

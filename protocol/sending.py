@@ -5,8 +5,10 @@ from typing import Any, Generic, TypeVar
 
 from binius_py.core import field
 from binius_py.core.backend import Backend, Rounds, Tree
+from binius_py.core.errors import TooLarge
 from binius_py.core.field import Elements
 from binius_py.protocol.channel import NONCE_BYTES, Channel, Queries
+from binius_py.protocol.commitment.bounds import MAX_GRINDING
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats.base import LEAST_SECURITY, Format
 from binius_py.protocol.masks import Affine, Exchange, Masks
@@ -67,6 +69,11 @@ class ProverChannel(Channel):
         return self._weigh(positions, places)
 
     def _work(self, seed: bytes, bits: int) -> None:
+        if bits > MAX_GRINDING:
+            raise TooLarge(
+                f"at {self.security} bits of security this circuit needs {bits} bits of grinding, "
+                f"and the limit is {MAX_GRINDING}: ask for less security, or prove it in parts"
+            )
         worker = self.backend.host if bits <= HOST_GRINDING else self.backend
         self.send_bytes(worker.grind(seed, bits).to_bytes(NONCE_BYTES, "little"))
 

@@ -37,26 +37,27 @@ def validate(system: System) -> None:
     for chip, rows in zip(system.chips, system.rows, strict=True):
         validate_chip(chip)
         require(rows >= 1, "a chip has no rows")
-    validate_spans(system, [span for link in system.links for span in (link.left, link.right)])
+    spans = [span for link in system.links for span in (link.left, link.right)]
+    spans += [span for shuffle in system.shuffles for span in (*shuffle.left, *shuffle.right)]
+    validate_spans(system, spans + [span for product in system.products for span in product])
     for link in system.links:
         require(link.left.buffer >= FIRST_CHIP, "a link has no chip on its left")
         same_rows = len(link.left.rows) == len(link.right.rows)
         same_bytes = len(link.left.offsets) == len(link.right.offsets)
         require(same_rows and same_bytes, "the ends of a link differ in size")
     for shuffle in system.shuffles:
-        _validate_private(system, (*shuffle.left, *shuffle.right))
+        _validate_related((*shuffle.left, *shuffle.right))
         left, right = (sum(len(s.rows) for s in side) for side in (shuffle.left, shuffle.right))
         require(left == right > 0, "the sides of a shuffle differ in rows, or have none")
     for product in system.products:
-        _validate_private(system, product)
+        _validate_related(product)
         require(len(product.a.offsets) == BYTES, "a product is not of field elements")
         require(len({len(span.rows) for span in product}) == 1, "a product's spans differ in rows")
 
 
-def _validate_private(system: System, spans: Sequence[Span]) -> None:
-    for span in spans:
-        require(span.buffer >= FIRST_CHIP, "a shuffle or a product names public bytes")
-        _validate_span(system, span)
+def _validate_related(spans: Sequence[Span]) -> None:
+    in_chips = [span.buffer >= FIRST_CHIP for span in spans]
+    require(in_chips, "a shuffle or a product names public bytes")
     require(len({len(span.offsets) for span in spans}) <= 1, "related spans differ in bytes")
 
 

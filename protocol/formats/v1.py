@@ -55,6 +55,8 @@ class Version1(Format):
     def read_levels(self, reader: Reader, plan: Plan, security: int) -> Sequence[Level]:
         bits = v1_levels.SECURITY_BITS
         require(security <= bits, f"a version 1 proof has {bits} bits of security, not {security}")
+        # Its fingerprint does not cover them, and its levels do not count their errors.
+        require(not plan.relations, "a version 1 proof cannot show a shuffle or a product")
         return levels_of(plan)
 
     def grinding(self, error: int, security: int) -> int:

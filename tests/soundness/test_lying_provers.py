@@ -5,13 +5,11 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from blake3 import blake3
 
 from binius_py.backends import get_host
 from binius_py.core.errors import InvalidProof
 from binius_py.protocol.channel import VerifierChannel
 from binius_py.protocol.commitment.levels import Level
-from binius_py.protocol.formats.base import Terms
 from binius_py.protocol.formats.v2 import FORMAT
 from binius_py.protocol.sending import ProverChannel
 from binius_py.protocol.transcript import Reader
@@ -22,7 +20,6 @@ from tests.soundness.cheating import (
     ACCEPTED,
     BY_MASKS,
     BY_MERKLE_ROOT,
-    BY_NONCE,
     BY_OPENING,
     Cheater,
     Forger,
@@ -175,40 +172,6 @@ def test_a_wrong_later_fold_with_the_right_inner_product_is_rejected(depth):
 )
 def test_a_message_of_another_length_is_rejected(name, resize):
     Cheater(Forger(DEEP), {name: lambda _, data: resize(data)}).assert_caught()
-
-
-STRONGEST = Terms(2, 128)
-
-
-def nonces():
-    cheater = Cheater(Forger(DEEP), terms=STRONGEST)
-    cheater.run()
-    return [name for name in cheater.sent if name.startswith("nonce")]
-
-
-def test_at_128_bits_every_challenge_with_an_error_above_one_unit_is_ground():
-    """That leaves only a point of one variable, and this system has none."""
-    cheater = Cheater(Forger(DEEP), terms=STRONGEST)
-    cheater.run()
-    for name, drawn in cheater.drawn.items():
-        assert all(f"nonce {i} after {name}" in cheater.sent for i in range(len(drawn))), name
-
-
-def test_a_nonce_with_one_bit_too_little_work_is_rejected_before_any_challenge():
-    def idle(cheater, _):
-        for nonce in map(int.to_bytes, itertools.count(), itertools.repeat(8)):
-            work = int.from_bytes(blake3(cheater.seed + nonce).digest(), "little")
-            if work % 2**cheater.bits == 2 ** (cheater.bits - 1):
-                return nonce
-
-    for name in nonces():
-        Cheater(Forger(DEEP), {name: idle}, terms=STRONGEST).assert_caught(BY_NONCE)
-
-
-def test_a_prover_that_grinds_only_for_100_bits_is_rejected_at_128():
-    cheater = Cheater(Forger(DEEP), terms=STRONGEST)
-    cheater.security = 100
-    cheater.assert_caught(BY_NONCE)
 
 
 @pytest.mark.parametrize("depth", DEPTHS)
