@@ -40,7 +40,7 @@ def main():
 
         factors = [cupy.asarray(factor) for factor in factors]
 
-    for degree in (2, 3):
+    for degree in (1, 2, 3):
         reduction, proof = timed(
             f"sumcheck of {degree} factors",
             runs,

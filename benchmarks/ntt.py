@@ -55,7 +55,7 @@ class Bench:
         self.wait()
         queued = 1e3 * (time.perf_counter() - start) / len(times)
         rate = f"{butterflies / queued / 1e6:9.2f} G butterflies/s" if butterflies else ""
-        print(f"{label:42}{ms:9.4f} ms, in a row{queued:9.4f} ms{rate}", flush=True)
+        print(f"{label:44}{ms:9.4f} ms, in a row{queued:9.4f} ms{rate}", flush=True)
         return result
 
     def encode(
@@ -80,11 +80,29 @@ class Bench:
         message = self.time(f"{name} inverse 2^{log_n}", call, log_n << log_n - 1)
         assert np.array_equal(ntt.forward(on_host(message), name, backend="cpu"), x)
 
-    def polymul(self, log_degree: int) -> None:
-        a, b = random_elements("ghash128", 2, (1 << log_degree) + 1)
+    def convert(self, name: str, log_n: int) -> None:
+        x = random_elements(name, 1 << log_n)
+        call = partial(ntt.to_monomial, self.place(x), name, backend=self.backend)
+        monomial = self.time(f"{name} to_monomial 2^{log_n}", call)
+        call = partial(ntt.from_monomial, monomial, name, backend=self.backend)
+        assert np.array_equal(on_host(self.time(f"{name} from_monomial 2^{log_n}", call)), x)
+        # Every X_i from 2 on is zero at the point 1.
+        assert np.array_equal(np.bitwise_xor.reduce(on_host(monomial)), x[0] ^ x[1])
+
+    def polymul(self, *log_degrees: int) -> None:
+        a, b = (random_elements("ghash128", (1 << log) + 1) for log in log_degrees)
+        b = b[::-1].copy()
         call = partial(ntt.polymul, self.place(a), self.place(b), backend=self.backend)
-        product = on_host(self.time(f"ghash128 polymul of degree 2^{log_degree}", call))
+        label = "ghash128 polymul, degrees 2^{} and 2^{}".format(*log_degrees)
+        product = on_host(self.time(label, call))
         assert value_at_a_point(product) == value_at_a_point(a) * value_at_a_point(b)
+
+    def arithmetic(self, name: str, log_n: int) -> None:
+        x, options = self.place(random_elements(name, 1 << log_n) | 1), {"backend": self.backend}
+        inverse = self.time(f"{name} invert 2^{log_n}", partial(gf.invert, x, name, **options))
+        call = partial(gf.multiply, x, inverse, name, **options)
+        product = on_host(self.time(f"{name} multiply 2^{log_n}", call))
+        assert (product == gf.from_ints(1, name)).all()
 
     def copy(self, log_bytes: int) -> None:
         """The floor: each byte read once and written once."""
@@ -129,8 +147,12 @@ def measure(backend: str) -> dict[str, float]:
         for name in ("ghash128", "tower64", "tower128"):
             bench.encode(name, 4096, 12)
     bench.encode("ghash128", 1, 22)
-    bench.polymul(16)
-    bench.polymul(20)
+    for log_degrees in (16, 16), (20, 20), (largest - 6, 1):
+        bench.polymul(*log_degrees)
+    for name in ("ghash128", "tower32"):
+        bench.convert(name, largest - 4)
+    for name in ("ghash128", "tower32", "tower128"):
+        bench.arithmetic(name, largest - 4)
     return bench.rows
 
 

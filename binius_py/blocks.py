@@ -7,19 +7,17 @@ scalar is a Python int. Variable j of a multilinear is bit j of its index.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from binius_py.algebra import arrays, commitment, products
 from binius_py.algebra.commitment import Commitment
 from binius_py.algebra.products import Reduction
-from binius_py.backends import get_backend, get_host
+from binius_py.backends import get_backend, get_host, get_transforms
 from binius_py.core.backend import Array, Backend
 from binius_py.core.domains import get_field
 from binius_py.core.errors import InputError
 from binius_py.core.field import BITS, ceil_log2
 from binius_py.core.values import as_bytes
-from binius_py.field import multiply
 from binius_py.protocol import multilinear
 from binius_py.protocol.channel import VerifierChannel
 from binius_py.protocol.formats.v1 import FORMAT
@@ -68,9 +66,9 @@ def evaluate(values: Any, point: Sequence[int], *, backend: str = "auto") -> int
 
 def prove_sumcheck(prover: Prover, factors: Sequence[Any], *, backend: str = "auto") -> Reduction:
     """Proves the sum of the factors' product over all their entries."""
-    chosen, tables = _load(factors, backend, copy=True)
-    where = "cpu" if chosen is get_host() else "gpu"
-    return products.prove(prover, chosen, partial(multiply, backend=where), tables)
+    chosen, tables = _load(factors, backend, copy=len(factors) == 2)
+    ops = get_transforms("cpu" if chosen is get_host() else "gpu")
+    return products.prove(prover, chosen, ops, tables)
 
 
 def verify_sumcheck(verifier: Verifier, total: int, degree: int, variables: int) -> Reduction:

@@ -4,23 +4,22 @@ In: the claim s = Σ_i Π_k f_k[i]. Out: a claim on each f_k at one random point
 Error: degree/2^128 a round.
 
 A round of degree d sends g(1) .. g(d - 1) and the coefficient of X^d, or just g(1) if d is 1.
-Degree 2 is the backends' own sumcheck, which binds the lowest variable first. Any other degree is
-built from whole-array operations, so it binds the highest first, whose halves are contiguous.
+Degree 2 is the prover's own sumcheck, which binds the lowest variable first. Any other degree binds
+the highest first. Stored proofs depend on both orders.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, reduce
 from typing import NamedTuple
 
 from binius_py.core import field
 from binius_py.core.backend import Array, Backend, Host
+from binius_py.core.transforms import Transforms
 from binius_py.protocol import multilinear
 from binius_py.protocol.channel import Channel, VerifierChannel
 from binius_py.protocol.reductions.declaration import Declaration
 from binius_py.protocol.sending import ProverChannel
 from binius_py.protocol.transcript import require
-
-Multiply = Callable[[Array, Array], Array]
 
 
 class Reduction(NamedTuple):
@@ -32,37 +31,34 @@ class Reduction(NamedTuple):
 
 
 def prove(
-    channel: ProverChannel, backend: Backend, multiply: Multiply, factors: Sequence[Array]
+    channel: ProverChannel, backend: Backend, ops: Transforms, factors: Sequence[Array]
 ) -> Reduction:
-    """The factors are flat, of one power-of-two length, and are overwritten."""
-    degree, variables = len(factors), field.ceil_log2(len(factors[0]))
-
-    def sum_of_product(terms: Sequence[Array]) -> int:
-        if degree == 1:
-            ones = backend.monomials([1] * variables, len(terms[0]))
-            return multilinear.inner_product(backend, terms[0], ones)
-        return multilinear.inner_product(backend, reduce(multiply, terms[:-1]), terms[-1])
-
-    total = sum_of_product(factors)
-    _absorb_claim(channel, total, degree, variables)
-    if degree == 2:
+    """The factors are flat and of one power-of-two length. They are overwritten if they are two."""
+    host, degree, variables = backend.host, len(factors), field.ceil_log2(len(factors[0]))
+    point: list[int] = []
+    if not variables:
+        values = [field.to_int(backend.download(factor)) for factor in factors]
+        _absorb_claim(channel, total := reduce(host.mul, values), degree, variables)
+    elif degree == 2:
+        total = multilinear.inner_product(backend, *factors)
+        _absorb_claim(channel, total, degree, variables)
         a, b = (factor.reshape(-1, 1, 2) for factor in factors)
-        rounds = backend.product_rounds(a, b, variables)
-        factors, point = channel.sumcheck(Declaration(variables), rounds)
+        ends, point = channel.sumcheck(
+            Declaration(variables), backend.product_rounds(a, b, variables)
+        )
+        values = [field.to_int(backend.download(end)) for end in ends]
     else:
-        point = []
-        for half in (1 << j for j in reversed(range(variables))):
-            lines = [(f[:half], backend.add_scaled(f[half:], 1, f[:half])) for f in factors]
-            message = [
-                sum_of_product([backend.add_scaled(low.copy(), x, slope) for low, slope in lines])
-                for x in range(1, max(degree, 2))
-            ]
-            if degree > 1:
-                message.append(sum_of_product([slope for _, slope in lines]))
-            channel.send(*message)
-            point.insert(0, channel.challenge())
-            factors = [backend.add_scaled(low, point[0], slope) for low, slope in lines]
-    values = [field.to_int(backend.download(factor)) for factor in factors]
+        rounds = ops.factor_rounds(factors)
+        at_zero, *message = next(rounds)
+        _absorb_claim(channel, total := at_zero ^ message[0], degree, variables)
+        try:
+            while True:
+                channel.send(*message[:degree])
+                point.insert(0, channel.challenge())
+                message = rounds.send(point[0])
+        except StopIteration as stop:
+            pairs = [field.to_ints(ops.download(pair)) for pair in stop.value]
+        values = [low ^ host.mul(low ^ high, point[0]) for low, high in pairs]
     channel.send(*values)
     return Reduction(total, point, values)
 

@@ -120,6 +120,18 @@ def get_field(name: str) -> Field:
     return Field(name, plain.bits, tuple(images), tuple(images))
 
 
+def limb_field(field: Field, end: int) -> Field:
+    """The field in which to transform on the points under `end`.
+
+    A tower element is a vector over each lower field, whose coordinates are its *limbs*. If the
+    points lie in that field, so do the twiddles, and each limb has a transform of its own. Limbs
+    under 32 bits would save little, and each width is one more kernel to compile.
+    """
+    while field.to_polynomial and field.bits > 32 and end <= 1 << field.bits // 2:
+        field = get_field(f"tower{field.bits // 2}")
+    return field
+
+
 @cache
 def polynomial_field(bits: int) -> Field:
     """The polynomial basis on Cantor's domain, where every scale is 1: W_(j+1) = W_j² + W_j."""

@@ -1,4 +1,4 @@
-"""What `binius_py.ntt` and `binius_py.field` ask of hardware. The models are in tests/.
+"""What `binius_py.ntt`, `field` and `blocks` ask of hardware. The models are in tests/.
 
 Conventions:
 
@@ -9,16 +9,37 @@ Conventions:
   operations take them in its polynomial basis, and use only `Field.bits`.
 """
 
-from collections.abc import Sequence
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Generator, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from binius_py.core.backend import Array
 from binius_py.core.domains import Field
 
-Division: TypeAlias = tuple[int, int]
-"""(high, low), with low < high: each run of 2^(high+1) coefficients is divided by
-x^(2^high) + x^(2^low), and replaced by the remainder and then the quotient. That is,
-a[i - 2^high + 2^low] ^= a[i] for i from 2^(high+1) - 1 down to 2^high.
+
+class Division(NamedTuple):
+    """Each run of 2^(high+1) coefficients is divided by x^(2^high) + x^(2^low), for low < high, and
+    replaced by the remainder and then the quotient. That is, a[i - 2^high + 2^low] ^= a[i] for i
+    from 2^(high+1) - 1 down to 2^high. It mixes only entries whose indexes differ in `bits`.
+    """
+
+    high: int
+    low: int
+    scale: int = 1
+    """Multiplies the quotient: after the division, or before it is undone. It is 1 unless low is
+    high - 1.
+    """
+
+    @property
+    def bits(self) -> int:
+        return (2 << self.high) - (1 << self.low)
+
+
+FactorRounds: TypeAlias = Generator[list[int], int, Sequence[Array]]
+"""The prover's side of a sumcheck of Σ_i Π_k f_k[i], for d factors, highest variable first.
+
+For each round's polynomial g, it yields g(1) .. g(m - 1) and the coefficient of X^d, where m is
+max(d, 2), and is sent the challenge. The first round has g(0) in front. It returns the factors with
+all but the last variable bound, which have two entries each.
 """
 
 
@@ -55,10 +76,10 @@ class Transforms(Protocol):
     def invert(self, field: Field, source: Array, target: Array) -> None:
         """The reciprocals of flat elements, none of them zero."""
 
-    def divide(self, field: Field, array: Array, steps: Sequence[Division], undo: bool) -> None:
+    def divide(self, field: Field, array: Array, steps: tuple[Division, ...], undo: bool) -> None:
         """Makes the divisions in order, in place in an array shaped (rows, n); or undoes them, last
         first. n is a power of two, above every 2^high.
         """
 
-    def scale(self, field: Field, array: Array, factor: int, shift: int) -> None:
-        """array[r, i] *= factor^(i >> shift), for shape (rows, n) with n a power of two."""
+    def factor_rounds(self, factors: Sequence[Array]) -> FactorRounds:
+        """For flat arrays of ghash128, of one length 2^n with n ≥ 1. They are not changed."""

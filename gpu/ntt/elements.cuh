@@ -11,12 +11,26 @@ using Stored = F;
 using Element = F;
 
 INLINE F multiply(F a, F b) { return a * b; }
-INLINE F multiply_add(F a, F twiddle, F sum) { return mul_add(a, twiddle, sum); }
 INLINE F shift_down(F a, u32 count) { return {a.lo >> count | a.hi << 64 - count, a.hi >> count}; }
 INLINE u32 low_word(F a) { return a.lo; }
 INLINE F shuffle(F a, u32 lane) {
     return {__shfl_sync(ALL_LANES, a.lo, lane), __shfl_sync(ALL_LANES, a.hi, lane)};
 }
+
+#if CLMAD
+// With s = t·x^64, a·t is a.lo·t + a.hi·s, which has only one word to reduce. That is nine `clmad`
+// in place of twelve, and one for s, which the products with the same twiddle share.
+INLINE F multiply_add(F a, F t, F sum) {
+    const F s = {clmad_lo(t.hi, REMAINDER, 0), t.lo ^ t.hi >> 57 ^ t.hi >> 62 ^ t.hi >> 63};
+    const u64 top = clmad_hi(a.lo, t.hi, clmad_hi(a.hi, s.hi, 0));
+    const u64 low = clmad_lo(a.lo, t.lo, clmad_lo(a.hi, s.lo, sum.lo));
+    const u64 middle = clmad_hi(a.lo, t.lo, clmad_hi(a.hi, s.lo, sum.hi));
+    const u64 high = clmad_lo(a.lo, t.hi, clmad_lo(a.hi, s.hi, middle));
+    return {clmad_lo(top, REMAINDER, low), high ^ top >> 57 ^ top >> 62};
+}
+#else
+INLINE F multiply_add(F a, F twiddle, F sum) { return mul_add(a, twiddle, sum); }
+#endif
 
 #else
 
@@ -102,16 +116,21 @@ constexpr u32 GROUPS = (BITS + GROUP_BITS - 1) / GROUP_BITS;
 
 // Every lane of the warp must call it.
 template <u32 count> INLINE void apply_map(const Stored* __restrict__ map, Element (&x)[count]) {
-    Element sums[count] = {};
+    // A narrow element's images all fit in registers. A wide one's are each read once for all.
+    constexpr u32 AT_ONCE = BITS <= 32 ? 1 : count;
+#pragma unroll
+    for (u32 first = 0; first < count; first += AT_ONCE) {
+        Element sums[AT_ONCE] = {};
 #pragma unroll(BITS <= 32 ? GROUPS : 1)
-    for (u32 group = 0; group < GROUPS; group++) {
-        const Element image = map[group * WARP + threadIdx.x % WARP];
+        for (u32 group = 0; group < GROUPS; group++) {
+            const Element image = map[group * WARP + threadIdx.x % WARP];
 #pragma unroll
-        for (u32 k = 0; k < count; k++) {
-            sums[k] ^= shuffle(image, low_word(x[k]));
-            x[k] = shift_down(x[k], GROUP_BITS);
+            for (u32 k = 0; k < AT_ONCE; k++) {
+                sums[k] ^= shuffle(image, low_word(x[first + k]));
+                x[first + k] = shift_down(x[first + k], GROUP_BITS);
+            }
         }
-    }
 #pragma unroll
-    for (u32 k = 0; k < count; k++) x[k] = sums[k];
+        for (u32 k = 0; k < AT_ONCE; k++) x[first + k] = sums[k];
+    }
 }

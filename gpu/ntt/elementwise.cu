@@ -4,7 +4,6 @@
 
 constexpr u32 THREADS = 256;
 constexpr u32 BATCH = 8;
-constexpr u32 LOG_DOMAIN = 40;
 
 INLINE u64 index_of(u32 k) { return (u64(blockIdx.x) * BATCH + k) * THREADS + threadIdx.x; }
 
@@ -69,20 +68,4 @@ KERNEL invert(const Stored* source, Stored* target, u64 count, F order_less_two)
         reciprocal = next;
     }
     store(x, target, count);
-}
-
-struct Squares {
-    Stored of_factor[LOG_DOMAIN];  // factor^(2^b)
-};
-
-KERNEL scale(const Stored* source, Stored* target, u64 count, u64 length, u32 shift,
-             const __grid_constant__ Squares squares) {
-    for (u32 k = 0; k < BATCH && index_of(k) < count; k++) {
-        Element x = source[index_of(k)];
-        u64 exponent = (index_of(k) & length - 1) >> shift;
-        for (u32 b = 0; exponent; b++, exponent >>= 1) {
-            if (exponent & 1) x = multiply(x, squares.of_factor[b]);
-        }
-        target[index_of(k)] = x;
-    }
 }

@@ -25,8 +25,8 @@ INLINE u64 source_of(const Pass& pass, u64 entry) {
 }
 
 // Tiles that read the same source go to adjacent blocks, so that all but one find it in the cache.
-INLINE u64 find_corner(const Pass& pass) {
-    u64 rest = pass.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+INLINE u64 find_corner(const Pass& pass, u32 block) {
+    u64 rest = pass.backwards ? gridDim.x - 1 - block : block;
     if (pass.first_layer == pass.columns) return rest << LOG_TILE;
     const auto take = [&](u32 bits) {
         const u64 taken = rest & (1ull << bits) - 1;
@@ -38,16 +38,19 @@ INLINE u64 find_corner(const Pass& pass) {
     return (rest << log_cosets | coset) << top | run << pass.columns;
 }
 
-// Calls visit(k, entry) for each of the thread's entries in the top window, as far as the tile has
-// `places`. `offset_of` only moves bits, so the offsets of a place's bits add up.
-template <typename T, typename Offset, typename Visit>
-INLINE void for_each_entry(T* corner, u32 places, Offset offset_of, Visit visit) {
+// Calls visit(k, entry) for each of the thread's entries in a window, as far as the tile has
+// `places`. The one with k = 0 is at `first`.
+template <typename T, typename Visit>
+INLINE void for_each_entry(T* first, const u64* steps, u32 window, u32 places, Visit visit) {
     const auto walk = [&](auto exists) {
-        T* entries[HELD] = {corner + offset_of(threadIdx.x)};
+        char* addresses[HELD] = {(char*)first};
 #pragma unroll
         for (u32 k = 0; k < HELD; k++) {
-            if (k) entries[k] = entries[k & k - 1] + offset_of((k & -k) << TOP_WINDOW);
-            if (exists(k * THREADS + threadIdx.x)) visit(k, *entries[k]);
+#pragma unroll
+            for (u32 b = 0; b < LOG_HELD; b++) {
+                if ((k & -k) == 1 << b) addresses[k] = addresses[k & k - 1] + steps[window + b];
+            }
+            if (exists(first_place(window) + (k << window))) visit(k, *(T*)addresses[k]);
         }
     };
     // A second copy of the loop pays only where a thread has many entries to check.
@@ -75,21 +78,37 @@ struct Tails {
     }
 };
 
+// Starts a later block's tile on its way to the L2 cache.
+INLINE void prefetch(const Pass& pass, const Stored* source) {
+    if (!pass.ahead || blockIdx.x + pass.ahead >= gridDim.x) return;
+    const u64 corner = find_corner(pass, blockIdx.x + pass.ahead);
+#pragma unroll
+    for (u32 k = 0; k < HELD >> LOG_RUN; k++) {
+        const u64 entry = corner + target_offset(pass, k * THREADS + threadIdx.x << LOG_RUN);
+        if (entry >= pass.size) return;
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(source + source_of(pass, entry)));
+    }
+}
+
 template <bool inverse>
 INLINE void run_pass(const Pass& pass, const Stored* source, Stored* target, Tails tails) {
     extern __shared__ F shared[];
     __shared__ Shares shares;
-    const u64 corner = find_corner(pass);
+    const u64 corner = find_corner(pass, blockIdx.x);
     // Only a tile of adjacent entries can reach past the end.
     const u32 places = min(pass.size - corner, u64(HELD * THREADS));
 
     Tile tile = {pass, shares, reinterpret_cast<Element*>(shared)};
-    for_each_entry(
-        source + source_of(pass, corner), places,
-        [&](u32 place) { return source_of(pass, target_offset(pass, place)); },
-        [&](u32 k, const Stored& entry) { tile.x[k] = entry; });
+    const u32 bottom = tile.bottom_window();
+    const u32 in = inverse ? bottom : TOP_WINDOW, out = inverse ? TOP_WINDOW : bottom;
+    // The shares come first, so that the barrier does not wait behind the tile's reads. Each warp
+    // then starts when its own entries arrive, and different warps keep different units busy.
     find_shares(pass, corner, shares);
+    for_each_entry(source + source_of(pass, corner + target_offset(pass, first_place(in))),
+                   pass.source_steps, in, places,
+                   [&](u32 k, const Stored& entry) { tile.x[k] = entry; });
     __syncthreads();
+    prefetch(pass, source);
     if (TOWER && pass.map_in) apply_map(pass.map_in, tile.x);
     if (!TOWER && (corner & (1ull << pass.log_source) - 1) < tails.length) {
 #pragma unroll
@@ -101,9 +120,8 @@ INLINE void run_pass(const Pass& pass, const Stored* source, Stored* target, Tai
     tile.transform<inverse>();
 
     if (TOWER && pass.map_out) apply_map(pass.map_out, tile.x);
-    for_each_entry(
-        target + corner, places, [&](u32 place) { return target_offset(pass, place); },
-        [&](u32 k, Stored& entry) { entry = tile.x[k]; });
+    for_each_entry(target + corner + target_offset(pass, first_place(out)), pass.target_steps, out,
+                   places, [&](u32 k, Stored& entry) { entry = tile.x[k]; });
 }
 
 KERNEL __launch_bounds__(THREADS, RESIDENT_BLOCKS)

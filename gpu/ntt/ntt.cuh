@@ -16,8 +16,17 @@ static_assert(HELD * sizeof(Element) == 128, "a thread's entries span the banks 
 constexpr u32 THREADS = 1 << LOG_THREADS;
 constexpr u32 LOG_TILE = LOG_HELD + LOG_THREADS;
 
-// Where the window is while the warps read and write adjacent entries.
+// A window is named by its lowest bit. The forward transform starts in the top one.
 constexpr u32 TOP_WINDOW = LOG_THREADS;
+
+// In this window and all below it, a warp holds the same entries.
+constexpr u32 WARP_WINDOW = 5;
+
+// The place of the thread's first entry in a window. Its entry k is k << window places further.
+INLINE u32 first_place(u32 window) {
+    const u32 below = threadIdx.x & (1 << window) - 1;
+    return (threadIdx.x - below) * HELD + below;
+}
 
 struct Twiddles {
     Stored subspaces[LOG_DOMAIN][LOG_DOMAIN];      // W_j(2^b) at [j][b]
@@ -32,8 +41,10 @@ struct Pass {
     const Stored *map_in, *map_out;  // the changes of basis, or null
     u32 log_source, log_target;      // the lengths of a row
     u32 columns, first_layer, layers;
-    u32 backwards;                          // whether the first block takes the last tile
-    alignas(16) Stored origin[LOG_DOMAIN];  // W_j of the first point
+    u32 backwards;  // whether the first block takes the last tile
+    u64 ahead;      // how many blocks later the tile is that a block prefetches, or 0
+    u64 source_steps[LOG_TILE], target_steps[LOG_TILE];  // the bytes for each bit of a place
+    alignas(16) Stored origin[LOG_DOMAIN];               // W_j of the first point
 
     INLINE u64 point_mask() const { return (1ull << log_target) - 1; }
 };
@@ -42,8 +53,7 @@ template <typename T> INLINE T sum_over_warp(T value) {
     if constexpr (sizeof(T) == sizeof(F)) {
         return warp_sum(value);
     } else {
-        for (u32 mask = 1; mask < WARP; mask *= 2) value ^= __shfl_xor_sync(ALL_LANES, value, mask);
-        return value;
+        return warp_sum({value, 0}).lo;
     }
 }
 
@@ -76,32 +86,48 @@ struct Tile {
 
     template <u32 window> INLINE Element& slot(u32 k) {
         const auto padded = [](u32 place) { return place + place / HELD; };
-        const u32 below = threadIdx.x % (1 << window);
-        return (shared + padded((threadIdx.x - below) * HELD + below))[padded(k << window)];
+        return (shared + padded(first_place(window)))[padded(k << window)];
     }
 
-    // A thread writes just the slots that it read last, so only reads need a barrier.
-    template <u32 window> INLINE void write() {
+    // A thread writes just the slots that it read last, so only the reads need a barrier.
+    template <u32 from, u32 to> INLINE void move_window() {
 #pragma unroll
-        for (u32 k = 0; k < HELD; k++) slot<window>(k) = x[k];
-    }
-
-    template <u32 window> INLINE void read() {
-        __syncthreads();
+        for (u32 k = 0; k < HELD; k++) slot<from>(k) = x[k];
+        from <= WARP_WINDOW && to <= WARP_WINDOW ? __syncwarp() : __syncthreads();
 #pragma unroll
-        for (u32 k = 0; k < HELD; k++) x[k] = slot<window>(k);
+        for (u32 k = 0; k < HELD; k++) x[k] = slot<to>(k);
     }
 
-    // Whether the pass has a layer on any bit of a place from `bottom` up to `top`.
-    INLINE bool has_layer(u32 bottom, u32 top) const {
-        return pass.columns < top && bottom < pass.columns + pass.layers;
+    INLINE bool has_layer(u32 bit) const {
+        return pass.columns <= bit && bit < pass.columns + pass.layers;
     }
 
-    // The layer on bit `bit` of the window. `thread_shares` is this thread's column of the table.
-    template <bool inverse, u32 window, u32 bit>
-    INLINE void butterflies(const Twiddle* thread_shares) {
+    static constexpr INLINE u32 next_window(u32 window) {
+        return window > LOG_HELD ? window - LOG_HELD : 0;
+    }
+
+    // Where the forward transform ends, and the inverse starts: at the lowest layer, unless a warp
+    // would then reach memory in runs that are too short.
+    template <u32 window = TOP_WINDOW> INLINE u32 bottom_window() const {
+        if constexpr (window < LOG_RUN) {
+            return WARP_WINDOW;
+        } else {
+            return pass.columns < window ? bottom_window<next_window(window)>() : window;
+        }
+    }
+
+    template <u32 window, u32 bit> INLINE Twiddle thread_share() const {
+        if (window == TOP_WINDOW) return {};
+        const int j = pass.first_layer + window - pass.columns;  // of the window's bit 0
+        // The highest bits of a place count rows, if those are shorter than the tile.
+        const u32 i = threadIdx.x >> window & u32(pass.point_mask() >> j + LOG_HELD);
+        return pass.twiddles->shares[j + bit][LOG_HELD - 1 - bit][i];
+    }
+
+    // The layer on bit `bit` of the window.
+    template <bool inverse, u32 window, u32 bit> INLINE void butterflies() {
         constexpr u32 above = LOG_HELD - 1 - bit;
-        Twiddle twiddle = thread_shares[(bit * LOG_HELD + above) * THREADS];
+        Twiddle twiddle = thread_share<window, bit>();
         twiddle ^= shares[window + bit][0];
         // In Gray code order, each twiddle is one addition away from the one before.
 #pragma unroll
@@ -122,42 +148,25 @@ struct Tile {
     }
 
     // The layers on the window's lowest `count` bits.
-    template <bool inverse, u32 window, u32 count = LOG_HELD> INLINE void window_layers() {
+    template <bool inverse, u32 window, u32 count> INLINE void window_layers() {
         if constexpr (count > 0) {
             if (inverse) window_layers<inverse, window, count - 1>();
-            if (has_layer(window + count - 1, window + count)) {
-                const int j = pass.first_layer + window - pass.columns;  // of the window's bit 0
-                // The highest bits of a place count rows, if those are shorter than the tile.
-                const u32 i = threadIdx.x >> window & u32(pass.point_mask() >> j + LOG_HELD);
-                butterflies<inverse, window, count - 1>(pass.twiddles->shares[j][0] + i);
-            }
+            if (has_layer(window + count - 1)) butterflies<inverse, window, count - 1>();
             if (!inverse) window_layers<inverse, window, count - 1>();
         }
     }
 
-    // The layers on the bits under `top`, from shared memory to shared memory.
-    template <bool inverse, u32 top> INLINE void lower_layers() {
-        if constexpr (top > 0) {
-            constexpr u32 window = top > LOG_HELD ? top - LOG_HELD : 0;
-            if (inverse) lower_layers<inverse, window>();
-            if (has_layer(window, top)) {
-                read<window>();
-                window_layers<inverse, window, top - window>();
-                write<window>();
-            }
-            if (!inverse) lower_layers<inverse, window>();
+    // The layers on the bits under `top`, from this window to the bottom one, or back.
+    template <bool inverse, u32 window = TOP_WINDOW, u32 top = LOG_TILE> INLINE void transform() {
+        constexpr u32 next = next_window(window);
+        if (!inverse) window_layers<inverse, window, top - window>();
+        if (window > 0 && pass.columns < window) {
+            if (!inverse) move_window<window, next>();
+            if constexpr (window > 0) transform<inverse, next, window>();
+            if (inverse) move_window<next, window>();
+        } else if (window < LOG_RUN) {
+            inverse ? move_window<WARP_WINDOW, window>() : move_window<window, WARP_WINDOW>();
         }
-    }
-
-    // All the pass's layers, from the top window to the top window: the highest first, or for the
-    // inverse the lowest.
-    template <bool inverse> INLINE void transform() {
-        if (!inverse) window_layers<inverse, TOP_WINDOW>();
-        if (has_layer(0, TOP_WINDOW)) {
-            write<TOP_WINDOW>();
-            lower_layers<inverse, TOP_WINDOW>();
-            read<TOP_WINDOW>();
-        }
-        if (inverse) window_layers<inverse, TOP_WINDOW>();
+        if (inverse) window_layers<inverse, window, top - window>();
     }
 };

@@ -19,7 +19,7 @@ def test_evaluation_is_the_sum_against_eq(backend_name, variables):
 
 
 @pytest.mark.parametrize("variables", [0, 1, 6])
-@pytest.mark.parametrize("degree", [1, 2, 3, 5])
+@pytest.mark.parametrize("degree", [1, 2, 3, 5, 9])
 def test_a_sumcheck_reduces_the_sum_to_true_values(backend_name, degree, variables):
     factors = model.random_elements(degree, degree, 2**variables)
     before, tables = factors.copy(), [model.ints(factor) for factor in factors]
@@ -36,10 +36,18 @@ def test_a_sumcheck_reduces_the_sum_to_true_values(backend_name, degree, variabl
         )
 
 
+def test_a_sumcheck_that_threads_share_reduces_to_true_values():
+    factors, prover = model.random_elements(5, 3, 2**16), blocks.Prover(b"")
+    total, point, values = blocks.prove_sumcheck(prover, factors, backend="cpu")
+    with blocks.Verifier(b"", prover.proof()) as verifier:
+        assert blocks.verify_sumcheck(verifier, total, 3, 16) == (total, point, values)
+    assert values == [blocks.evaluate(factor, point, backend="cpu") for factor in factors]
+
+
 @pytest.mark.gpu
-@pytest.mark.parametrize("degree", [1, 2, 3])
+@pytest.mark.parametrize("degree", [1, 2, 3, 6])
 def test_large_proofs_are_the_same_on_both_backends(degree):
-    factors, proofs = model.random_elements(3, degree, 2**17), set()
+    factors, proofs = model.random_elements(3, degree, 2**19), set()
     for backend in ("cpu", "gpu"):
         prover = blocks.Prover(b"")
         reduction = blocks.prove_sumcheck(prover, factors, backend=backend)

@@ -100,6 +100,33 @@ def test_changing_basis_keeps_the_polynomial(backend_name, name, length):
     assert np.array_equal(ntt.to_monomial(converted, field=name, backend=backend_name), x)
 
 
+@pytest.mark.parametrize(("name", "log_n"), [("ghash128", 18), ("tower16", 16), ("tower32", 17)])
+def test_changing_the_basis_of_long_rows_keeps_the_polynomial(backend_name, name, log_n):
+    field, exponents, point = get_field(name), [0, 3**9, 2**log_n - 1], 54_321
+    x = np.zeros((3, 1 << log_n, *field.element_shape), field.dtype)
+    x[:, exponents] = model.random_elements(field, 1, 3, 3)
+    converted = ntt.from_monomial(x, name, backend=backend_name)
+    terms = zip(model.ints(field, x[2, exponents]), exponents, strict=True)
+    value = model.total(model.mul(field, c, model.power(field, point, e)) for c, e in terms)
+    assert model.ints(field, ntt.forward(converted[2], name, backend="cpu")[point]) == [value]
+    assert ntt.to_monomial(converted, name, backend=backend_name, out=converted) is converted
+    assert np.array_equal(converted, x)
+
+
+@pytest.mark.parametrize("name", ["tower8", "ghash128"])
+@pytest.mark.parametrize("lengths", [(3 * 255, 2), (1, 600), (3, 3 * 254 + 1)])
+def test_a_long_polynomial_times_short_ones_equals_the_schoolbook_product(
+    backend_name, name, lengths
+):
+    field = get_field(name)
+    a = model.random_elements(field, 1, 2, 1, lengths[0])
+    b = model.random_elements(field, 2, 3, lengths[1])
+    product = ntt.polymul(a, b, name, backend=backend_name)
+    assert product.shape == (2, 3, sum(lengths) - 1, *field.element_shape)
+    expected = schoolbook(field, model.ints(field, a[1]), model.ints(field, b[2]))
+    assert model.ints(field, product[1, 2]) == expected
+
+
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("lengths", [(1, 1), (1, 5), (9, 9), (33, 3)])
 def test_polymul_equals_the_schoolbook_product(backend_name, name, lengths):

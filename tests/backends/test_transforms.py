@@ -3,6 +3,7 @@ import pytest
 
 from binius_py.backends import get_transforms
 from binius_py.core.domains import NAMES, REMAINDERS, get_field, polynomial_field
+from binius_py.core.transforms import Division
 from tests.model import transforms as model
 from tests.model.transforms import ModelTransforms, random_elements
 
@@ -59,6 +60,18 @@ def test_transforms_take_any_coset(transforms, log_size):
     source, start = random_elements(field, 1, 1, 1 << log_size), 3**80 << log_size & 2**128 - 1
     for direction in ("forward", "inverse"):
         assert_equals_model(transforms, direction, field, source, source, start)
+
+
+@pytest.mark.parametrize(("name", "bits"), [("tower64", 32), ("tower128", 32), ("tower128", 64)])
+def test_transforms_equal_the_model_on_both_sides_of_a_subfields_end(transforms, name, bits):
+    field = get_field(name)
+    source = random_elements(field, 1, 2, 16)
+    for start in (2**bits - 32, 2**bits):
+        values = transformed(transforms, "forward", field, source, 32, start)
+        expected = model.evaluate(field, model.ints(field, source[1]), start + 31)
+        assert model.ints(field, values[1, 31]) == [expected]
+        back = transformed(transforms, "inverse", field, values, 32, start)
+        np.testing.assert_array_equal(back[:, :16], source)
 
 
 @pytest.mark.parametrize(
@@ -140,18 +153,23 @@ def test_reciprocals_multiply_to_one(transforms, plain, count):
 
 @pytest.mark.parametrize("undo", [False, True])
 def test_divide_equals_the_model(transforms, plain, undo):
-    steps = [(high, low) for high in (7, 1, 4, 2, 3, 6) for low in range(high)]
+    steps = tuple(Division(high, low) for high in (7, 1, 4, 2, 3, 6) for low in range(high))
     assert_equals_model(transforms, "divide", plain, random_elements(plain, 1, 3, 256), steps, undo)
 
 
 @pytest.mark.parametrize("undo", [False, True])
 def test_divide_takes_long_rows(transforms, undo):
-    field, steps = polynomial_field(128), [(14, 13), (3, 1), (13, 0), (14, 2), (14, 9)]
-    array = random_elements(field, 1, 2, 1 << 15)
-    assert_equals_model(transforms, "divide", field, array, steps, undo)
+    field, bits = polynomial_field(128), [(15, 14), (14, 12), (3, 1), (13, 0), (15, 2), (14, 9)]
+    steps = tuple(Division(*each) for each in bits)
+    assert_equals_model(
+        transforms, "divide", field, random_elements(field, 1, 1, 1 << 16), steps, undo
+    )
 
 
-@pytest.mark.parametrize("shift", [0, 2, 4])
-def test_scale_equals_the_model(transforms, plain, shift):
-    (factor,) = model.ints(plain, random_elements(plain, 1, 1))
-    assert_equals_model(transforms, "scale", plain, random_elements(plain, 2, 3, 16), factor, shift)
+@pytest.mark.parametrize("undo", [False, True])
+def test_scaled_divisions_equal_the_model(transforms, plain, undo):
+    highs = [5, 4, 3, 2, 1, 5, 4, 2, 3, 1, 1]
+    scales = model.ints(plain, random_elements(plain, 1, len(highs)))
+    steps = tuple(Division(high, high - 1, s) for high, s in zip(highs, scales, strict=True))
+    steps = (*steps[:7], Division(3, 0), Division(3, 2), *steps[7:])
+    assert_equals_model(transforms, "divide", plain, random_elements(plain, 2, 3, 64), steps, undo)

@@ -4,6 +4,7 @@ import pytest
 from binius_py import field as gf
 from binius_py import ntt
 from binius_py.core.domains import NAMES, get_field
+from binius_py.gpu.ntt import passes
 from tests.model import transforms as model
 
 pytestmark = pytest.mark.gpu
@@ -19,16 +20,36 @@ def same_on_both(function, *args, **options):
     return np.array_equal(on_gpu, on_cpu)
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_transforms_of_every_length_equal_the_cpus(name):
+@pytest.mark.parametrize(
+    ("name", "bits"),
+    [
+        *((name, get_field(name).bits) for name in NAMES),
+        ("tower64", 32),
+        ("tower128", 32),
+        ("tower128", 64),
+    ],
+)
+def test_transforms_of_every_length_equal_the_cpus(name, bits):
+    """On points of so many bits, which decide the width of a limb."""
     field = get_field(name)
-    for log_n in range(min(field.bits, 23) + 1):
+    for log_n in range(min(field.bits, 24 if field.bits == 32 else 23) + 1):
         rows = 37 if log_n < 14 else 3 if log_n < 21 else 1
         x = model.random_elements(field, log_n, rows, 1 << log_n)
-        log_inv_rate = min(1 + log_n % 3, field.bits - log_n) if log_n < 21 else 0
-        coset = 2 ** (field.bits - log_n - log_inv_rate) * 2 // 3
+        log_inv_rate = min(1 + log_n % 3, field.bits - log_n) if log_n < 22 else 0
+        coset = 2 ** (bits - log_n - log_inv_rate) * 2 // 3
         assert same_on_both(ntt.encode, x, log_inv_rate, name, coset=coset), log_n
         assert same_on_both(ntt.inverse, x, name, coset=coset), log_n
+
+
+@pytest.mark.parametrize(("log_n", "lowest"), [(10, 9), (11, 10), (12, 9), (18, 9), (20, 10)])
+def test_the_layers_left_undone_are_transforms_of_blocks(cupy, log_n, lowest):
+    field, length = get_field("ghash128"), 2 << log_n
+    x, rows = model.random_elements(field, 1, 3, 1 << log_n), cupy.empty((3, length, 2), np.uint64)
+    passes.ntt_of(field).forward(cupy.asarray(x), rows, length, None, lowest)
+    blocks = rows[2].get().reshape(-1, 1 << lowest, 2)
+    expected = ntt.encode(x[2], 1, coset=1, backend="cpu").reshape(blocks.shape)
+    for i in (0, len(blocks) // 3, len(blocks) - 1):
+        assert np.array_equal(ntt.forward(blocks[i], coset=len(blocks) + i), expected[i])
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -36,7 +57,7 @@ def test_long_polynomials_equal_the_cpus(name):
     field = get_field(name)
     a, b = model.random_elements(field, 1, 3, 70_001), model.random_elements(field, 2, 12_345)
     assert same_on_both(ntt.polymul, a, b, name)
-    x = a[:, : 1 << min(field.bits, 15)]
+    x = a[:, : 1 << min(field.bits, 16)]
     assert same_on_both(ntt.from_monomial, x, name)
     assert same_on_both(ntt.to_monomial, x, name)
 
@@ -61,6 +82,8 @@ def test_cupy_in_gives_cupy_out(cupy, backend):
         lambda x: ntt.to_monomial(x, "tower128", backend=backend),
         lambda x: ntt.polymul(x[:, :50], gf.from_ints([1, 2, 3]), "tower128", backend=backend),
         lambda x: ntt.polymul((x & 255).reshape(2, -1), [1, 2], "tower8", backend=backend),
+        lambda x: ntt.polymul(x[0, :5], (x & 255).repeat(9, axis=1), "tower128", backend=backend),
+        lambda x: ntt.from_monomial(x, backend=backend),
         lambda x: gf.convert(x, "ghash128", "tower128", backend=backend),
         lambda x: (1 / gf.array(x, backend=backend) * x[:, :1] + 5).data,
     ):

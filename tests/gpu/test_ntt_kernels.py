@@ -5,8 +5,9 @@ import re
 import pytest
 
 from binius_py.core.errors import BackendUnavailable
-from binius_py.gpu.ntt import passes, transforms
+from binius_py.gpu.ntt import division, passes, transforms
 from binius_py.gpu.runtime import compiler
+from binius_py.gpu.sumcheck import factors
 
 SMALLEST_SHARED_MEMORY = 64 << 10
 
@@ -20,8 +21,9 @@ def test_kernels_compile_and_fit_in_shared_memory(arch, bits):
         pytest.skip("no NVRTC")
     for module, dynamic in (
         (passes.module(bits, True, passes.tiling_of(bits)), passes.tiling_of(bits).shared_bytes),
-        (transforms.module("ntt/elementwise.cu", bits), 0),
-        (transforms.module("ntt/division.cu", bits), 0),
+        (transforms.module(bits), 0),
+        (division.module(bits), 0),
+        (factors.MODULE, 0),
     ):
         target = compiler.Target.best(arch)
         code, log = compiler.compile_source(module.source, target, "--ptxas-options=-v")

@@ -163,15 +163,15 @@ class ModelTransforms:
         self.power(field, source, 2**field.bits - 2, target)
 
     def divide(self, field, array, steps, undo):
+        def scaled(values, high, scale):
+            pairs = enumerate(values)
+            return [_plain_mul(field, x, scale) if i >> high & 1 else x for i, x in pairs]
+
         values = ints(field, array)
-        for high, low in reversed(steps) if undo else steps:
+        for high, low, scale in reversed(steps) if undo else steps:
+            values = scaled(values, high, scale) if undo and scale != 1 else values
             for i in range(len(values))[:: 1 if undo else -1]:
                 if i >> high & 1:
                     values[i - 2**high + 2**low] ^= values[i]
+            values = scaled(values, high, scale) if not undo and scale != 1 else values
         _store(field, array, values)
-
-    def scale(self, field, array, factor, shift):
-        n = array.shape[1]
-        powers = [power(field, factor, i >> shift, _plain_mul) for i in range(n)] * len(array)
-        pairs = zip(ints(field, array), powers, strict=True)
-        _store(field, array, [_plain_mul(field, x, y) for x, y in pairs])

@@ -62,19 +62,6 @@ def invert(field: Field, source: Array, target: Array) -> None:
     _elementwise(field, _invert, target, source)
 
 
-def scale(field: Field, array: Array, factor: int, shift: int) -> None:
-    count = array.shape[1] >> shift
-    if count < 2:
-        return
-    powers, known = memory.empty((count, *field.element_shape), field.dtype), 1
-    powers[:1] = field.to_array([1])
-    while known < count:
-        multiply(field, powers[:known], field.to_array([factor]), powers[known : 2 * known])
-        factor, known = field.mul(factor, factor), 2 * known
-    flat = array.reshape(-1, *field.element_shape)
-    multiply(field, flat, powers.repeat(1 << shift, axis=0), flat)
-
-
 def _multiply(target: Elements, a: Elements, b: Elements) -> None:
     _products(target, a, b, len(target))
 

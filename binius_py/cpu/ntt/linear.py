@@ -66,6 +66,7 @@ class Embedding(NamedTuple):
 
     lift: LinearMap
     lower: LinearMap
+    images: tuple[int, ...]
 
 
 @cache
@@ -79,9 +80,8 @@ def embedding(bits: int, basis: tuple[int, ...] | None = None) -> Embedding:
     elements = basis or [1 << bit for bit in range(bits)]
     images = tuple(apply_map(to_ghash, apply_map(to_tower, element)) for element in elements)
     size = bits // 8
-    return Embedding(
-        LinearMap(images, size, ghash.BYTES), LinearMap(_left_inverse(images), ghash.BYTES, size)
-    )
+    lower = LinearMap(_left_inverse(images), ghash.BYTES, size)
+    return Embedding(LinearMap(images, size, ghash.BYTES), lower, images)
 
 
 def _left_inverse(images: tuple[int, ...]) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """Transforms in any field and of any length, on the prover's NTT.
 
-Rows that are in another basis than F's, or shorter than the NTT takes, pass through a buffer.
+Rows that are in another basis than F's, or shorter than the NTT takes, pass through a buffer. Where
+the CPU has GFNI, all but short rows of a tower field go to `gfni` instead.
 """
 
 from functools import cache
@@ -11,6 +12,7 @@ from binius_py.core import field as ghash
 from binius_py.core.backend import Array
 from binius_py.core.domains import LOG_DOMAIN, Field
 from binius_py.core.field import Elements, ceil_log2
+from binius_py.cpu.ntt import gfni
 from binius_py.cpu.ntt.linear import embedding
 from binius_py.cpu.ntt.sweeps import SHORTEST, Coset, transform
 from binius_py.cpu.runtime import memory
@@ -28,6 +30,9 @@ def inverse(field: Field, source: Array, target: Array, start: int) -> None:
 
 
 def _transform(field: Field, source: Array, target: Array, start: int, inverse: bool) -> None:
+    if gfni.applies(field, source.shape[1]):
+        gfni.transform(field, source, target, start, inverse)
+        return
     size, length = source.shape[1], target.shape[1]
     coset = Coset(_subspace_table(field), _lift_twiddles(field, field.subspace_values(start)))
     if length < SHORTEST:

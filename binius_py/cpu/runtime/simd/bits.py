@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from binius_py.cpu.runtime.jit import helper, unrolled
 from binius_py.cpu.runtime.jit.forms import current_form
-from binius_py.cpu.runtime.jit.values import LANES, Elems, Index, Vec, Vecs, builder, call, i8
+from binius_py.cpu.runtime.jit.values import LANES, Elems, Index, Vec, Vecs, builder, call
 from binius_py.cpu.runtime.simd.access import (
     as_i64,
     as_vecs,
@@ -21,6 +21,7 @@ from binius_py.cpu.runtime.simd.access import (
     store_vectors,
 )
 from binius_py.cpu.runtime.simd.field import join, split
+from binius_py.cpu.runtime.simd.octets import affine
 from binius_py.cpu.runtime.simd.registers import REGISTER_LANES, in_parts
 from binius_py.cpu.runtime.simd.words import (
     constant,
@@ -101,13 +102,6 @@ def _slice_bits(words: Elems) -> list[Vec]:
 
 def _nibbles(octets: Vec) -> list[Vec]:
     return [part & splat(15, 8) for part in (octets, shr(octets, 4, 16))]
-
-
-def affine(data: Vec, matrices: Vec) -> Vec:
-    octets = data.words(8)
-    return Vec.of(
-        call("llvm.x86.vgf2p8affineqb.512", octets.type, octets, matrices.words(8), i8(0))
-    )
 
 
 def _look_up(table: Vec, nibbles: Vec) -> Vec:

@@ -1,13 +1,11 @@
 """Multiplication by x^64 in F, for code that has no carry-less multiplies to spare."""
 
-from collections.abc import Callable
-
 from binius_py.core import field
 from binius_py.cpu.runtime.jit import unrolled
 from binius_py.cpu.runtime.jit.forms import current_form
 from binius_py.cpu.runtime.jit.values import Vec
-from binius_py.cpu.runtime.simd.bits import affine
 from binius_py.cpu.runtime.simd.field import carry_down, swap_halves
+from binius_py.cpu.runtime.simd.octets import affine, matrix
 from binius_py.cpu.runtime.simd.words import constant, shuffle, zero
 
 _REMAINDER = 0x87
@@ -19,16 +17,9 @@ def frugal_times_x64(a: Vec) -> Vec:
     if not current_form().has("gfni"):
         return carry_down(a)
     # A byte times the remainder is two bytes. Each half of a lane has its own matrix.
-    same = _matrix(lambda byte: byte)
-    low = _matrix(lambda byte: field.mul(byte, _REMAINDER))
-    high = _matrix(lambda byte: field.mul(byte, _REMAINDER) >> 8)
+    same = matrix(lambda byte: byte)
+    low = matrix(lambda byte: field.mul(byte, _REMAINDER))
+    high = matrix(lambda byte: field.mul(byte, _REMAINDER) >> 8)
     down_seven = [i + 7 if i % 16 < 9 else 64 for i in range(64)]
     carries = shuffle(affine(a, constant([0, high], 64)), zero(), down_seven, 8)
     return swap_halves(affine(a, constant([same, low], 64))) ^ carries
-
-
-def _matrix(function: Callable[[int], int]) -> int:
-    """A linear map of bytes as GFNI takes it: a byte for each output bit, last to first."""
-    return sum(
-        (function(1 << i) >> bit & 1) << 8 * (7 - bit) + i for bit in range(8) for i in range(8)
-    )
