@@ -9,36 +9,18 @@
 // With three buffers the stages work on three cubes at once, and the first two take issue slots
 // that the multiplications leave free.
 #include "sumcheck/grid.cuh"
+#include "runtime/fraction.cuh"
 #include "runtime/sums.cuh"
 #include "runtime/tensor.cuh"
 
-constexpr u32 THREADS = 256, CUBE = 256, LINES = GRID_SIZE<5>, POINTS = GRID_SIZE<3>, WEIGHTS = 64;
-
-// With weight·x^64 at hand a sum of products has three words, not four, and so 27 of them fit.
-struct Weight {
-    F plain, shifted;
-};
-
-INLINE Wide mul_add(F y, const Weight& w, Wide sum) {
-#if CLMAD
-    const auto add = [&](u64 half, F factor) {
-        sum.w0 = clmad_lo(half, factor.lo, sum.w0);
-        sum.w1 = clmad_lo(half, factor.hi, clmad_hi(half, factor.lo, sum.w1));
-        sum.w2 = clmad_hi(half, factor.hi, sum.w2);
-    };
-    add(y.lo, w.plain);
-    add(y.hi, w.shifted);
-    return sum;
-#else
-    const F total = mul_add(y, w.plain, F{sum.w0, sum.w1});
-    return {total.lo, total.hi, 0, 0};
-#endif
-}
+constexpr u32 THREADS = 256, CUBE = 256, LINES = GRID_SIZE<5>, POINTS = GRID_SIZE<3>;
+constexpr u32 WEIGHTS = CLMAD ? THREADS : 64;  // made at a time; Turing has room for no more
+constexpr u32 AHEAD = 3;                       // cubes that are on their way to the cache
 
 template <u32 BUFFERS>
 INLINE void and_grid(Sums* sums, const F* a, const F* b, u64 size, const Point& t) {
     extern __shared__ F shared[];
-    __shared__ Weight weights[WEIGHTS];
+    __shared__ Factor weights[WEIGHTS];
     const auto words = reinterpret_cast<F(*)[16][LINES]>(shared);
     const u32 lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
     const u64 cubes = (size + CUBE - 1) / CUBE, first = cubes * blockIdx.x / gridDim.x;
@@ -52,6 +34,8 @@ INLINE void and_grid(Sums* sums, const F* a, const F* b, u64 size, const Point& 
     const auto load = [&] {
 #pragma unroll
         for (int j = 0; j < 8; j++) loaded[j] = 32 * j < left ? __ldg(source + 128 * j) : 0;
+        const int later = AHEAD * CUBE + lane % 8 * 32;
+        if (later < left) prefetch(source + 4 * later);
         source += 4 * CUBE;
         left -= CUBE;
     };
@@ -84,12 +68,11 @@ INLINE void and_grid(Sums* sums, const F* a, const F* b, u64 size, const Point& 
         __syncthreads();
         fill_all(0);
     }
-    Wide sum[POINTS] = {};
+    FactorSum sum[POINTS] = {};
     for (u32 step = 0; step < steps; step++) {
         if (BUFFERS == 1 || step % WEIGHTS == 0) __syncthreads();
         if (step % WEIGHTS == 0 && threadIdx.x < WEIGHTS) {
-            const F weight = monomial(t.at, first + step + threadIdx.x);
-            weights[threadIdx.x] = {weight, weight * F{0, 1}};
+            weights[threadIdx.x] = Factor::of(monomial(t.at, first + step + threadIdx.x));
         }
         if (BUFFERS == 1) {
             spread(0);
@@ -101,13 +84,13 @@ INLINE void and_grid(Sums* sums, const F* a, const F* b, u64 size, const Point& 
 
         // Each third of the points needs four corners, and eight at once would not fit in
         // registers.
-        const Weight weight = weights[step % WEIGHTS];
+        const Factor weight = weights[step % WEIGHTS];
         const F* const line = words[step % BUFFERS][0] + min(threadIdx.x, LINES - 1);
         const auto corner = [&](u32 i) { return Pair{line[i * LINES], line[(8 + i) * LINES]}; };
         Pair corners[4];
         const auto add = [&](u32 digit) {
             visit_grid<2>(corners, [&](u32 p, Pair v) {
-                sum[9 * digit + p] = mul_add(v.a & v.b, weight, sum[9 * digit + p]);
+                sum[9 * digit + p].add(v.a & v.b, weight);
             });
         };
 #pragma unroll
@@ -131,7 +114,7 @@ INLINE void and_grid(Sums* sums, const F* a, const F* b, u64 size, const Point& 
         if (threadIdx.x / 128 == half && threadIdx.x < LINES) {
 #pragma unroll
             for (u32 p = 0; p < POINTS; p++)
-                shared[threadIdx.x % 128 * POINTS + p] = reduce(sum[p]);
+                shared[threadIdx.x % 128 * POINTS + p] = sum[p].total();
         }
         __syncthreads();
         u64* const target = reinterpret_cast<u64*>(sums->at + half * 128 * POINTS);
