@@ -22,14 +22,6 @@ INLINE Counts common_bits(const u32 (&x)[1], const u32 (&y)[1], const u32 (&colu
 
 INLINE bool on_tables() { return (threadIdx.x / WARP / 4 * 2 + 1) < TABLES; }
 
-// Word k of the quad's sum, in its lane k.
-INLINE u32 quad_sum(F a) {
-    const bool high = threadIdx.x & 2, odd = threadIdx.x & 1;
-    const u64 half = (high ? a.hi : a.lo) ^ __shfl_xor_sync(ALL_LANES, high ? a.lo : a.hi, 2);
-    return u32(odd ? half >> 32 : half) ^
-           __shfl_xor_sync(ALL_LANES, u32(odd ? half : half >> 32), 1);
-}
-
 // Cubes of 256 words, two to a warp. Element v = 32·c + i of a cube's result is at place 4·i + c.
 KERNEL __launch_bounds__(THREADS) fold(u32* out, const u32* words, u64 cubes, const F* images) {
     const auto place = [](u32 part, u32 lane, u32 i) { return 128 * part + 4 * i + lane; };

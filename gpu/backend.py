@@ -7,12 +7,13 @@ from binius_py.gpu.chips import evaluate, trace
 from binius_py.gpu.commit import encoding, hashing, queries
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module
-from binius_py.gpu.sumcheck import columns, ports, products, trees, vectors, zerocheck
+from binius_py.gpu.sumcheck import columns, lanes, ports, products, trees, vectors, zerocheck
 
 # The kernels that every proof needs. They compile side by side when the cache is cold.
 MODULES: list[Module] = [
     columns.FOLD,
     columns.SWITCH,
+    lanes.MODULE,
     ports.MODULE,
     products.MODULE,
     trees.MODULE,
@@ -47,8 +48,7 @@ class GpuBackend:
         self.gather = partial(ports.gather, host)
         self.leaves = partial(trees.leaves, host)
         self.next_layer = partial(trees.next_layer, host)
-        self.fold_columns = columns.fold_columns
-        self.switch_weights = columns.switch_weights
+        self.fold_columns = partial(lanes.fold_columns, host)
         self.monomials = partial(vectors.monomials, host)
         self.dot = partial(vectors.dot, host)
         self.add_scaled = partial(vectors.add_scaled, host)

@@ -98,13 +98,12 @@ def interact(
     on_records = links.conclude(masks, on_ports, wires, link_weight)
 
     on_phase("lincheck")
-    bits = lincheck.prove(masks, layout, z, operands, on_records)
+    folds, lane_rounds = backend.fold_columns(layout, data, operands.word_point)
+    bits = lincheck.prove(masks, layout, folds, operands, on_records)
 
     on_phase("lane rounds")
-    switch = RingSwitch.draw(masks, layout, bits)
-    lane_point, weights, folded = lanes.prove(
-        masks, level, witness.value, data, switch.weights(backend, data.size // 2), factored
-    )
+    switched = RingSwitch.draw(masks, layout, bits).rounds(lane_rounds)
+    lane_point, weights, folded = lanes.prove(masks, level, witness.value, switched, factored)
 
     on_phase("opening")
     y = unveil.prove(masks, level, lane_point, weights, folded, g, tails)

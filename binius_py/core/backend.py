@@ -6,7 +6,7 @@ The conventions are those of `arithmetic`, and one more:
   may return either. The protocol only slices it on the first axis, reshapes it and passes it on.
 """
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from binius_py.core.arithmetic import Arithmetic
@@ -23,6 +23,12 @@ With the variables before j bound, round j's polynomial is
 g(X) = Σ_i monomials(t[j+1:])[i]·a(X, i)·b(X, i). The generator yields g(1) and g's coefficient of
 X², is sent the challenge, and after the last one returns its result. A plain sum has t = 1.
 A device may start on the first round before its message is asked for.
+"""
+
+LaneRounds: TypeAlias = Callable[[Elements, Elements], Rounds[tuple[Array, Array]]]
+"""From `columns` and `images`, the `product_rounds` over the lanes of the ring switch's weights and
+of z, which may be overwritten. A row of a column weighs φ(columns[column]·eq(point)[row]), with the
+point cut to the column's height, where φ is linear over GF(2) and φ(x^v) = images[v].
 """
 
 
@@ -125,15 +131,11 @@ class Backend(Protocol):
     def next_layer(self, below: Array) -> Array:
         """The layer whose entry i is the product of entries 2i and 2i + 1, element by element."""
 
-    def fold_columns(self, layout: Layout, z: Array, point: Point) -> Array:
-        """Σ_row eq(point[:log_height])[row]·bit_v(column[row]), at [column, v]."""
+    def fold_columns(self, layout: Layout, lanes: Array, point: Point) -> tuple[Array, LaneRounds]:
+        """Σ_row eq(point[:log_height])[row]·bit_v(column[row]), at [column, v].
 
-    def switch_weights(
-        self, layout: Layout, columns: Elements, point: Point, images: Elements, length: int
-    ) -> Array:
-        """φ(columns[column]·eq(point[:log_height])[row]), stacked and zero-filled to `length`.
-
-        φ is linear over GF(2), with φ(x^v) = images[v].
+        `lanes` is z, filled up with zeros and shaped (lanes, 2^l). The lane rounds come with the
+        folds, since a backend may get their sums from the same pass.
         """
 
     def monomials(self, point: Point, length: int) -> Array:

@@ -37,7 +37,6 @@ class CpuBackend(CpuArithmetic):
     gather = staticmethod(ports.gather)
     leaves, next_layer = staticmethod(trees.leaves), staticmethod(trees.next_layer)
     fold_columns = staticmethod(columns.fold_columns)
-    switch_weights = staticmethod(columns.switch_weights)
 
     evaluate = staticmethod(evaluate.evaluate)
     trace = staticmethod(trace.trace)

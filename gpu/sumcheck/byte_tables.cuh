@@ -40,3 +40,11 @@ struct ByteTables {
         return sum;
     }
 };
+
+// Word k of the quad's sum, in its lane k.
+INLINE u32 quad_sum(F a) {
+    const bool high = threadIdx.x & 2, odd = threadIdx.x & 1;
+    const u64 half = (high ? a.hi : a.lo) ^ __shfl_xor_sync(ALL_LANES, high ? a.lo : a.hi, 2);
+    return u32(odd ? half >> 32 : half) ^
+           __shfl_xor_sync(ALL_LANES, u32(odd ? half : half >> 32), 1);
+}

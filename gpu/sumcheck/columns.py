@@ -8,13 +8,17 @@ from binius_py.core.caching import weak_cache
 from binius_py.core.field import Elements
 from binius_py.core.layout import Layout
 from binius_py.gpu.runtime import memory
+from binius_py.gpu.runtime.compiler import Target
+from binius_py.gpu.runtime.device import require_device
 from binius_py.gpu.runtime.modules import Module, blocks_for
 from binius_py.gpu.runtime.sums import pack
 
 FOLD = Module.from_file("sumcheck/fold_columns.cu")
 SWITCH = Module.from_file("sumcheck/switch_weights.cu")
 
-_FOLD_WARPS = 4
+FOLD_WARPS = 4
+FOLD_THREADS = 32 * FOLD_WARPS
+LOG_LONGEST_PIECE = 12
 _SWITCH_THREADS = 512
 TABLE_BYTES = 64 << 10
 _LOG_WANTED_PIECES = 12
@@ -23,10 +27,20 @@ _PIECE = np.dtype(
 )
 
 
-def fold_columns(layout: Layout, z: Array, point: Point) -> Array:
-    out, pieces = memory.zeros((layout.columns, field.BITS, 2)), _fold_pieces(layout)
-    blocks, r = blocks_for(len(pieces), _FOLD_WARPS), pack(point[: layout.tables[0].log_height])
-    FOLD["fold_columns"](blocks, 32 * _FOLD_WARPS, out, z, pieces, len(pieces), r)
+def fold_shared_bytes(target: Target) -> int:
+    """The tables of bit_fold.cuh, where it has no one-bit matrix product."""
+    return 0 if target.clmad and target.arch < 100 else TABLE_BYTES // 2
+
+
+def bit_folds(
+    layout: Layout, z: Array, point: Point, segments: int = 0, log_segment: int = 0
+) -> Array:
+    """The bit folds of the columns, and after them those of so many segments of z."""
+    out, pieces = memory.zeros((layout.columns + segments, field.BITS, 2)), _fold_pieces(layout)
+    blocks, r = blocks_for(len(pieces), FOLD_WARPS), pack(point[: layout.tables[0].log_height])
+    targets = out, out[layout.columns :] if segments else None, log_segment
+    shared = fold_shared_bytes(require_device().target)
+    FOLD["fold_columns"](blocks, FOLD_THREADS, *targets, z, pieces, len(pieces), r, shared=shared)
     return out
 
 
@@ -43,7 +57,7 @@ def switch_weights(
 
 @weak_cache
 def _fold_pieces(layout: Layout) -> Array:
-    return _cut(layout, 9, 12)
+    return _cut(layout, 9, LOG_LONGEST_PIECE)
 
 
 @weak_cache

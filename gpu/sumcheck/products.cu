@@ -5,20 +5,23 @@
 
 constexpr u32 GRID_THREADS = 9 * WARP, LOADERS = 8 * WARP;
 
-// The sums of a·b on the grid of the lowest DIGITS row variables.
+// The sums of a·b on the grid of the lowest DIGITS + `outer` row variables, for `outer` up to two.
 //
-// A *cube* is the 2^DIGITS elements that differ in those variables. Cubes are numbered by their
-// inner index and then the other row variables, and cube q weighs monomials(t)[q] if `weighted`.
-// A block owns a run of *tiles* of 32 cubes, which pass through shared memory. There a lane owns a
-// cube, and a warp owns one of the nine points of the top two digits.
-template <int DIGITS>
+// A *cube* is the elements that differ in those variables. Cubes are numbered by their inner index
+// and then the other row variables, and cube q weighs monomials(t)[q] if `weighted`. A block owns
+// one point of the outer digits, which it binds as it loads, and a run of *tiles* of 32 cubes. Those
+// pass through shared memory, where a lane owns a cube and a warp a point of the next two digits.
+template <int DIGITS, bool OUTER>
 INLINE void product_grid(Sums* sums, const F* a, const F* b, u64 size, u32 log_inner, u64 tiles,
-                         bool weighted, const Point& t) {
+                         u32 outer, bool weighted, const Point& t) {
     constexpr u32 CORNERS = 1 << DIGITS, LOADS = CORNERS * WARP / LOADERS;
     constexpr u32 POINTS = GRID_SIZE<DIGITS - 2>;
     __shared__ F tile_a[CORNERS][WARP + 1], tile_b[CORNERS][WARP + 1], weights[LOADERS];
     const u32 lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
-    const u64 first = tiles * blockIdx.x / gridDim.x, stop = tiles * (blockIdx.x + 1) / gridDim.x;
+    if (!OUTER) outer = 0;
+    const u32 points = outer == 2 ? 9 : outer == 1 ? 3 : 1, point = blockIdx.x % points;
+    const u32 run = blockIdx.x / points, runs = gridDim.x / points;
+    const u64 first = tiles * run / runs, stop = tiles * (run + 1) / runs;
 
     // Loaders take a tile's elements in the order of their addresses.
     const u32 log_run = min(log_inner, 5u);
@@ -32,8 +35,14 @@ INLINE void product_grid(Sums* sums, const F* a, const F* b, u64 size, u32 log_i
         for (u32 k = 0; k < LOADS; k++) {
             const u32 slot = k * LOADERS + threadIdx.x;
             const u64 cube = tile * WARP + cube_of(slot), row = cube >> log_inner;
-            const u64 i = cube + (row * (CORNERS - 1) + corner_of(slot) << log_inner);
-            next[k] = tile < stop && threadIdx.x < LOADERS && i < size ? Pair{a[i], b[i]} : Pair{};
+            const u64 start = cube + (row * ((CORNERS << outer) - 1) + corner_of(slot) << log_inner);
+            const auto corner = [&](u64 number) {
+                const u64 i = start + (number * CORNERS << log_inner);
+                return tile < stop && threadIdx.x < LOADERS && i < size ? Pair{a[i], b[i]} : Pair{};
+            };
+            Pair bound[1];
+            bind_top_digits(point, corner, bound);
+            next[k] = bound[0];
         }
     };
 
@@ -66,27 +75,28 @@ INLINE void product_grid(Sums* sums, const F* a, const F* b, u64 size, u32 log_i
 #pragma unroll
     for (u32 p = 0; p < POINTS; p++) {
         const F total = warp_sum(reduce(sum[p]) * weight);
-        if (lane == 0) atomic_add(sums->at + warp * POINTS + p, total);
+        if (lane == 0) atomic_add(sums->at + (9 * point + warp) * POINTS + p, total);
     }
 }
 
 #define PRODUCT_GRID(DIGITS, BLOCKS)                                                         \
     KERNEL __launch_bounds__(GRID_THREADS, BLOCKS) product_grid##DIGITS(                     \
         Sums* sums, u32 count, F* mailbox, const F* a, const F* b, u64 size, u32 log_inner,  \
-        u64 tiles, u32 weighted, POINT t) {                                                  \
-        product_grid<DIGITS>(sums, a, b, size, log_inner, tiles, weighted, t);               \
+        u64 tiles, u32 outer, u32 weighted, POINT t) {                                       \
+        product_grid<DIGITS, DIGITS == 4>(sums, a, b, size, log_inner, tiles, outer,         \
+                                          weighted, t);                                      \
         deliver(sums, count, mailbox);                                                       \
     }
 
 PRODUCT_GRID(3, 3)
 PRODUCT_GRID(4, 1)
 
-// Binds the lowest row variables, at most four, to r. `out` is the two results of `out_size` each,
-// one after the other, and a thread owns one of its elements.
+// Binds the lowest row variables, at most six, to r. `out` is the results, for a and if the grid
+// has two rows for b, of `out_size` each. A thread owns one of its elements.
 KERNEL bind_rows(F* __restrict__ out, u64 out_size, const F* a, const F* b, u64 size, u32 log_inner,
                  u32 variables, POINT r) {
-    __shared__ F weights[16];
-    if (threadIdx.x < 16) weights[threadIdx.x] = eq(r.at, variables, threadIdx.x);
+    __shared__ F weights[64];
+    if (threadIdx.x < 1 << variables) weights[threadIdx.x] = eq(r.at, variables, threadIdx.x);
     __syncthreads();
     const u64 i = thread_index();
     if (i >= out_size) return;

@@ -1,6 +1,7 @@
 """The sumcheck of a product: several rounds a trip to the device, and the tail on the host."""
 
 from binius_py.core.backend import Array, Host, Point, Rounds
+from binius_py.core.field import ceil_log2
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.memory import Mailbox
 from binius_py.gpu.runtime.modules import Module, blocks_for
@@ -11,14 +12,25 @@ MODULE = Module.from_file("sumcheck/products.cu")
 _GRID_THREADS = 288
 _BIND_THREADS = 256
 _TILE_CUBES = 32
-# A grid of three variables keeps pace with memory. One of four saves trips, for smaller arrays.
+_LOG_LEFT = 9
+# A grid of three variables keeps pace with memory. Larger ones save trips, for smaller arrays.
 _STREAMING_ELEMENTS = 1 << 21
+_WIDE_GRID_ELEMENTS = 1 << 19
 
 
 def product_rounds(
     host: Host, a: Array, b: Array, rounds: int, point: Point | None = None
 ) -> Rounds[tuple[Array, Array]]:
     return _to_the_end(host, DeviceRounds(a, b, rounds, point))
+
+
+def bind_rows(a: Array, challenges: Point) -> Array:
+    """Σ_i eq(challenges)[i]·a[i], for at most six challenges and a shaped (n, inner)."""
+    rows, inner = a.shape[:2]
+    out, source = memory.elements(inner), (a, None, rows * inner, inner.bit_length() - 1)
+    blocks, r = blocks_for(inner, _BIND_THREADS), pack(challenges)
+    MODULE["bind_rows"](blocks, _BIND_THREADS, out, inner, *source, len(challenges), r)
+    return out
 
 
 def _to_the_end(host: Host, device: "DeviceRounds") -> Rounds[tuple[Array, Array]]:
@@ -58,14 +70,17 @@ class DeviceRounds:
         if not self.rounds or suits_host(size):
             return None
         self._a, self._b = memory.upload(self._a), memory.upload(self._b)
-        digits = 3 if size > _STREAMING_ELEMENTS or self.rounds < 4 else 4
-        self._step = step = min(digits, self.rounds)
+        most = 3 if size > _STREAMING_ELEMENTS else 4 if size > _WIDE_GRID_ELEMENTS else 6
+        self._step = step = min(most, self.rounds, max(ceil_log2(size) - _LOG_LEFT, 4))
+        digits = 3 if step < 4 else 4
+        outer = max(step - digits, 0)
         tiles = blocks_for(blocks_for(self._rows, 1 << step) * self._inner, _TILE_CUBES)
         kernel = MODULE[f"product_grid{digits}"]
-        blocks = min(tiles, kernel.resident_blocks(_GRID_THREADS))
+        blocks = 3**outer * min(tiles, kernel.resident_blocks(_GRID_THREADS) // 3**outer or 1)
+        weighted = self.point is not None
         t = b"" if self.point is None else pack([*self._inner_point, *self.point[step:]])
-        arguments = self._a, self._b, size, self._log_inner, tiles, int(self.point is not None), t
-        return start_sums(kernel, blocks, _GRID_THREADS, 3**digits, *arguments)
+        arguments = self._a, self._b, size, self._log_inner, tiles, outer, int(weighted), t
+        return start_sums(kernel, blocks, _GRID_THREADS, 3 ** (digits + outer), *arguments)
 
     def _bind(self, challenges: Point) -> None:
         source = self._a, self._b, self._rows * self._inner, self._log_inner

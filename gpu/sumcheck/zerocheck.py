@@ -9,6 +9,7 @@ from binius_py.gpu.runtime.device import require_device
 from binius_py.gpu.runtime.memory import Mailbox
 from binius_py.gpu.runtime.modules import Module, blocks_for
 from binius_py.gpu.runtime.sums import pack, start_sums, suits_host
+from binius_py.gpu.sumcheck.columns import FOLD_THREADS, FOLD_WARPS, fold_shared_bytes
 from binius_py.gpu.sumcheck.products import DeviceRounds
 
 GRID = Module.from_file("sumcheck/and_grid.cu")
@@ -17,7 +18,6 @@ FOLD = Module.from_file("sumcheck/bit_fold.cu")
 _LOG_CUBE = 8
 _GRID_THREADS = 256
 BUFFER_BYTES = 3**5 * 16 * field.BYTES
-_FOLD_WARPS = 4
 _BIT_POINT = [1 << (1 << j) for j in range(field.LOG_BITS)]
 
 
@@ -52,10 +52,10 @@ def _start_grid(a: Array, b: Array, point: Point) -> Mailbox:
 
 def _bit_fold(a: Array, b: Array, challenges: Point) -> tuple[Array, Array]:
     """Each shaped (cubes, 128)."""
-    kernel, cubes, threads = FOLD["bit_fold"], blocks_for(len(a), 1 << _LOG_CUBE), 32 * _FOLD_WARPS
-    out = memory.elements(2, cubes, field.BITS)
-    blocks = min(blocks_for(cubes, _FOLD_WARPS), kernel.resident_blocks(threads))
-    kernel(blocks, threads, out, a, b, len(a), pack(challenges))
+    kernel, cubes = FOLD["bit_fold"], blocks_for(len(a), 1 << _LOG_CUBE)
+    out, shared = memory.elements(2, cubes, field.BITS), fold_shared_bytes(require_device().target)
+    blocks = min(blocks_for(cubes, FOLD_WARPS), kernel.resident_blocks(FOLD_THREADS, shared))
+    kernel(blocks, FOLD_THREADS, out, a, b, len(a), pack(challenges), shared=shared)
     return out[0], out[1]
 
 

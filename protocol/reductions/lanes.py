@@ -60,17 +60,18 @@ def prove(
     masks: "ProverMasks",
     level: Level,
     claim: Affine,
-    data: Array,
-    weights: Array,
+    switched: "Rounds[tuple[Array, Array]]",
     factored: Factored,
 ) -> tuple[Point, Array, Array]:
-    """For the sum of both kinds of weights. Returns the challenges, w and the folded lanes."""
+    """For the sum of the ring switch's weights and factored ones.
+
+    Returns the challenges, w and the folded lanes.
+    """
     backend, count = masks.backend, level.log_lanes
     rounds = _summed(
-        backend.product_rounds(weights.reshape(data.shape), data, count),
+        switched,
         backend.host.product_rounds(factored.across[:, None], factored.lane_sums[:, None], count),
     )
-    del weights  # so that the rounds can free them
     (exchange,), (((w, folded), (across, _)),) = masks.sumchecks([declare(level)], rounds)
     w = backend.add_scaled(w, field.to_int(across), factored.within)
     masks.channel.send(multilinear.inner_product(backend, w, folded))

@@ -36,10 +36,13 @@ def declare(layout: Layout) -> Declaration:
 
 
 def prove(
-    masks: "ProverMasks", layout: Layout, z: Array, operands: Operands, records: wiring.RecordClaim
+    masks: "ProverMasks",
+    layout: Layout,
+    folds: Array,
+    operands: Operands,
+    records: wiring.RecordClaim,
 ) -> BitClaims:
     backend, declared = masks.backend, declare(layout)
-    folds = backend.fold_columns(layout, z, operands.word_point)  # a device folds meanwhile
     weights, claim = _batch(masks, layout, operands, records)
     rounds = backend.product_rounds(weights, folds, declared.rounds)
     (exchange,), ((_, folded),) = masks.sumchecks([declared], rounds)

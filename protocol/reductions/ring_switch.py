@@ -18,7 +18,7 @@ from binius_py.protocol.masks import Affine, Masks
 from binius_py.protocol.reductions.lincheck import BitClaims
 
 if TYPE_CHECKING:
-    from binius_py.core.backend import Backend
+    from binius_py.core.backend import LaneRounds, Rounds
 
 
 @weak_cache
@@ -45,11 +45,10 @@ class RingSwitch:
         images = host.dot(host.conjugates(self.bits.values), self.coefficients)
         return self.masks.constant(multilinear.inner_product(host, images, field.POWERS_OF_X))
 
-    def weights(self, backend: "Backend", length: int) -> Array:
-        host = backend.host
+    def rounds(self, lane_rounds: "LaneRounds") -> "Rounds[tuple[Array, Array]]":
+        host = self.masks.host
         columns = host.eq(self.bits.column_point, self.layout.columns)
-        images = host.dot(_conjugates_of_x(host), self.coefficients)
-        return backend.switch_weights(self.layout, columns, self.bits.row_point, images, length)
+        return lane_rounds(columns, host.dot(_conjugates_of_x(host), self.coefficients))
 
     def weight_at(self, host: Arithmetic, lanes: int, lane_point: Point, position: Point) -> int:
         """Squaring is a field automorphism, so E^(2^k) is E with u and r squared k times."""

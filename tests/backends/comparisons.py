@@ -1,11 +1,14 @@
 """Compares what backends make of programs and layouts."""
 
 import numpy as np
+from blake3 import blake3
 
 from binius_py.core.chip import Chip
 from binius_py.core.layout import Layout
 from binius_py.core.program import FailedAssertion
 from tests.backends.generators import random_records, record_mask
+from tests.backends.rounds import play
+from tests.model.field import random_elements
 
 
 def outcome(backend, program, inputs):
@@ -33,3 +36,18 @@ def assert_same_trace(backend, reference, chips, rows, extra=0):
         stacks, reference.trace(layout, records, layout.size + extra), strict=True
     ):
         np.testing.assert_array_equal(backend.download(got), want)
+
+
+def random_lanes(seed, layout, log_length):
+    z = random_elements(seed, -(-layout.size >> log_length) << log_length)
+    z[layout.size :] = 0
+    return z.reshape(-1, 1 << log_length, 2)
+
+
+def folds_and_rounds(backend, layout, lanes, point):
+    """The lane rounds' messages, and digests of the folds and of the rounds' result."""
+    folds, lane_rounds = backend.fold_columns(layout, lanes.copy(), point)
+    folds = backend.download(folds)
+    messages, bound = play(lane_rounds(random_elements(1, layout.columns), random_elements(2, 128)))
+    arrays = folds, *map(backend.download, bound)
+    return messages, [(array.shape, blake3(array.tobytes()).hexdigest()) for array in arrays]

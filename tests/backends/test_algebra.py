@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from binius_py.core.chip import Chip, Node, Op
+from binius_py.core.field import ceil_log2
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports
 from binius_py.core.rows import Lattice, RowList
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Span
+from tests.backends.comparisons import folds_and_rounds, random_lanes
 from tests.backends.rounds import play, random_point
 from tests.model.backend import ModelBackend
 from tests.model.field import ints, random_elements
@@ -83,22 +85,12 @@ def test_add_scaled_equals_the_model(backend, length):
 
 
 @pytest.mark.parametrize("tables", LAYOUTS.values(), ids=LAYOUTS)
-def test_fold_columns_equals_the_model(backend, tables):
+@pytest.mark.parametrize("log_lanes", [0, 2])
+def test_fold_columns_and_its_lane_rounds_equal_the_model(backend, tables, log_lanes):
     layout, point = layout_of(*tables), random_point(15, 13)
-    z = random_elements(16, layout.size)
-    expected = MODEL.fold_columns(layout, z, point)
-    folds = backend.download(backend.fold_columns(layout, z, point))
-    np.testing.assert_array_equal(folds, expected, strict=True)
-
-
-@pytest.mark.parametrize("tables", LAYOUTS.values(), ids=LAYOUTS)
-@pytest.mark.parametrize("extra", [0, 77])
-def test_switch_weights_equal_the_model(backend, tables, extra):
-    layout = layout_of(*tables)
-    columns, images = random_elements(17, layout.columns), random_elements(18, 128)
-    arguments = layout, columns, random_point(19, 13), images, layout.size + extra
-    weights = backend.download(backend.switch_weights(*arguments))
-    np.testing.assert_array_equal(weights, MODEL.switch_weights(*arguments), strict=True)
+    lanes = random_lanes(16, layout, max(ceil_log2(layout.size) - log_lanes, 0))
+    expected = folds_and_rounds(MODEL, layout, lanes, point)
+    assert folds_and_rounds(backend, layout, lanes, point) == expected
 
 
 def random_ports(seed):

@@ -12,6 +12,8 @@ from binius_py.core.ports import Ports
 from binius_py.core.rows import Lattice, RowList
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Span
 from binius_py.gpu.runtime import memory
+from binius_py.gpu.sumcheck import lanes
+from tests.backends.comparisons import folds_and_rounds, random_lanes
 from tests.backends.rounds import play, random_point
 from tests.model.field import random_elements
 
@@ -55,6 +57,8 @@ def test_and_rounds(size, variables):
         (4097, 1, 13),
         (3001, 4, 14),
         (16, 2**11, 4),
+        (23, 2**11, 5),
+        (47, 2**11, 6),
         (300, 128, 9),
         (49, 2**16, 6),
         (2**21 + 5, 1, 22),
@@ -71,15 +75,36 @@ def test_weighted_product_rounds(rows):
     assert_equal_on_both("product_rounds", a, b, rounds, random_point(3, rounds), on_device=(0, 1))
 
 
+def assert_same_folds_and_rounds(layout, log_length):
+    given = layout, random_lanes(2, layout, log_length), random_point(1, ceil_log2(layout.size))
+    ours, theirs = (folds_and_rounds(get_backend(name), *given) for name in ("gpu", "cpu"))
+    assert ours == theirs
+
+
 @pytest.mark.parametrize(
     "rows", [(1, 2, 21), (64, 128, 256), (512, 1500, 8), (2**20 + 2**15, 2**21 + 2**20, 3)]
 )
-def test_column_operations(rows):
+def test_folds_and_lane_rounds(rows):
     layout = Layout.of([chip_of(3), chip_of(5), chip_of(1)], rows)
-    point, length = random_point(1, ceil_log2(layout.size)), layout.size + 100
-    assert_equal_on_both("fold_columns", layout, random_elements(2, length), point, on_device=(1,))
-    columns, images = random_elements(3, layout.columns), random_elements(4, 128)
-    assert_equal_on_both("switch_weights", layout, columns, point, images, length)
+    assert_same_folds_and_rounds(layout, ceil_log2(layout.size) - 5)
+
+
+@pytest.mark.parametrize(
+    ("rows", "log_length"),
+    [
+        ((2**13, 2**13, 2**13), 13),  # no short columns
+        ((2**14 + 2**12, 2**13, 21), 14),  # columns of one segment and of several
+        ((2**15, 2**15 + 30, 3), 13),  # columns of several lanes
+        ((2**15, 2**12, 700), 15),  # short columns from the middle of a lane
+        ((2**15, 2**15, 2**12), 18),  # one lane and a little
+        ((2**13, 2**12, 40), 16),  # no rounds
+    ],
+)
+def test_lane_rounds_in_short_form(monkeypatch, rows, log_length):
+    monkeypatch.setattr(lanes, "SHORTENED_ELEMENTS", 0)
+    layout = Layout.of([chip_of(3), chip_of(5), chip_of(1)], rows)
+    assert lanes.shortest(layout, log_length)
+    assert_same_folds_and_rounds(layout, log_length)
 
 
 @pytest.mark.parametrize("rows", [2500, 300_001])

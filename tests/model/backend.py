@@ -226,14 +226,20 @@ class ModelBackend:
             for n, row in spans.unrolled(runs)
         )
 
-    def fold_columns(self, layout, z, point):
-        folds = []
+    def fold_columns(self, layout, lanes, point):
+        z, folds = lanes.reshape(-1, 2), []
+
+        def lane_rounds(columns, images):
+            weights = self.switch_weights(layout, columns, point, images, len(z))
+            rounds = (len(lanes) - 1).bit_length()
+            return self.product_rounds(weights.reshape(lanes.shape), lanes, rounds)
+
         for table in layout.tables:
             weights = field.eq(point[: table.log_height])
             for start in range(table.start, table.stop, table.height):
                 column = list(zip(weights, ints(z[start : start + table.height]), strict=True))
                 folds += [total(w for w, word in column if word >> v & 1) for v in range(128)]
-        return array(folds, -1, 128)
+        return array(folds, -1, 128), lane_rounds
 
     def switch_weights(self, layout, columns, point, images, length):
         columns, images, weights = ints(columns), ints(images), []

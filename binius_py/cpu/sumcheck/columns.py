@@ -7,7 +7,7 @@ map with the weights for images, applied to the block's transpose.
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.backend import Point
+from binius_py.core.backend import LaneRounds, Point, Rounds
 from binius_py.core.field import BITS, BYTES, LOG_BITS, Bytes, Elements
 from binius_py.core.layout import Layout
 from binius_py.cpu.runtime import memory
@@ -49,6 +49,7 @@ from binius_py.cpu.runtime.simd.bits import (
     transpose_bytes,
 )
 from binius_py.cpu.runtime.threads import parallel_for
+from binius_py.cpu.sumcheck.products import product_rounds
 from binius_py.cpu.sumcheck.tensors import eq
 from binius_py.cpu.sumcheck.vectors import AHEAD, GRAIN, multiply
 
@@ -119,7 +120,17 @@ def _prefetch_pair(words: Elems) -> None:
         prefetch(words, at)
 
 
-def fold_columns(layout: Layout, z: Elements, point: Point) -> Elements:
+def fold_columns(layout: Layout, lanes: Elements, point: Point) -> tuple[Elements, LaneRounds]:
+    z = lanes.reshape(-1, 2)
+
+    def lane_rounds(columns: Elements, images: Elements) -> Rounds[tuple[Elements, Elements]]:
+        weights = _switch_weights(layout, columns, point, images, len(z))
+        return product_rounds(weights.reshape(lanes.shape), lanes, field.ceil_log2(len(lanes)))
+
+    return _fold_tables(layout, z, point), lane_rounds
+
+
+def _fold_tables(layout: Layout, z: Elements, point: Point) -> Elements:
     out, maps = memory.elements(layout.columns, BITS), {}
     for table in layout.tables:
         low, log_piece = min(table.log_height, _LOG_SPAN), min(table.log_height, _LOG_PIECE)
@@ -169,7 +180,7 @@ def _fold_pieces(
             store_lanes(out, piece * BITS + v, order[1], reduce(load_three(totals, i)))
 
 
-def switch_weights(
+def _switch_weights(
     layout: Layout, columns: Elements, point: Point, images: Elements, length: int
 ) -> Elements:
     out, tables = memory.elements(length + _GROUP), prepare_maps(images)
