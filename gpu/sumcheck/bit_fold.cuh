@@ -15,7 +15,8 @@ INLINE u32 place_in_cube(u32 part, u32 k, u32 i) { return 128 * part + 4 * i + k
 // word k of their sums under eq(r) to its lane k. The whole block calls `cube_map`.
 //
 // The one-bit matrix product that this needs came with sm_80, and from sm_100 on it is emulated.
-#if CLMAD && __CUDA_ARCH__ < 1000
+#define ON_TABLES (!CLMAD || __CUDA_ARCH__ >= 1000)
+#if !ON_TABLES
 #include "sumcheck/bit_matrix.cuh"
 
 using CubeMap = BitMatrix<2>;
