@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
         ("cluster --jobs 2 --kib 1 --runs 1", "2 workers"),
         ("library merkle_membership --runs 1", "depth 32"),
         ("many --backend cpu --size 4 --seconds 1 --workers 1", "4 compressions"),
+        ("memory chained --scale 0.01", "chained"),
         ("startup --runs 1", "--help"),
         ("tracing sha512_64k", "sha512_64k"),
         ("witness --most 65536", "65,536"),

@@ -5,12 +5,27 @@ import contextlib
 from binius_py.api.job import Job
 from binius_py.backends import get_hardware, gpu_available
 from binius_py.core import field
+from binius_py.core.caching import weak_cache
 from binius_py.core.errors import OutOfMemory
+from binius_py.core.program import Program
+from binius_py.core.rows import Lattice
+from binius_py.protocol.formats.base import Terms
+from binius_py.protocol.formats.versions import DEFAULT
 from binius_py.protocol.plan import plan_of
+from binius_py.protocol.prover import choose_levels
+from binius_py.protocol.reductions.products import Products
+from binius_py.protocol.reductions.shuffles import Shuffles
 from binius_py.protocol.transcript import DIGEST_BYTES
 
 GPU_THRESHOLD = 1 << 16
 """The committed elements from which a GPU is several times as fast, and so worth starting."""
+
+_BYTES_PER_PAIR = 24
+_BYTES_PER_NODE = 300
+"""While a chip is turned into bytecode."""
+
+_LINCHECK_TABLES = 4
+"""With an entry for each committed bit of a row: folds, weights, and their parts or halves."""
 
 
 def backend_for_proving(name: str, job: Job) -> str:
@@ -28,7 +43,7 @@ def backend_for_proving(name: str, job: Job) -> str:
 def backend_for_running(name: str, job: Job) -> str:
     if name == "auto":
         name = "gpu" if job.on_device else "cpu"
-    get_hardware(name).require_room(buffer_bytes(job))
+    get_hardware(name).require_room(buffer_bytes(name, job))
     return name
 
 
@@ -36,16 +51,41 @@ def committed_elements(job: Job) -> int:
     return plan_of(job.compiled.system).layout.size
 
 
-def buffer_bytes(job: Job) -> int:
-    return sum(buffer.rows * buffer.stride for buffer in job.compiled.program.buffers)
+def buffer_bytes(backend: str, job: Job) -> int:
+    """The CPU reads private inputs where they are."""
+    inputs = sum(slot.nbytes for slot in job.compiled.interface.private)
+    return _program_bytes(job.compiled.program) - (inputs if backend == "cpu" else 0)
 
 
-def proving_bytes(backend: str, job: Job) -> int:
-    """The peak, in the zerocheck: z, its codeword and tree, a and b, their folds, and the ports."""
+@weak_cache
+def _program_bytes(program: Program) -> int:
+    """The buffers, and the pairs of the copies that are listed."""
+    listed = (c for c in program.copies if not isinstance(c.target.rows, Lattice))
+    pairs = sum(len(copy.target.rows) for copy in listed)
+    return sum(buffer.rows * buffer.stride for buffer in program.buffers) + _BYTES_PER_PAIR * pairs
+
+
+def proving_bytes(backend: str, job: Job, terms: Terms = DEFAULT, small: bool = False) -> int:
+    """What lasts for the whole proof, and the most that any one phase adds to that."""
     plan = plan_of(job.compiled.system)
-    level = plan.parameters.levels[0]
-    elements = (level.width << level.log_lane_length) + (level.width << level.log_length)
-    elements += 4 * plan.layout.size + 3 * plan.ports.size
-    if backend == "gpu":  # its folds take half the room, and it keeps one table of ports fewer
-        elements -= plan.layout.size + plan.ports.size
-    return buffer_bytes(job) + field.BYTES * elements + (2 * DIGEST_BYTES << level.log_length)
+    level, size, ports = choose_levels(plan, terms, small)[0], plan.layout.size, plan.ports.size
+    z_and_codeword = (level.width << level.log_lane_length) + (level.width << level.log_length)
+    tree = 2 * DIGEST_BYTES << level.log_length
+
+    # Beside a and b: the ports' values and their first folds; and then the folds of a and b.
+    folds = size + 2 * ports if backend == "gpu" else max(3 * ports // 2, size)
+    related = (ports + _relation_elements(each) for each in plan.relations)
+    zerocheck = 2 * size + max([folds, *related])
+    lincheck = _LINCHECK_TABLES * field.BITS * plan.layout.columns
+    elements = z_and_codeword + max(zerocheck, lincheck)
+    arrays = buffer_bytes(backend, job) + tree + field.BYTES * elements
+    if backend == "gpu":
+        return arrays
+    lowering = _BYTES_PER_NODE * max(len(chip.nodes) for chip in plan.layout.chips)
+    # The CPU's pool keeps up to a quarter more than is ever in use.
+    return max(arrays * 9 // 8, lowering)
+
+
+def _relation_elements(relation: Shuffles | Products) -> int:
+    """A tree of two sides, or two factors; and their first folds."""
+    return 5 * relation.left.count if isinstance(relation, Shuffles) else 3 * relation.c.count
