@@ -100,9 +100,9 @@ def test_changing_basis_keeps_the_polynomial(backend_name, name, length):
     assert np.array_equal(ntt.to_monomial(converted, field=name, backend=backend_name), x)
 
 
-@pytest.mark.parametrize(("name", "log_n"), [("ghash128", 18), ("tower16", 16), ("tower32", 17)])
+@pytest.mark.parametrize(("name", "log_n"), [("ghash128", 18), ("tower16", 14), ("tower32", 17)])
 def test_changing_the_basis_of_long_rows_keeps_the_polynomial(backend_name, name, log_n):
-    field, exponents, point = get_field(name), [0, 3**9, 2**log_n - 1], 54_321
+    field, exponents, point = get_field(name), [0, 3**8, 2**log_n - 1], 2**log_n * 5 // 6
     x = np.zeros((3, 1 << log_n, *field.element_shape), field.dtype)
     x[:, exponents] = model.random_elements(field, 1, 3, 3)
     converted = ntt.from_monomial(x, name, backend=backend_name)

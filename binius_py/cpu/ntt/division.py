@@ -1,7 +1,7 @@
 """The divisions of `core.transforms`, a tile that stays in cache at a time.
 
 A division only adds coefficients, so it works on bytes, and indexes here count bytes. The scales
-need multiplications, for which a smaller field is lifted into F.
+need multiplications, for which the rows of a smaller field are lifted into F, a few at a time.
 """
 
 from functools import lru_cache
@@ -43,14 +43,25 @@ class _Pass(NamedTuple):
 
 def divide(field: Field, array: Array, steps: tuple[Division, ...], undo: bool) -> None:
     size, passes = _plan(field, steps, undo)
-    lifts = size > field.bits // 8
-    data = memory.elements(array.size) if lifts else array
-    if lifts:
-        embedding(field.bits).lift(array, data)
+    if size == field.bits // 8:
+        _run_passes(array, passes, undo)
+        return
+    maps, rows = embedding(field.bits), max((1 << _LOG_TILE) // (BYTES * array.shape[1]), 1)
+
+    def run(start: int, stop: int) -> None:
+        for row in range(start, stop, rows):
+            own = array[row : min(row + rows, stop)]
+            lifted = memory.elements(own.size)
+            maps.lift(own, lifted)
+            _run_passes(lifted, passes, undo)
+            maps.lower(lifted, own)
+
+    parallel_for(run, len(array), rows)
+
+
+def _run_passes(data: Array, passes: list[_Pass], undo: bool) -> None:
     for each in passes:
         parallel_for(_run, -(-data.nbytes >> each.log_tile), 1, data, each, undo)
-    if lifts:
-        embedding(field.bits).lower(data, array)
 
 
 def _run(start: int, stop: int, data: Array, each: _Pass, undo: bool) -> None:
