@@ -146,13 +146,15 @@ def measure(backend: str) -> dict[str, float]:
         bench.encode("ghash128", 64, 19, 1)
         for name in ("ghash128", "tower64", "tower128"):
             bench.encode(name, 4096, 12)
-    bench.encode("ghash128", 1, 22)
-    for log_degrees in (16, 16), (20, 20), (largest - 6, 1):
+    for name in ("ghash128", "tower64", "tower128"):
+        bench.encode(name, 1, 22)
+    log_n = 24 if backend == "gpu" else 22
+    for log_degrees in (16, 16), (20, 20), (log_n - 2, 1):
         bench.polymul(*log_degrees)
     for name in ("ghash128", "tower32"):
-        bench.convert(name, largest - 4)
+        bench.convert(name, log_n)
     for name in ("ghash128", "tower32", "tower128"):
-        bench.arithmetic(name, largest - 4)
+        bench.arithmetic(name, log_n)
     return bench.rows
 
 
