@@ -1,12 +1,12 @@
 """The first rounds of the zerocheck, from sums on the grid {0, 1, ∞}^7.
 
-A *block* is 128 words, one for each corner of the grid. Each lane of a vector takes a block of its
-own, with its own weight. A *batch* is `_DEPTH` vectors of blocks, and is summed in registers before
-it is added to a point's unreduced total.
+A *block* is 128 words, one for each corner of the grid, and has a weight. A *batch* is eight
+blocks. One vector has the low halves of a word of each, and another has the high halves, so
+Karatsuba's products need no shuffles.
 
-A batch is extended to the grid depth first, highest variable first, so that nearly all the work is
-in the L1 cache. A node of that tree is an array of corners, each `_DEPTH` vectors of a and then as
-many of b. Its children are its two halves, and their sum.
+The points of the upper five variables are taken in order. Each has a *square*: the four corners of
+the lower two, for a and for b. A square is read from the blocks, or is the sum of two earlier ones,
+and is then extended in registers. The multiplies of one square hide the making of the next.
 """
 
 import functools
@@ -17,10 +17,11 @@ import numpy as np
 
 from binius_py.core import field
 from binius_py.core.backend import Point, Rounds
-from binius_py.core.field import BYTES, Elements
+from binius_py.core.field import Elements
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel, unrolled
+from binius_py.cpu.runtime.jit import brief_kernel, kernel, unrolled
 from binius_py.cpu.runtime.simd import (
+    I64,
     LANES,
     PRODUCT_LANES,
     VECTOR_BYTES,
@@ -29,18 +30,15 @@ from binius_py.cpu.runtime.simd import (
     Vec,
     Vecs,
     as_elems,
-    as_i64,
-    as_vecs,
-    copy_bytes,
+    clmul,
     factor,
-    greatest,
     in_parts,
+    interleave,
     load,
     load_first,
     load_lanes,
     load_three,
     mul,
-    mul_add,
     mul_by,
     prefetch,
     reduce,
@@ -49,98 +47,89 @@ from binius_py.cpu.runtime.simd import (
     store_vectors,
     sum_lanes,
     transpose,
-    zero,
     zero_bytes,
 )
 from binius_py.cpu.runtime.threads import parallel_for
+from binius_py.cpu.sumcheck.products import padded
 
 LOG_BLOCK = 7
 BLOCK = 1 << LOG_BLOCK
 _POINTS = 3**LOG_BLOCK
-_DEPTH = 3
-_BATCH = _DEPTH * LANES * BLOCK
-_CORNER = 2 * _DEPTH
-_LEAF = 2
-"""The variables that are extended in registers."""
-_LEVELS = LOG_BLOCK - _LEAF
+_BLOCKS = 2 * LANES
+_BATCH = _BLOCKS * BLOCK
+_BATCH_VECTORS = _BATCH // LANES
+_CORNER = 4
+"""The vectors for a corner: the two halves of a, and of b."""
 
-SKIPS_LAST_INFINITY = PRODUCT_LANES == 1
-"""Where multiplies are slowest, a bit fold costs less than the third of the grid with ∞ on top."""
+_SQUARE = 4 * _CORNER
 
-_LEAVES = 3**_LEVELS - SKIPS_LAST_INFINITY * 3 ** (_LEVELS - 1)
+SKIPS_LAST_INFINITY = True
+
+_SQUARES = (3 - SKIPS_LAST_INFINITY) * 3 ** (LOG_BLOCK - 3)
+_STEPS = np.array([np.base_repr(square, 3)[::-1].find("2") for square in range(_SQUARES)])
+_STEPS = np.where(_STEPS < 0, 0, 3 ** abs(_STEPS))
+"""A square is the sum of those one and two steps before it. One with no ∞ has a step of 0."""
 
 
 def and_grid(a: Elements, b: Elements, weights: Elements) -> Elements:
     """Σ_block weights[block]·(a & b), at each point of the grid, or zero at those skipped."""
 
     def some_batches(start: int, stop: int) -> Elements:
-        out, nodes = memory.elements(_POINTS), memory.elements(2 * BLOCK * _CORNER * LANES)
+        out, squares = memory.elements(_POINTS), memory.elements(_SQUARES * _SQUARE * LANES)
         totals = memory.elements(3 * _POINTS * LANES)
-        _sum_batches(start, stop, out, a, b, len(a), weights, len(weights), nodes, totals)
+        _sum_batches(start, stop, out, a, b, len(a), weights, len(weights), _STEPS, squares, totals)
         return out
 
-    return functools.reduce(operator.xor, parallel_for(some_batches, -(-len(a) // _BATCH), 16))
+    return functools.reduce(operator.xor, parallel_for(some_batches, -(-len(a) // _BATCH), 32))
 
 
 @unrolled
-def _spread_corners(root: Vecs, blocks: Elems, corner: Index) -> None:
-    """Four corners of four blocks."""
-    rows = [load(blocks, BLOCK * lane + corner) for lane in range(LANES)]
-    for k, vector in enumerate(transpose(rows, 128)):
-        root[(corner + k) * _CORNER] = vector
-
-
-@helper
-def _load_batch(root: Vecs, words: Elems, count: int, spare: Elems) -> None:
-    for depth in range(_DEPTH):
-        blocks, rest = words + depth * LANES * BLOCK, count - depth * LANES * BLOCK
-        if rest < LANES * BLOCK:
-            zero_bytes(spare, BYTES * LANES * BLOCK)
-            copy_bytes(spare, blocks, BYTES * greatest(rest, 0))
-            blocks = spare
-        for corner in range(0, BLOCK, LANES):
-            _spread_corners(root + depth, blocks, corner)
+def _halves(first: Vec, second: Vec) -> list[Vec]:
+    return [interleave(first, second, half, 64) for half in range(2)]
 
 
 @unrolled
-def _add_halves(out: Vecs, node: Vecs, half: Index, at: Index) -> None:
-    for i in range(_CORNER):
-        out[at + i] = node[at + i] ^ node[at + half + i]
+def _read_square(square: Vecs, words: Elems) -> None:
+    """One side of it."""
+    rows = [load(words, BLOCK * block) for block in range(_BLOCKS)]
+    pairs = zip(transpose(rows[:LANES], 128), transpose(rows[LANES:], 128), strict=True)
+    for corner, pair in enumerate(pairs):
+        store_vectors(square + corner * _CORNER, _halves(*pair))
 
 
 @unrolled
-def _add_edge(totals: Vecs, edge: Vecs, weights: Vecs, other: int) -> None:
-    """The three points on an edge, or on its sum with the one `other` corners on."""
-    with in_parts(PRODUCT_LANES, totals, edge, weights) as views:
-        _add_points(other, *views)
+def _add_squares(square: Vecs, step: Index) -> None:
+    for i in range(_SQUARE):
+        square[i] = square[i - step * _SQUARE] ^ square[i - 2 * step * _SQUARE]
 
 
-def _add_points(other: int, totals: Vecs, edge: Vecs, weights: Vecs) -> None:
+@unrolled
+def _add_points(
+    totals: Vecs, square: Vecs, weights: Vecs, a: Elems, b: Elems, number: Index
+) -> None:
+    """It also prefetches the square's share of the batch at a and b."""
+    lines = -(-_BATCH // LANES // _SQUARES // 3)
+    for edge, corners in enumerate(([0], [2], [0, 2])):
+        for words, line in itertools.product((a, b), range(lines)):
+            prefetch(words, LANES * (lines * (3 * number + edge) + line))
+        with in_parts(PRODUCT_LANES, totals + 9 * edge, square, weights) as views:
+            _add_edge(corners, *views)
+
+
+def _add_edge(corners: list[int], totals: Vecs, square: Vecs, weights: Vecs) -> None:
+    """The three points on the sum of the edges that start at these corners."""
+
     def line(at: int) -> tuple[Vec, Vec, Vec]:
-        low, high = (edge[at + k * _CORNER] for k in (0, 1))
-        if other:
-            low, high = low ^ edge[at + other * _CORNER], high ^ edge[at + (other + 1) * _CORNER]
+        ends = ([square[(corner + end) * _CORNER + at] for corner in corners] for end in range(2))
+        low, high = (functools.reduce(operator.xor, end) for end in ends)
         return low, high, low ^ high
 
-    sums = [load_three(totals, point) for point in range(3)]
-    for depth in range(_DEPTH):
-        points = zip(sums, line(depth), line(_DEPTH + depth), strict=True)
-        sums = [mul_add(total, x & y, weights[depth]) for total, x, y in points]
-    store_vectors(totals, [*itertools.chain(*sums)])
-
-
-@helper
-def _add_leaf(totals: Vecs, leaf: Vecs, weights: Vecs) -> None:
-    for edge in range(2):
-        _add_edge(totals + 9 * edge, leaf + 2 * _CORNER * edge, weights, 0)
-    _add_edge(totals + 18, leaf, weights, 2)
-
-
-@unrolled
-def _prefetch_share(words: Elems, leaf: Index) -> None:
-    lines = -(-_BATCH // LANES // _LEAVES)
-    for line in range(lines):
-        prefetch(words, LANES * (lines * leaf + line))
+    factors = [weights[k] for k in range(3)]
+    a_low, a_high, b_low, b_high = map(line, range(_CORNER))
+    for point in range(3):
+        low, high = a_low[point] & b_low[point], a_high[point] & b_high[point]
+        for k, part in enumerate((low, low ^ high, high)):
+            totals[3 * point + k] ^= clmul(part, factors[k], 0, 0) ^ clmul(part, factors[k], 1, 1)
 
 
 @kernel
@@ -153,39 +142,31 @@ def _sum_batches(
     count: int,
     all_weights: Elems,
     blocks: int,
-    nodes: Vecs,
+    steps: I64,
+    squares: Vecs,
     totals: Vecs,
 ) -> None:
-    """`nodes` has the root and then, for each level, room for a sum of halves."""
-    weights, spare = scratch(_DEPTH), as_elems(scratch(BLOCK))
-    path, digits = as_i64(scratch(1)), as_i64(scratch(1))
+    weights, a_spare, b_spare = scratch(3), scratch(_BATCH_VECTORS), scratch(_BATCH_VECTORS)
     zero_bytes(totals, 3 * _POINTS * VECTOR_BYTES)
-    for batch in range(start, stop):
-        first = batch * _BATCH
-        for side in range(2):
-            _load_batch(nodes + side * _DEPTH, (b if side else a) + first, count - first, spare)
-        for depth in range(_DEPTH):
-            block = first // BLOCK + depth * LANES
-            weights[depth] = load_first(all_weights, block, blocks - block)
-        as_vecs(path)[0] = as_vecs(digits)[0] = zero()
-        for leaf in range(_LEAVES):
-            _prefetch_share(a + first + _BATCH, leaf)
-            _prefetch_share(b + first + _BATCH, leaf)
-            _add_leaf(totals + 27 * leaf, nodes + path[_LEVELS], weights)
-            level = _LEVELS
-            while level and digits[level] == 2:
-                digits[level] = 0
-                level -= 1
-            if level:
-                digits[level] += 1
-                half = BLOCK * _CORNER >> level
-                node = path[level - 1] + half
-                if digits[level] == 2:
-                    node = 2 * BLOCK * _CORNER - 2 * half
-                    for at in range(0, half, _CORNER):
-                        _add_halves(nodes + node, nodes + path[level - 1], half, at)
-                for below in range(level, _LEVELS + 1):
-                    path[below] = node
+    for first in range(start * _BATCH, stop * _BATCH, _BATCH):
+        x = padded(a + first, count - first, _BATCH, as_elems(a_spare))
+        y = padded(b + first, count - first, _BATCH, as_elems(b_spare))
+        block, corner = first // BLOCK, 0
+        low, high = _halves(
+            load_first(all_weights, block, blocks - block),
+            load_first(all_weights, block + LANES, blocks - block - LANES),
+        )
+        store_vectors(weights, (low, low ^ high, high))
+        for number in range(_SQUARES):
+            square = squares + number * _SQUARE
+            if steps[number]:
+                _add_squares(square, steps[number])
+            else:
+                _read_square(square, x + corner)
+                _read_square(square + 2, y + corner)
+                corner += 4
+            own, following = totals + 27 * number, first + _BATCH
+            _add_points(own, square, weights, a + following, b + following, number)
     for point in range(_POINTS):
         out[point] = sum_lanes(reduce(load_three(totals, point)))
 

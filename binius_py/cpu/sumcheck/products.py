@@ -219,11 +219,11 @@ def _wide_round(
 
 
 @helper
-def _padded(source: Elems, count: int, needed: int, spare: Elems) -> Elems:
+def padded(source: Elems, count: int, needed: int, spare: Elems) -> Elems:
     """`source` if it has the elements needed, and else a copy that is filled up with zeros."""
     if count >= needed:
         return source
-    zero_bytes(spare, BYTES * 4 * _PAIRS)
+    zero_bytes(spare, BYTES * needed)
     copy_bytes(spare, source, BYTES * count)
     return spare
 
@@ -274,8 +274,8 @@ def _narrow_round(
     needed = 2 * _PAIRS << binds
     for item in range(start, stop):
         first, at = item * needed, item * 2 * _PAIRS
-        x = _padded(a + first, rows - first, needed, a_spare)
-        y = _padded(b + first, rows - first, needed, b_spare)
+        x = padded(a + first, rows - first, needed, a_spare)
+        y = padded(b + first, rows - first, needed, b_spare)
         if binds:
             u, v = _bind_pairs(a_out + at, x, prepared), _bind_pairs(b_out + at, y, prepared)
         else:
