@@ -32,6 +32,17 @@ point cut to the column's height, where φ is linear over GF(2) and φ(x^v) = im
 """
 
 
+def with_challenges(rounds: Rounds[Result]) -> Rounds[tuple[list[int], Result]]:
+    challenges: list[int] = []
+    try:
+        message = next(rounds)
+        while True:
+            challenges.append((yield message))
+            message = rounds.send(challenges[-1])
+    except StopIteration as stop:
+        return challenges, stop.value
+
+
 class Tree(Protocol):
     """A Merkle tree over a codeword of N positions. Node 1 is the root, and node n has children
     2n and 2n + 1. Node N + i is the digest of position i of every lane, in lane order.

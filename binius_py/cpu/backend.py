@@ -7,8 +7,8 @@ from binius_py.cpu.arithmetic import CpuArithmetic
 from binius_py.cpu.chips import evaluate, trace
 from binius_py.cpu.commit import blake3, encoding
 from binius_py.cpu.sumcheck import (
-    columns,
     grid,
+    lanes,
     port_rounds,
     ports,
     products,
@@ -36,7 +36,7 @@ class CpuBackend(CpuArithmetic):
     port_rounds = staticmethod(port_rounds.port_rounds)
     gather = staticmethod(ports.gather)
     leaves, next_layer = staticmethod(trees.leaves), staticmethod(trees.next_layer)
-    fold_columns = staticmethod(columns.fold_columns)
+    fold_columns = staticmethod(lanes.fold_columns)
 
     evaluate = staticmethod(evaluate.evaluate)
     trace = staticmethod(trace.trace)

@@ -1,12 +1,4 @@
-// The ring switch's weights and the lanes, in a short form with the same inner products.
-//
-// Cut the stack into *segments* of 2^h elements. In a column that is at least so *tall*, entry i of
-// a segment weighs φ(e·eq(r[:h])[i]), for one e. That is Σ_u bit_u(eq[i])·φ(e·x^u), so its inner
-// product with any segment z is Σ_u φ(e·x^u)·(Σ_i bit_u(eq[i])·z[i]). The last sums are the
-// transpose of z's bit fold. So 128 elements stand for a segment, on both sides.
-//
-// The *short* columns end the stack, and have less than a lane's elements. A row of the short form
-// has each segment's 128 elements, and then the lane at the positions of the short columns.
+// To the short form that binius_py/core/segments.py describes, and back.
 #include "runtime/tensor.cuh"
 #include "sumcheck/byte_tables.cuh"
 #include "sumcheck/pieces.cuh"

@@ -63,8 +63,8 @@ def test_a_forced_form_uses_only_its_own_instructions(form, present, absent):
     if not any(other.name == "avx2" for other in supported_forms()):
         pytest.skip("not an x86 CPU with AVX2")
     program = (
-        "from binius_py.cpu.sumcheck import columns; from binius_py.cpu.runtime.jit import native;"
-        "code = native.optimise(columns._map_products.build('f'), 'f');"
+        "from binius_py.cpu.sumcheck import switch; from binius_py.cpu.runtime.jit import native;"
+        "code = native.optimise(switch._map_products.build('f'), 'f');"
         "print(native.target_machine().emit_assembly(code))"
     )
     assembly = run_in(form, "-c", program).stdout

@@ -103,7 +103,7 @@ def test_folds_and_lane_rounds(rows):
 def test_lane_rounds_in_short_form(monkeypatch, rows, log_length):
     monkeypatch.setattr(lanes, "SHORTENED_ELEMENTS", 0)
     layout = Layout.of([chip_of(3), chip_of(5), chip_of(1)], rows)
-    assert lanes.shortest(layout, log_length)
+    assert lanes.short_form(layout, log_length)
     assert_same_folds_and_rounds(layout, log_length)
 
 

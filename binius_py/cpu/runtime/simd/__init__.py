@@ -41,6 +41,7 @@ from binius_py.cpu.runtime.simd.access import (
 from binius_py.cpu.runtime.simd.field import (
     Factor,
     Wide,
+    carry_down,
     clmul,
     factor,
     mul,
@@ -111,6 +112,7 @@ __all__ = [
     "as_u16",
     "as_u32",
     "as_vecs",
+    "carry_down",
     "clmul",
     "constant",
     "copy_bytes",

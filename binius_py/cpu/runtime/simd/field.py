@@ -107,6 +107,7 @@ def times_x64(a: Vec) -> Vec:
     return interleave(zero(), a, 0, 64) ^ clmul(a, constant([0x87], 64), 1, 0)
 
 
+@unrolled
 def carry_down(high: Vec) -> Vec:
     """`times_x64` of a value under 2^127. It shifts in the forms that multiply a lane at a time."""
     if current_form().has("vpclmulqdq") or current_form().has("neon"):
