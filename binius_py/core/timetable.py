@@ -15,6 +15,9 @@ from binius_py.core.schedule import Schedule, Step
 REPEAT = -1
 LINE_FIELDS = 5
 
+CHAIN_STEPS, CHAIN_ROWS = 4096, 16
+"""A chain has a step of at most so many rows that runs at least so many times."""
+
 _FEW_LINES = 2
 """Each of so few steps of a loop gets all the buffer's tasks there. An idle task costs little."""
 
@@ -28,12 +31,16 @@ class Timetable:
     advances  a buffer, and the rows by which its steps move on from one round to the next
 
     A step's rows are those of the first round of every loop around it. It runs `repeats` times.
+
+    A buffer with many short steps is a chain, which one thread must follow. So its copies from
+    buffers that are never written are left out of its steps: they are tasks to run `ahead`.
     """
 
     lines: Indices
     tasks: Indices
     advances: Indices
     repeats: Indices
+    ahead: dict[int, Indices]
     routes: Routes
     arena: Arena
 
@@ -41,11 +48,14 @@ class Timetable:
     def of(cls, program: Program) -> "Timetable":
         listing, routes = _Listing(), Routes.of(program)
         blocks = listing.add(program.schedule, 1)
-        found = [np.empty((0, 4), np.int64)]
+        found, early = [np.empty((0, 4), np.int64)], dict[int, list[tuple[int, int, int]]]()
+        chains = listing.chains()
         for route, (buffer, rows) in enumerate(
             zip(routes.routes[:, 0].tolist(), routes.targets, strict=True)
         ):
-            if buffer in blocks:
+            if buffer in chains and routes.routes[route, 2] not in blocks:
+                early.setdefault(buffer, []).append((route, 0, len(rows)))
+            elif buffer in blocks:
                 found += blocks[buffer].tasks(route, rows)
         tasks = np.concatenate(found)
         tasks = tasks[np.argsort(tasks[:, 0], kind="stable")]
@@ -57,7 +67,9 @@ class Timetable:
             np.array(listing.advances, np.int64),
             np.array(listing.repeats, np.int64),
         )
-        return cls(lines, tasks[:, 1:].copy(), advances, repeats, routes, Arena.of(program, blocks))
+        ahead = {buffer: np.array(own, np.int64) for buffer, own in early.items()}
+        arena = Arena.of(program, blocks)
+        return cls(lines, tasks[:, 1:].copy(), advances, repeats, ahead, routes, arena)
 
 
 class _Blocks:
@@ -112,6 +124,13 @@ class _Listing:
         self.lines: list[tuple[int, ...]] = []
         self.advances: list[tuple[int, int]] = []
         self.repeats: list[int] = []
+
+    def chains(self) -> set[int]:
+        return {
+            buffer
+            for (buffer, start, stop, *_), repeats in zip(self.lines, self.repeats, strict=True)
+            if repeats >= CHAIN_STEPS and stop - start <= CHAIN_ROWS
+        }
 
     def add(self, body: Schedule, repeats: int) -> dict[int, _Blocks]:
         """Appends the body's lines, and gives the blocks of each buffer that it has steps of."""

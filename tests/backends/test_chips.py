@@ -3,7 +3,7 @@ import pytest
 
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.system import STATEMENT
-from binius_py.cpu.chips.evaluate import COMPILED_STEPS
+from binius_py.cpu.chips.routines import COMPILED_STEPS
 from tests.backends.comparisons import assert_same_trace, outcome
 from tests.backends.generators import (
     WIDTH_SETS,

@@ -14,7 +14,7 @@ from binius_py.core.system import CONSTANTS
 from binius_py.core.timetable import LINE_FIELDS, REPEAT, Timetable
 from binius_py.cpu.chips.copies import run_task
 from binius_py.cpu.chips.interpreter import Interpreted
-from binius_py.cpu.chips.routines import PASSED, load_compiled, run_routine
+from binius_py.cpu.chips.routines import PASSED, compiling_pays, load_compiled, run_routine
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import helper, kernel
 from binius_py.cpu.runtime.simd import I64, U8, least
@@ -26,14 +26,11 @@ PIECE_ROWS = 64
 GRAIN = 30_000
 """Instructions on a block that take about 50 µs."""
 
+GRAIN_BYTES = 1 << 17
+"""Bytes of records whose copies take about as long."""
+
 FEW_ROWS = 16
 """Up to this many rows, compiled code for one row at a time outruns the interpreter's block."""
-
-COMPILED_STEPS = 256
-"""A chip is compiled if it has this many steps of few rows. That takes as long as interpreting
-200,000 steps, but happens once: the code is kept on disk."""
-
-COMPILED_INSTRUCTIONS = 20_000
 
 UNINTERRUPTED_STEPS = 4096
 """Python handles Ctrl-C only between kernels."""
@@ -51,6 +48,12 @@ def evaluate(program: Program, inputs: Mapping[int, Bytes]) -> list[Bytes]:
         else:
             buffers[number] = np.ascontiguousarray(data)
             bases[number] = buffers[number].ctypes.data
+    for number, tasks in runner.timetable.ahead.items():
+        buffer, copies = (
+            program.buffers[number],
+            (tasks, len(tasks), *runner.timetable.routes.tables),
+        )
+        parallel_for(_copy_rows, buffer.rows, -(-GRAIN_BYTES // buffer.stride), *copies, bases)
     tables = *runner.tables, bases, np.zeros(len(lines) + len(buffers), np.int64)
 
     def run(start: int, stop: int, first: int, line: int, steps: int) -> tuple[int, int, int, int]:
@@ -123,11 +126,29 @@ _runner = weak_cache(_Runner)
 def _routines(chip: Chip, narrow_steps: int) -> tuple[int, int, int]:
     """The routine for one row, the most rows to use that for, and the routine for a block."""
     code = _interpreted(chip)
-    if narrow_steps >= COMPILED_STEPS and len(code.instructions) <= COMPILED_INSTRUCTIONS:
+    if compiling_pays(len(code.instructions), narrow_steps):
         one_row, few = load_compiled(lower_evaluation(chip), chip.digest), FEW_ROWS
     else:
         one_row, few = code.routine(1), 1
     return one_row, few, code.routine(code.block_rows)
+
+
+@kernel
+def _copy_rows(
+    start: int,
+    stop: int,
+    tasks: I64,
+    count: int,
+    routes: I64,
+    axes: I64,
+    pairs: I64,
+    moves: I64,
+    bases: I64,
+) -> None:
+    for first in range(start, stop, PIECE_ROWS):
+        end = least(first + PIECE_ROWS, stop)
+        for task in range(count):
+            run_task(tasks + 3 * task, first, end, routes, axes, pairs, moves, bases)
 
 
 @helper

@@ -9,14 +9,17 @@ A routine gives PASSED, or row << 32 | assertion for the first failure. Its argu
     stream           nonzero to write the columns past the caches, in which case they are aligned
 """
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
 from binius_py.core.lowering import LOAD_BITS, NONE, STORE_BITS, Code, Listing
 from binius_py.cpu.runtime.jit import native, unrolled
 from binius_py.cpu.runtime.jit.entry import define_entry
+from binius_py.cpu.runtime.jit.forms import current_form
 from binius_py.cpu.runtime.jit.values import (
     Index,
     Int,
@@ -30,6 +33,17 @@ from binius_py.cpu.runtime.jit.values import (
 
 PASSED = -1
 _SIGNATURE = ir.FunctionType(i64, [i64] * 11)
+
+QUICK_SECONDS = 1.0
+"""A compile of up to this length is always worth it, since the code is kept on disk. A longer one
+must be repaid within `REPAYING_RUNS` runs, and is announced."""
+
+REPAYING_RUNS = 10
+COMPILED_STEPS = 256
+_MOST_INSTRUCTIONS = 20_000
+_INTERPRETED_SECONDS = 1.5e-9  # for one instruction on one row
+
+_log = logging.getLogger("binius_py")
 
 
 @unrolled
@@ -57,26 +71,62 @@ def load_routine(module: str, name: str, emit: Callable[..., object]) -> int:
     return address
 
 
+def compile_seconds(instructions: int) -> float:
+    """LLVM's time on straight-line code grows faster than its length."""
+    return 70e-6 * instructions * (1 + instructions / 4500)
+
+
+def compiling_pays(instructions: int, steps: int) -> bool:
+    """For a chip that each run applies so many times, one row after another."""
+    if steps < COMPILED_STEPS or instructions > _MOST_INSTRUCTIONS:
+        return False
+    saved = REPAYING_RUNS * steps * instructions * _INTERPRETED_SECONDS
+    return compile_seconds(instructions) <= max(QUICK_SECONDS, saved)
+
+
 def load_compiled(listing: Listing, digest: bytes) -> int:
     """A routine of straight-line code for one row of a chip's evaluation."""
 
     def emit(code: Int, slots: Int, record: Int, *unused: Int) -> None:
-        word = ir.IntType(listing.lane)
+        if (seconds := compile_seconds(len(listing))) > QUICK_SECONDS:
+            _log.warning("compiling a large chip for about %.0f s; later runs reuse it", seconds)
+        word, registers = ir.IntType(listing.lane), _Registers(listing)
         values: dict[int, Any] = {NONE: None}
         failure = word(PASSED)
         for index, (op, operands, k) in enumerate(listing.instructions()):
             x, y, w = (values[operand] for operand in operands)
             if op in LOAD_BITS:
-                values[index] = builder().zext(read(record + k, ir.IntType(LOAD_BITS[op])), word)
+                loaded = read(record + k, ir.IntType(LOAD_BITS[op]))
+                values[index] = registers.hold(builder().zext(loaded, word))
             elif op in STORE_BITS:
-                write(record + k, builder().trunc(x, ir.IntType(STORE_BITS[op])))
+                write(record + k, builder().trunc(registers.word(x), ir.IntType(STORE_BITS[op])))
             elif op == Code.CHECK:
-                failure = first_failure(failure, x, word(k))
+                failure = first_failure(failure, registers.word(x), word(k))
             else:
-                values[index] = compute(op, x, y, w, word(k))
+                values[index] = compute(op, x, y, w, registers.constant(k))
         builder().ret(builder().sext(failure, i64))
 
     return load_routine(__name__, f"chip_{digest.hex()}", emit)
+
+
+class _Registers:
+    """Whether a row's words are kept in vector registers. With AVX-512 those are twice as many,
+    and one instruction does any logic on three words. Additions gain from neither.
+    """
+
+    def __init__(self, listing: Listing) -> None:
+        in_vectors = current_form().has("avx512vl") and not np.any(listing.codes == Code.ADD)
+        self._word = ir.IntType(listing.lane)
+        self._vector = ir.VectorType(self._word, 128 // listing.lane) if in_vectors else None
+
+    def constant(self, k: int) -> Any:
+        return self._vector([k] * self._vector.count) if self._vector else self._word(k)
+
+    def hold(self, word: Any) -> Any:
+        return builder().insert_element(self.constant(0), word, i64(0)) if self._vector else word
+
+    def word(self, held: Any) -> Any:
+        return builder().extract_element(held, i64(0)) if self._vector else held
 
 
 def read(address: Int, kind: Any) -> Any:
