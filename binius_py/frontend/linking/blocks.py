@@ -29,7 +29,7 @@ CACHED = 1 << 15
 _NEAR = 16  # neighbouring bytes of a row that are further apart than this go to different blocks
 _PATTERNS = 8  # columns whose rows differ in more ways than this are halved
 _CHUNK = 1 << 21  # addresses listed at once
-_LONG = 1 << 12  # version 1 lists every row, and folds a list again if it is longer than this
+_LONG = 1 << 12  # rows that are worth folding before they are listed, or after
 
 Lookup = Callable[[Indices], Indices]
 
@@ -101,7 +101,7 @@ def factor(block: Block, at: Lookup) -> Iterator[Block]:
     height = chunk_rows(block)
     if block.version > 1:
         # Rows that start at one address need not be listed apart.
-        for grid in block.grids:
+        for grid in (part for each in block.grids for part in _with_repeats(each)):
             for chunk in in_chunks([grid.listed(lambda axis: axis.steps[-1])], height):
                 yield from _factor(block, chunk, at)
         return
@@ -112,6 +112,11 @@ def factor(block: Block, at: Lookup) -> Iterator[Block]:
                 apart = partition(part.grids, lambda starts: starts >> BUFFER_SHIFT)
                 part = part.of([each for (grid,) in apart for each in refolded(grid)])
             yield part
+
+
+def _with_repeats(grid: Grid) -> list[Grid]:
+    """Its list may hide an axis that stays at one address, which is dear to multiply by the rest."""
+    return fold(grid.sorted()) if grid.axes and grid.size > _LONG else [grid]
 
 
 def refolded(grid: Grid) -> list[Grid]:

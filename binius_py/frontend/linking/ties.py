@@ -22,8 +22,6 @@ from binius_py.frontend.tracing.trace import Store, address
 
 NOWHERE = 0
 
-_PAGE_BITS = 12
-
 
 class Table(AddressMap):
     """The highest of the addresses listed for each position, or the lowest. Only the pages that
@@ -32,10 +30,12 @@ class Table(AddressMap):
 
     def __init__(self, positions: Indices, addresses: Indices, highest: bool) -> None:
         self.size = int(positions.max()) + 1
-        self.pages = np.zeros((self.size >> _PAGE_BITS) + 2, np.int64)
-        self.pages[positions >> _PAGE_BITS] = 1
-        self.pages *= self.pages.cumsum() << _PAGE_BITS
-        self.entries = np.zeros(self.pages.max() + (1 << _PAGE_BITS), np.int64)
+        # Pages of this size make the pages and their index about equally large.
+        self.bits = (self.size // len(positions)).bit_length() // 2 + 3
+        self.pages = np.zeros((self.size >> self.bits) + 2, np.int64)
+        self.pages[positions >> self.bits] = 1
+        self.pages *= self.pages.cumsum() << self.bits
+        self.entries = np.zeros(self.pages.max() + (1 << self.bits), np.int64)
         places = self._places(positions)
         self.entries[places] = addresses
         self.repeats = bool((self.entries[places] != addresses).any())
@@ -43,8 +43,8 @@ class Table(AddressMap):
             (np.maximum if highest else np.minimum).at(self.entries, places, addresses)
 
     def _places(self, positions: Indices) -> Indices:
-        pages = self.pages.take(positions >> _PAGE_BITS, mode="clip")
-        return pages + (positions & (1 << _PAGE_BITS) - 1)
+        pages = self.pages.take(positions >> self.bits, mode="clip")
+        return pages + (positions & (1 << self.bits) - 1)
 
     def at(self, indexes: Indices) -> Indices:
         return self.entries[self._places(indexes)]
