@@ -43,8 +43,16 @@ class Definition(ABC):
     batch: bool  # whether the first axis of every input and output is declared independent rows
 
     @abstractmethod
-    def system(self, shapes: Mapping[str, tuple[int, ...]], constants: Mapping[str, int]) -> System:
-        """A shape that the annotation fixes, or a constant's default, may be left out."""
+    def system(
+        self,
+        shapes: Mapping[str, tuple[int, ...]],
+        constants: Mapping[str, int],
+        version: int | None = None,
+    ) -> System:
+        """As that version of the format links it, or else the one that the prover writes.
+
+        A shape that the annotation fixes, or a constant's default, may be left out.
+        """
 
     @abstractmethod
     def check_batch(

@@ -67,8 +67,11 @@ class Circuit(Definition):
     def __call__(self, *args: Any, **named: Any) -> Any:
         return self.function(*args, **named)
 
-    def system(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> System:
-        return self.compile(shapes, constants).system
+    def system(
+        self, shapes: Mapping[str, Shape], constants: Mapping[str, int], version: int | None = None
+    ) -> System:
+        compiled = self.compile(shapes, constants)
+        return compiled.system if version is None else compiled.system_in(version)
 
     def check_batch(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> None:
         if not self.batch:
@@ -158,7 +161,7 @@ class Circuit(Definition):
                 raise CircuitError(
                     f"{self.name} has no constant, public input or output {name!r} to demand"
                 )
-        return Compiled.of(trace, scope.recording, interface, private)
+        return Compiled(trace, scope.recording, interface, private)
 
     def _publish(self, scope: CircuitScope, result: Mapping[str, Any]) -> tuple[Slot, ...]:
         trace, slots = scope.trace, []

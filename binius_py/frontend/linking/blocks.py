@@ -115,7 +115,7 @@ def factor(block: Block, at: Lookup) -> Iterator[Block]:
 
 
 def _with_repeats(grid: Grid) -> list[Grid]:
-    """Its list may hide an axis that stays at one address, which is dear to multiply by the rest."""
+    """Its list may hide an axis that stays at one address, and so need not be listed."""
     return fold(grid.sorted()) if grid.axes and grid.size > _LONG else [grid]
 
 

@@ -43,12 +43,6 @@ class Compiled:
         self.interface = interface
         self.private_buffers = {name: self._numbers[buffer] for name, buffer in private.items()}
 
-    @classmethod
-    def of(
-        cls, trace: Trace, recording: Recording, interface: Interface, private: dict[str, int]
-    ) -> "Compiled":
-        return cls(trace, recording, interface, private)
-
     @property
     def system(self) -> System:
         return self.system_in(PROVED_VERSION)

@@ -44,11 +44,13 @@ class CircuitScope(Scope):
 
     def constant(self, data: Bytes, width: int) -> Addresses:
         if data.ndim == 1:
-            start = address(CONSTANTS, self.trace.pool(data.tobytes()))
+            start = address(CONSTANTS, self.trace.constants.place(data.tobytes()))
             return np.arange(start, start + len(data))
         distinct = data[tuple(slice(None if stride else 1) for stride in data.strides[:-1])]
         limits.check(distinct.size, limits.PUBLIC_BYTES, "public bytes")
-        array = view(Whole(CONSTANTS), self.trace.pool(distinct.tobytes()), distinct.shape)
+        array = view(
+            Whole(CONSTANTS), self.trace.constants.place(distinct.tobytes()), distinct.shape
+        )
         return array if distinct.shape == data.shape else addresses.broadcast(array, data.shape)
 
     def broadcast(self, data: Addresses, shape: Shape) -> Addresses:

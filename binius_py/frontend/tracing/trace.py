@@ -144,10 +144,6 @@ class Trace:
         else:
             limits.check(store.size, limits.ARRAY_BYTES, "bytes in all the steps of a scan")
 
-    def pool(self, data: bytes) -> int:
-        """Where the bytes are among the constants."""
-        return self.constants.place(data)
-
     def buffers_under(self, places: AddressMap) -> set[int]:
         """`places.buffers()`, and those that its aliases stand for."""
         found: set[int] = set()
