@@ -45,7 +45,7 @@ def blake2s_compress(
 def blake2s(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 32-byte digest of the last axis, for each entry of the leading axes."""
     blocks = cut(message, length, Padding(64), ignore_rest)
-    ends = np.arange(64, 64 * len(blocks.data) + 1, 64, np.uint32)
+    ends = np.arange(64, 64 * len(blocks.data) + 1, 64, dtype=np.uint32)
     last: Any = blocks.last
     if length is None:
         counts, last = u32(np.minimum(ends, message.shape[-1])), u1(ends == ends[-1])

@@ -68,7 +68,7 @@ def cut(message: u8, length: u32 | None, padding: Padding, ignore_rest: bool = F
     if length is None:
         return Blocks(blocks, None)
     length = checked_length(message, length)
-    starts = steps(np.arange(0, size * count, size, np.uint32), len(batch))
+    starts = steps(np.arange(0, size * count, size, dtype=np.uint32), len(batch))
     return Blocks(*_pad(blocks, starts, length, padding, ignore_rest))
 
 
