@@ -1,5 +1,6 @@
 """What follows from a system: its tables and its ports."""
 
+import itertools
 from typing import NamedTuple
 
 INPUT, CONST, XOR, AND, ADD, CARRY, MASK, SHL, SHR, ROTL, CAST, SPREAD = range(12)
@@ -60,31 +61,54 @@ def tables_of(system):
     return tables
 
 
-def ports_of(system, tables, statement):
-    """Each port's start by (table, offsets), their total size, and the two ends of each pair.
-
-    An end is a place among the port values, or public bytes.
+class Placed(NamedTuple):
+    """Each port's start by (table, offsets), the number of places, and the numbered rows of every
+    relation. A row is its place, or its bytes if it is public.
     """
 
-    def ends(span):
-        offsets = tuple(map(int, span.offsets))
-        for row in map(int, span.rows.listed()):
-            if span.buffer < 2:
-                yield bytes((system.constants, statement)[span.buffer][row + j] for j in offsets)
-            for index, table in enumerate(tables):
-                if table.buffer == span.buffer and 0 <= row - table.first_row < 2**table.log_height:
-                    yield (index, offsets), row - table.first_row
+    starts: dict
+    size: int
+    pairs: list
+    sides: list
+    shuffle_rows: list
+    operands: list
 
-    pairs = [
-        pair
-        for link in system.links
-        for pair in zip(ends(link.left), ends(link.right), strict=True)
+
+def rows_of(span):
+    if not hasattr(span.rows, "axes"):
+        return span.rows.numbers.tolist()
+    steps = [[i * stride for i in range(count)] for count, stride in span.rows.axes]
+    return [span.rows.start + sum(each) for each in itertools.product(*steps)]
+
+
+def ports_of(system, tables, statement):
+    def located(span, row):
+        offsets = tuple(map(int, span.offsets))
+        if span.buffer == -1:
+            return bytes(row.to_bytes(8, "little")[j] for j in offsets)
+        if span.buffer < 2:
+            return bytes((system.constants, statement)[span.buffer][row + j] for j in offsets)
+        return next(
+            ((index, offsets), row - table.first_row)
+            for index, table in enumerate(tables)
+            if table.buffer == span.buffer and 0 <= row - table.first_row < 2**table.log_height
+        )
+
+    groups = [
+        [link.left for link in system.links],
+        [link.right for link in system.links],
+        [span for shuffle in system.shuffles for span in shuffle.left],
+        [span for shuffle in system.shuffles for span in shuffle.right],
+        *([product[i] for product in system.products] for i in range(3)),
     ]
+    groups = [[located(span, row) for span in spans for row in rows_of(span)] for spans in groups]
     starts, size = {}, 0
-    for port in sorted({end[0] for pair in pairs for end in pair if isinstance(end, tuple)}):
+    for port in sorted({row[0] for rows in groups for row in rows if isinstance(row, tuple)}):
         starts[port], size = size, size + 2 ** tables[port[0]].log_height
-    placed = [[e if isinstance(e, bytes) else starts[e[0]] + e[1] for e in pair] for pair in pairs]
-    return starts, size, placed
+    groups = [[r if isinstance(r, bytes) else starts[r[0]] + r[1] for r in rows] for rows in groups]
+    shuffle_rows = [sum(len(rows_of(span)) for span in each.left) for each in system.shuffles]
+    pairs = list(zip(*groups[:2], strict=True))
+    return Placed(starts, size, pairs, groups[2:4], shuffle_rows, groups[4:])
 
 
 def run(chip, z):

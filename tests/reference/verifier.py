@@ -1,155 +1,18 @@
 """The verifier's steps, numbered as in docs/protocol.md."""
 
 import io
-import math
 import struct
-from fractions import Fraction
-from itertools import pairwise
-from typing import NamedTuple
 
 from blake3 import blake3
 
 from tests.model.field import basis_at, dot, eq, monomials, mul, total
+from tests.reference.channel import Channel, Transcript, check, elements, step, steps
+from tests.reference.levels import Level, check_levels
+from tests.reference.relations import Relations, count_masks
 from tests.reference.system import log2, ports_of, run, tables_of
 
 HEADER = b"BNPROOF\n\x02\0\0\0"
 POWERS_OF_X = [1 << v for v in range(128)]
-
-
-class Rejected(Exception):
-    pass
-
-
-class Level(NamedTuple):
-    lanes: int
-    log_lane_length: int
-    log_inv_rate: int
-    grinding: int
-    keys: int
-    queries: int
-    multiplicity: int
-
-    @property
-    def tail(self):
-        return self.queries + 1 + self.keys if self.keys else 0
-
-    @property
-    def length(self):
-        return 2 ** (self.log_lane_length + self.log_inv_rate)
-
-    @property
-    def degree(self):
-        return 2**self.log_lane_length + self.tail - 1
-
-    @property
-    def agreement(self):
-        """The most that a word which is not close can have."""
-        if m := self.multiplicity:
-            return math.isqrt(math.floor(self.length * self.degree * (1 + Fraction(1, 2 * m)) ** 2))
-        spare = max(self.length - self.degree - 1, 1)
-        radius = math.floor(Fraction(spare, 2) - Fraction(3 * self.length, spare))
-        return self.length - 1 - max(radius, 0)
-
-    @property
-    def candidates(self):
-        if not self.multiplicity:
-            return 1
-        a = self.agreement + 1
-        return max(self.length * (a - self.degree) // (a * a - self.length * self.degree), 1)
-
-    @property
-    def fold_error(self):
-        if m := self.multiplicity:
-            big_m, n = 2 * m + Fraction(1, 2), self.length
-            inner = 2 * big_m**5 * n * n // (3 * self.degree) + math.floor(big_m * (n + 1)) + 2
-            return math.isqrt(n * inner**2 // self.degree) + 1
-        return self.length - self.agreement
-
-
-def check(condition):
-    if not condition:
-        raise Rejected
-
-
-def elements(data):
-    return [int.from_bytes(data[at : at + 16], "little") for at in range(0, len(data), 16)]
-
-
-class Transcript:
-    def __init__(self):
-        self.state, self.pending = b"binius-py 2 transcript, at first", b""
-
-    def absorb(self, data):
-        self.pending += data
-
-    def squeeze(self, count):
-        output = blake3(self.pending, key=self.state).digest(32 + count)
-        self.state, self.pending = output[:32], b""
-        return output[32:]
-
-
-class Channel:
-    def __init__(self, transcript, proof, security=100):
-        self.transcript, self.proof, self.security = transcript, proof, security
-        self.masked, self.candidates = [], 1
-
-    def take(self, count):
-        data = self.proof.read(count)
-        check(len(data) == count)
-        return data
-
-    def read_bytes(self, count):
-        data = self.take(count)
-        self.transcript.absorb(data)
-        return data
-
-    def read(self, count):
-        return elements(self.read_bytes(16 * count))
-
-    def read_masked(self, count):
-        """Returns the first one's number."""
-        self.masked += self.read(count)
-        return len(self.masked) - count
-
-    def grind(self, bits):
-        if bits > 0:
-            seed = self.transcript.squeeze(32)
-            work = blake3(seed + self.read_bytes(8)).digest()
-            check(int.from_bytes(work, "little") % 2**bits == 0)
-
-    def draw(self, count, degree, fold=0):
-        if error := degree * self.candidates + fold:
-            self.grind(log2(error) + self.security - 128)
-        return elements(self.transcript.squeeze(16 * count))
-
-    def point(self, count):
-        return self.draw(count, count)
-
-    def batch(self, count):
-        return monomials(self.point(log2(count + 1)))[1 : count + 1]
-
-    def masked_rounds(self, degree, *counts, fold=0):
-        """For each sumcheck, its challenges and the numbers of its rounds' messages."""
-        results = [([], []) for _ in counts]
-        for j in range(max(counts)):
-            running = [result for result, n in zip(results, counts, strict=True) if j < n]
-            for _, numbers in running:
-                numbers.append(self.read_masked(2))
-            (r,) = self.draw(1, degree, fold)
-            for challenges, _ in running:
-                challenges.append(r)
-        return results
-
-
-def step(claim, at_one, leading, r, t=1):
-    at_zero = claim ^ mul(t, at_one)
-    return at_zero ^ mul(r, at_zero ^ at_one ^ leading ^ mul(r, leading))
-
-
-def steps(claim, m, numbers, challenges, point=None):
-    for j, (number, r) in enumerate(zip(numbers, challenges, strict=True)):
-        claim = step(claim, m[number], m[number + 1], r, point[j] if point else 1)
-    return claim
 
 
 def bind_lanes(vector, lane_length, lane_point):
@@ -161,52 +24,51 @@ def eq_above(point, start, log_height):
     return eq(point[log_height:])[start >> log_height]
 
 
-def sizes(system, statement):
-    """The elements of z, and the variables of the pairs, the port values and the columns."""
-    tables = tables_of(system)
-    _, port_size, pairs = ports_of(system, tables, statement)
-    size = tables[-1].column_start(tables[-1].columns.stop)
-    return size, log2(len(pairs)), log2(port_size), log2(tables[-1].columns.stop)
+def sizes(tables, placed):
+    """The elements of z, and the variables of the places and of the columns."""
+    columns = tables[-1].columns.stop
+    return tables[-1].column_start(columns), log2(placed.size), log2(columns)
 
 
-def check_levels(system, statement, levels, security):
-    """Their shapes and their soundness. This verifier does not bound their cost."""
-    size, _, port_variables, column_variables = sizes(system, statement)
-    n, first = log2(size), levels[0]
-    rounds = n + 7 + port_variables + column_variables
-    check(first.lanes == -(-size >> first.log_lane_length) and first.log_lane_length <= n)
-    check(first.keys == 1 + 2 * (rounds + log2(first.lanes)))
-    check(first.tail <= 2**first.log_lane_length)
-    for above, level in pairwise(levels):
-        check(level.keys == 0 and level.lanes << level.log_lane_length == 2**above.log_lane_length)
-    for level, candidates in zip(levels, [*(x.candidates for x in levels[1:]), 1], strict=True):
-        check(level.log_inv_rate >= 1 and level.length <= 2**32)
-        check(level.multiplicity not in (1, 2))
-        error = candidates * Fraction(level.agreement, level.length) ** level.queries
-        check(error / 2**level.grinding <= Fraction(1, 2**security))
+def port_claim(channel, placed):
+    """Step 2 from ν on, steps 3 to 5, and the start of step 6. Returns κ, ω and P."""
+    pair_weights = monomials(channel.point(log2(len(placed.pairs))))
+    longest = max((len(offsets) for _, offsets in placed.starts), default=0)
+    kappa = channel.batch(-(-longest // 16), len(placed.sides[0]) or 1)
+    omega, public_sum = [0] * placed.size, 0
+    for pair, weight in zip(placed.pairs, pair_weights, strict=False):
+        for row in pair:
+            if isinstance(row, bytes):
+                public_sum ^= mul(weight, dot(elements(row), kappa))
+            else:
+                omega[row] ^= weight
+
+    relations = Relations(channel, placed)
+    claims = relations.shuffles() + relations.products(kappa)
+    relations.mask_products()
+
+    coefficients = channel.batch(len(claims)) if claims else []
+    for (_, weights), coefficient in zip(claims, coefficients, strict=True):
+        for place, weight in weights:
+            omega[place] ^= mul(coefficient, weight)
+    return kappa, omega, lambda m: public_sum ^ dot([each(m) for each, _ in claims], coefficients)
 
 
 def reduce_to_opening(channel, system, statement, level):
-    """Steps 2 to 6, and step 7 up to its coefficients.
+    """Steps 2 to 9, and step 10 up to its coefficients.
 
     Returns e, the lanes' weights, the folded weights w, and the combined check as a function.
     """
     tables = tables_of(system)
-    starts, port_size, pairs = ports_of(system, tables, statement)
-    size, pair_variables, port_variables, column_variables = sizes(system, statement)
+    placed = ports_of(system, tables, statement)
+    size, port_variables, column_variables = sizes(tables, placed)
     n, lane_length = log2(size), 2**level.log_lane_length
+    channel.sent = [0] * level.keys
 
-    t, pair_weights = channel.point(n), monomials(channel.point(pair_variables))
-    kappa = channel.batch(-(-max((len(offsets) for _, offsets in starts), default=0) // 16))
-    port_weights, public_sum = [0] * port_size, 0
-    for pair, weight in zip(pairs, pair_weights, strict=False):
-        for end in pair:
-            if isinstance(end, bytes):
-                public_sum ^= mul(weight, dot(elements(end), kappa))
-            else:
-                port_weights[end] ^= weight
+    t = channel.point(n)
+    kappa, port_weights, port_sum = port_claim(channel, placed)
 
-    channel.read_masked(1)
+    z_claim = channel.read_masked(1)
     (r, and_numbers), (link_point, link_numbers) = channel.masked_rounds(5, n + 7, port_variables)
     a, b = channel.read(2)
 
@@ -226,7 +88,7 @@ def reduce_to_opening(channel, system, statement, level):
                 operands = [dot(bits[128 * c :], on_bits) for bits in (a_bits, b_bits)]
                 weight = eq_above(r[:n], table.column_start(column), table.log_height)
                 result ^= mul(weight, dot(operands, (on_a, on_b)))
-            for (port_table, offsets), start in starts.items():
+            for (port_table, offsets), start in placed.starts.items():
                 if port_table == index:
                     bits = [bit for offset in offsets for bit in record[offset]]
                     limbs = [dot(bits[at:], POWERS_OF_X) for at in range(0, len(bits), 128)]
@@ -259,16 +121,17 @@ def reduce_to_opening(channel, system, statement, level):
         2, log2(level.lanes), fold=level.fold_error
     )
     (e,) = channel.read(1)
-    coefficients = channel.batch(3)
+    coefficients = channel.batch(len(channel.checks) + 3)
 
     def combined_check(m):
-        product = steps(m[0], m, and_numbers, r, t + [1 << 2**j for j in range(7)])
-        link_claim = steps(public_sum, m, link_numbers, link_point)
+        product = steps(m[z_claim], m, and_numbers, r, t + [1 << 2**j for j in range(7)])
+        link_claim = steps(port_sum(m), m, link_numbers, link_point)
         claim = dot((a, b, link_claim), (on_a, on_b, on_links)) ^ constant
         checks = (
+            *(noted(m) for noted in channel.checks),
             product ^ mul(a, b),
             steps(claim, m, column_numbers, u) ^ linear_part,
-            steps(m[0] ^ switched, m, lane_numbers, lane_point) ^ e,
+            steps(m[z_claim] ^ switched, m, lane_numbers, lane_point) ^ e,
         )
         return dot(checks, coefficients)
 
@@ -282,7 +145,7 @@ def query(channel, level, root):
     draws = struct.unpack(f"<{level.queries}I", channel.transcript.squeeze(4 * level.queries))
     draws = [draw % level.length for draw in draws]
     positions = sorted(set(draws))
-    size = 16 * (level.lanes + bool(level.keys))
+    size = level.leaf_bytes
     data = channel.take(size * len(positions))
     leaves = {p: data[size * i :][:size] for i, p in enumerate(positions)}
 
@@ -308,7 +171,11 @@ def verify(system, fingerprint, security, statement, context, proof):
     channel.transcript.absorb(fingerprint + blake3(statement).digest() + blake3(context).digest())
     (count,) = channel.read_bytes(1)
     levels = [Level(*struct.unpack("<4B2HB", channel.read_bytes(9))) for _ in range(count)]
-    check_levels(system, statement, levels, security)
+    tables = tables_of(system)
+    placed = ports_of(system, tables, statement)
+    size, *variables = sizes(tables, placed)
+    masks = 1 + 2 * (log2(size) + 7 + sum(variables)) + count_masks(placed)
+    check_levels(levels, size, masks, security)
 
     root, channel.candidates = channel.read_bytes(32), levels[0].candidates
     e, on_lanes, w, combined_check = reduce_to_opening(channel, system, statement, levels[0])
@@ -317,7 +184,7 @@ def verify(system, fingerprint, security, statement, context, proof):
     (beta,) = channel.draw(1, 2, levels[0].fold_error)
     tail, keys = channel.read(levels[0].tail), levels[0].keys
     on_tail = combined_check(tail[-keys:]) ^ combined_check([0] * keys)
-    check(on_tail == sigma ^ mul(beta, combined_check(channel.masked)))
+    check(on_tail == sigma ^ mul(beta, combined_check(channel.sent)))
     claim, on_lanes = e ^ mul(beta, mu), [*on_lanes, beta]
 
     for level, following in zip(levels, [*levels[1:], None], strict=True):

@@ -18,6 +18,7 @@ from binius_py.protocol.formats import v1
 from binius_py.protocol.formats.versions import FORMATS, fingerprint
 from binius_py.protocol.masks import VerifierMasks
 from binius_py.protocol.plan import plan_of
+from binius_py.protocol.reductions import mask_products
 from binius_py.protocol.sending import ProverChannel
 from tests.model import chip as chips
 from tests.model.backend import ONES
@@ -127,25 +128,31 @@ class Forger:
         return array(values)
 
 
+def check_names(system):
+    """The checks on masked messages, in order."""
+    layers = [name.removesuffix(" factors") for name in message_names(system) if "factors" in name]
+    on_masks = [*(f"epsilon of {name}" for name in layers), "w"] if layers else []
+    return [*layers, *on_masks, "zerocheck", "lincheck", "lanes"]
+
+
 @dataclass
 class Probe:
     """What the real verifier makes of the messages so far: each check's value, which it wants to be
     zero. Unlike the verifier, the prover can compute them, since it knows the masks.
     """
 
-    zerocheck: int
-    lincheck: int
-    lanes: int
+    checks: dict[str, int]
     combined: int
-    on_first_mask: int
-    earlier: list[int]
+    on_masks: list[int]
+    """The weights of the combined check."""
 
 
 class Cheater(ProverChannel):
     """Each lie maps this channel and the honest message's bytes to what is sent in their place.
 
     The prover carries on with the challenges that the lie leads to. The lie "y" is told the
-    folded weights too, and changes y in place before it is committed.
+    folded weights too, and changes y in place before it is committed. The lie "masks" does that to
+    the masks.
     """
 
     def __init__(self, backend, lies=(), context=b"", blinding=None, transcript=None, terms=TERMS):
@@ -162,18 +169,31 @@ class Cheater(ProverChannel):
         """Each message by name; the challenges drawn straight after it; each level's positions."""
 
     def run(self):
-        open_honestly = ligerito.prove
+        open_honestly, relate_honestly = ligerito.prove, mask_products.relate
+
+        def relate_and_lie(host, masks, products):
+            relate_honestly(host, masks, products)
+            self.lies.get("masks", lambda *_: None)(self, masks)
+            self.masks = ints(masks)
 
         def open_after_lie(channel, levels, tree, weights, y):
             self.lies.get("y", lambda *_: None)(self, weights, y)
             open_honestly(channel, levels, tree, weights, y)
 
-        with mock.patch.object(ligerito, "prove", open_after_lie):
+        with (
+            mock.patch.object(ligerito, "prove", open_after_lie),
+            mock.patch.object(mask_products, "relate", relate_and_lie),
+        ):
             prover.interact(self, self.plan, self.levels, self.backend.records(), self.blinding)
         return self.proof(self.header)
 
     def assert_caught(self, reason=""):
         assert_rejected(self.system, self.statement, self.run(), reason, self.context, self.terms)
+
+    def assert_caught_by(self, *checks):
+        """These checks on masked messages fail, and no others."""
+        self.assert_caught(BY_MASKS)
+        assert tuple(name for name, error in self.probe(b"").checks.items() if error) == checks
 
     def send_bytes(self, data, absorbed=True):
         name, self._nonce = self._nonce, None
@@ -208,8 +228,6 @@ class Cheater(ProverChannel):
 
     def probe(self, message):
         """Runs the verifier on the proof so far, then this message, then zeros."""
-        level = self.levels[0]
-        masks = ints(self.blinding.tails(level)[-1, -level.keys :])
         on_received = VerifierMasks.on_received
         with (
             mock.patch.object(VerifierMasks, "on_received", autospec=True) as combined,
@@ -220,5 +238,9 @@ class Cheater(ProverChannel):
             proof = self.proof(self.header) + message + bytes(1 << 16)
             verify(self.system, self.statement, proof, self.context, self.terms)
         seen, last = combined.call_args.args
-        values = [on_received(seen, each) ^ dot(ints(each), masks) for each in (*seen.checks, last)]
-        return Probe(*values[-4:], ints(last)[0], values[:-4])
+        *values, value = (
+            on_received(seen, each) ^ dot(ints(each), self.masks) for each in (*seen.checks, last)
+        )
+        return Probe(
+            dict(zip(check_names(self.system), values, strict=True)), value, ints(last)[:-1]
+        )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.model.field import array, dot, ints, inverse, monomials, mul, subspace
+from tests.model.field import array, dot, eq, ints, inverse, monomials, mul, subspace
 from tests.soundness.cheating import BY_MASKS, BY_MERKLE_ROOT, BY_OPENING
 
 
@@ -28,10 +28,10 @@ def solve(check, *direction):
         return data
 
     def lie(cheater, data):
-        error = getattr(cheater.probe(data), check)
+        error = cheater.probe(data).checks[check]
         if not error:
             return data
-        slope = error ^ getattr(cheater.probe(moved(data, 1)), check)
+        slope = error ^ cheater.probe(moved(data, 1)).checks[check]
         return moved(data, mul(error, inverse(slope)))
 
     return lie
@@ -39,7 +39,7 @@ def solve(check, *direction):
 
 def e(cheater, data):
     """Sends the claim that the lane rounds end with."""
-    cheater.e_error = cheater.probe(data).lanes
+    cheater.e_error = cheater.probe(data).checks["lanes"]
     return add(data, 0, cheater.e_error)
 
 
@@ -50,11 +50,20 @@ def y(cheater, weights, values):
     cheater.changed = 0, change
 
 
+def sigma(cheater, data):
+    """Sends the true σ. A lie in a layer's factors or in an ε changes the weights that σ is for."""
+    level = cheater.levels[0]
+    on_lanes = eq([cheater.drawn[f"lane round {j}"][0] for j in range(level.log_lanes)])
+    tails, on_masks = cheater.blinding.tails(level)[:-1], cheater.probe(data).on_masks
+    value = dot([dot(ints(each[-level.keys :]), on_masks) for each in tails], on_lanes)
+    return data[:16] + value.to_bytes(16, "little")
+
+
 def tail(cheater, data):
     """Moves R* to where the claim on the masks passes."""
     level, probe = cheater.levels[0], cheater.probe(data)
     (beta,) = cheater.drawn["mu and sigma"]
-    change = mul(mul(beta, probe.combined), inverse(probe.on_first_mask))
+    change = mul(mul(beta, probe.combined), inverse(probe.on_masks[0]))
     cheater.changed = (1 << level.log_lane_length) + level.tail - level.keys, change
     return add(data, level.tail - level.keys, change)
 

@@ -11,7 +11,9 @@ from binius_py.protocol.formats.v2 import FORMAT
 from binius_py.protocol.sending import ProverChannel
 from tests.model.backend import ModelTree
 from tests.model.field import array, dot, inverse, mul, random_elements
-from tests.reference import verifier as reference
+from tests.reference.channel import Channel
+from tests.reference.levels import Level
+from tests.reference.verifier import reduce_to_opening
 from tests.soundness.systems import levels_of
 
 
@@ -36,7 +38,7 @@ class Noise:
         return self.messages[-1]
 
 
-class Grinder(reference.Channel):
+class Grinder(Channel):
     """A nonce depends on no secret, so the simulator finds it as the prover does."""
 
     def grind(self, bits):
@@ -53,16 +55,16 @@ def simulate(system, statement, challenges, seed):
     host, levels = get_host(), levels_of(system)
     level, noise = levels[0], Noise(seed)
     verifier = Grinder(challenges, noise)
-    first = reference.Level(*astuple(level))
+    first = Level(*astuple(level))
     verifier.candidates = first.candidates
-    e, on_lanes, w, check = reference.reduce_to_opening(verifier, system, statement, first)
+    e, on_lanes, w, check = reduce_to_opening(verifier, system, statement, first)
     early = list(noise.messages)
 
     (beta,) = verifier.draw(1, 2, first.fold_error)
     nonce = b"".join(noise.messages[len(early) :])
     tail, y = verifier.read(level.tail), verifier.read(len(w))
     mu = mul(dot(w, y) ^ e, inverse(beta))
-    sigma = check(tail[-level.keys :]) ^ check([0] * level.keys) ^ mul(beta, check(verifier.masked))
+    sigma = check(tail[-level.keys :]) ^ check([0] * level.keys) ^ mul(beta, check(verifier.sent))
 
     everywhere = np.arange(1 << level.log_length)
     encoded = host.commit(array(y, 1, -1), level.log_inv_rate, array(tail, 1, -1))

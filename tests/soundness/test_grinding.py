@@ -31,15 +31,10 @@ def honest(witness):
 
 @WITNESSES
 def test_at_128_bits_every_challenge_with_an_error_above_one_unit_is_ground(witness):
-    """That leaves a point of no variables or one, such as that of the second system's no links."""
+    """That leaves only a point of one variable, and these systems have none."""
     cheater, _ = honest(witness)
-    unground = [
-        len(each)
-        for name, drawn in cheater.drawn.items()
-        for i, each in enumerate(drawn)
-        if f"nonce {i} after {name}" not in cheater.sent
-    ]
-    assert unground == ([] if witness.system.links else [0])
+    for name, drawn in cheater.drawn.items():
+        assert all(f"nonce {i} after {name}" in cheater.sent for i in range(len(drawn))), name
 
 
 @WITNESSES

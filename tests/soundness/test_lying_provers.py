@@ -78,7 +78,7 @@ def test_errors_in_two_checks_do_not_cancel():
     """In characteristic 2 a constant added to a round's polynomial leaves its sum as it was."""
 
     def shift(cheater, data):
-        return lies.add(data, 0, cheater.probe(data).lincheck)
+        return lies.add(data, 0, cheater.probe(data).checks["lincheck"])
 
     last = [name for name in message_names(CHAIN) if name.startswith("lane")][-1]
     Cheater(Forger(chain(states={1: 1})), {last: shift}).assert_caught(BY_MASKS)
