@@ -20,7 +20,6 @@ from binius_py.core.system import (
 from binius_py.protocol import prover
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats.base import Terms
-from binius_py.protocol.formats.versions import NEWEST
 from binius_py.protocol.plan import plan_of
 from tests.model import chip as chips
 
@@ -88,7 +87,7 @@ CHAIN = System(
 )
 
 
-TERMS = Terms(NEWEST)
+TERMS = Terms(2)
 FORCED_LEVELS = WeakKeyDictionary()
 
 

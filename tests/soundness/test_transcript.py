@@ -152,7 +152,6 @@ def test_the_first_challenge_depends_on_the_terms():
         {"security": 101},
         {"demands": ("block",)},
         {"demands": ("state",)},
-        {"batch": True},
     )
     drawn = {challenges(system, terms=TERMS._replace(**change))[0][1] for change in changes}
     assert len(drawn) == len(changes)

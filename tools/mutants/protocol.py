@@ -9,8 +9,11 @@ WITNESSES, LIES, BYTES, TRANSCRIPT, HIDING = (
     f"tests/soundness/test_{topic}.py"
     for topic in ("false_witnesses", "lying_provers", "proof_bytes", "transcript", "zero_knowledge")
 )
+GRINDING = "tests/soundness/test_grinding.py"
+MALFORMED = "tests/soundness/test_malformed_relations.py"
 TABLE_RANK = f"{HIDING}::test_one_bit_of_each_word_of_the_table_covers_a_b_e_and_its_own_s"
-REFERENCE = "tests/reference/test_verifier.py"
+REFERENCE = "tests/reference/test_verifier.py::test_it_accepts_the_real_provers_proof"
+STRONGEST, LISTS = f"{REFERENCE}[three levels at 128 bits]", f"{REFERENCE}[the Johnson regime]"
 SWITCH = "masks.channel.batch(field.BITS)"
 QUERIES = "self.format.query_coefficients(self, len(positions), places)"
 SEEDS = "tests/protocol/test_prover.py"
@@ -54,7 +57,7 @@ def checks_and_claims() -> Iterator[Mutant]:
         (WITNESSES,),
         (
             (source("lanes"), "factored.across[:, None]", "factored.across[:, None] * 0"),
-            (source("prover"), "witness.value, data", "witness.value * 0, data"),
+            (source("prover"), "level, witness.value,", "level, witness.value * 0,"),
             (source("verifier"), "[witness, switch]", "[switch]"),
         ),
     )
@@ -77,7 +80,7 @@ def challenges() -> Iterator[Mutant]:
             "equal elements of a port",
             WITNESSES,
             "wiring",
-            "channel.batch(-(-longest // field.BYTES))",
+            "channel.batch(-(-longest // field.BYTES), compared)",
             array_of_ones,
         ),
         ("φ is the identity", WITNESSES, "ring_switch", SWITCH, identity),
@@ -91,7 +94,14 @@ def challenges() -> Iterator[Mutant]:
         ("β = 1", LIES, "unveil", "channel.challenge(2, bounds.fold_error(level))", "{} * 0 + 1"),
         ("equal queries", LIES, "channel", QUERIES, "{}[:1].repeat(len(positions), 0)"),
         ("queries in one half", LIES, "channel", "(1 << level.log_length) - 1", "{} >> 1"),
-        ("one bit less work", LIES, "channel", "% (1 << bits)", "% (1 << bits - 1)"),
+        ("one bit less work", GRINDING, "channel", "% (1 << bits)", "% (1 << bits - (bits > 4))"),
+        (
+            "no limit on a prover's work",
+            GRINDING,
+            "sending",
+            "if bits > MAX_GRINDING:",
+            "if not (bits := bits % MAX_GRINDING):",
+        ),
         ("a batch that starts at 1", TRANSCRIPT, "v2", "initial=1", "initial=0"),
         (
             "no coefficient for a repeated query",
@@ -108,7 +118,6 @@ def grinding() -> Iterator[Mutant]:
     """Both sides grind less, so only a verifier that was written apart can tell."""
     for name, module, old, new in [
         ("no grinding but the queries'", "v2", "bounds.grinding_for(error, security)", "0"),
-        ("no grinding for a list", "channel", "degree * self.candidates", "degree"),
         ("no grinding for a point", "channel", "(variables, variables)", "(variables, 1)"),
         ("no grinding for a batch", "v2", "variables * degree", "degree"),
         ("no grinding for a round", "declaration", "degree: int = 2", "degree: int = 1"),
@@ -117,7 +126,8 @@ def grinding() -> Iterator[Mutant]:
         ("no grinding for later folds", "ligerito", "fold=bounds.fold_error(following)", "fold=0"),
         ("no grinding before queries", "channel", "self._grind(level.grinding)", "pass"),
     ]:
-        yield changed(name, REFERENCE, module, old, new)
+        yield changed(name, STRONGEST, module, old, new)
+    yield changed("no grinding for a list", LISTS, "channel", "degree * self.candidates", "degree")
 
 
 def bindings() -> Iterator[Mutant]:
@@ -180,7 +190,7 @@ def masks() -> Iterator[Mutant]:
 
 def mutants() -> Iterator[Mutant]:
     for pattern in ("protocol/*.py", "protocol/formats/*.py", "protocol/*/[lu]*.py"):
-        yield from requirements(pattern, BYTES, LIES)
+        yield from requirements(pattern, MALFORMED, GRINDING, BYTES, LIES)
     yield from requirements("binius_py/algebra/*.py", "tests/algebra/test_blocks.py")
     for group in (checks_and_claims, challenges, grinding, bindings, masks):
         yield from group()
