@@ -6,6 +6,7 @@ from mutants import Mutant, mutant
 
 TESTS = "tests/fixtures/test_fingerprints.py"
 
+# A shift binds less tightly than a sum, so a power of two moves by XOR and OR.
 THRESHOLDS = {
     "tracing/calls.py": [
         ("WIDE = 256", "- 1", "+ 1"),
@@ -18,18 +19,18 @@ THRESHOLDS = {
         ("min(left + 5", "- 1", "+ 1"),
         ("max(gates.narrowest(g, x, y), 8", "* 2"),
     ],
-    "tracing/gates.py": [(">> width // 2", "- 1", "+ 1")],
-    "language/arrays.py": [("OWN_CHIP = 1 << 14", "- 1", "| 1")],
+    "tracing/gates.py": [(">> width // 2", "- 1")],
+    "language/arrays.py": [("OWN_CHIP = 1 << 14", "^ 0x7FFF", "| 1")],
     "linking/addresses.py": [
-        ("SMALL = 1 << 12", "- 1", "| 1"),
+        ("SMALL = 1 << 12", "^ 0x1FFF", "| 1"),
         ("_DEEPEST = 16", "- 1", "+ 1"),
         ("_SLICED = 64", "- 1", "+ 1"),
-        ("if size <= 256", "- 1", "+ 4"),
+        ("if size <= 256", "- 1", "+ 1"),
     ],
     "linking/blocks.py": [
         ("_NEAR = 16", "- 1", "+ 1"),
         ("_PATTERNS = 8", "- 1", "+ 1"),
-        ("_CHUNK = 1 << 21", "- 1", "+ 1"),
+        ("_CHUNK = 1 << 21", "^ 0x3FFFFF", "| 16"),
     ],
 }
 

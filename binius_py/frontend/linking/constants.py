@@ -106,24 +106,21 @@ def _counters(link: Transfer, line: Grid, size: int, data: bytearray) -> list[Tr
 
     parts = []
     for first, stop in pairwise(sorted(stops)):
-        count = stop - first
-
-        def run(step: int, first: int = first, count: int = count) -> Grid:
-            return line.along(0, first, Axis(count, (row_step, step)))
-
-        fixed = np.ones(len(link.offsets), bool)
-        for word, each in zip(words, values, strict=True) if count > 2 else ():
-            low, second, high = map(int, each[[first, first + 1, stop - 1]])
-            too_large = low != high and (max(low, high) >> 63 or abs(second - low) > _LONGEST_STEP)
-            if too_large or high - low != (second - low) * (count - 1):
+        count, fixed = stop - first, np.ones(len(link.offsets), bool)
+        for word, each in zip(words, values, strict=True) if count > 1 else ():
+            # A word may wrap, since it is only the counter's low bytes.
+            low, gap = int(each[first]), int(each[first + 1]) - int(each[first])
+            if not gap:
+                continue
+            high = low + gap * (count - 1)
+            if high < 0 or max(low, high) >> 63 or abs(gap) > _LONGEST_STEP:
                 return []
-            if low != high:
-                own = link.offsets // size == word
-                counter = run(second - low).starting(np.array([low]))
-                offsets = link.offsets[own] % size
-                parts.append(Transfer(link.target, link.columns[own], COUNTER, offsets, [counter]))
-                fixed &= ~own
+            counter = line.along(0, first, Axis(count, (row_step, gap))).starting(np.array([low]))
+            own = link.offsets // size == word
+            columns, offsets = link.columns[own], link.offsets[own] % size
+            parts.append(Transfer(link.target, columns, COUNTER, offsets, [counter]))
+            fixed &= ~own
         if fixed.any():
             rest = link._replace(columns=link.columns[fixed], offsets=link.offsets[fixed])
-            parts.append(rest.of([run(0 if count > 2 else step)]))
+            parts.append(rest.of([line.along(0, first, Axis(count, (row_step, 0)))]))
     return parts

@@ -78,10 +78,13 @@ def test_constants_that_count_or_repeat_are_not_stored(values, counts):
     assert_links_enforce_copies(compiled, system)
 
 
-@pytest.mark.parametrize("values", [np.arange(5000) ** 2, 2**32 - 100 + np.arange(5000)])
-def test_constants_that_only_seem_to_count_keep_their_values(values):
+@pytest.mark.parametrize(
+    "values", [np.arange(5000) ** 2, np.arange(5000) - 99, 99 - np.arange(5000)]
+)
+def test_constants_that_wrap_or_do_not_count_keep_their_values(values):
     circuit = circuit_of(lambda x: blend(x, u32(values % 2**32)), x=u32)
     compiled = circuit.compile({"x": (5000, 2)}, {})
+    validate(compiled.system_in(2))
     assert_links_enforce_copies(compiled, compiled.system_in(2))
 
 
