@@ -11,7 +11,7 @@ EDITS = {
         ("a loop needs rows", "language/arrays", "not len(self) and self._marks", "False"),
         ("a range needs rows", "language/emptiness", "point.ends_empty_range(value)", "False"),
         ("a scan needs rows", "language/scans", "not length and marks_of(inputs)", "False"),
-        ("a reduction needs rows", "language/words", "self.shape[axis] == 0", "False"),
+        ("a reduction needs rows", "language/reductions", "words.shape[axis] == 0", "False"),
         ("a chip needs rows", "language/chips", " or marks_of(arguments):", ":"),
         ("a statement needs words", "language/circuits", "not scope.recording.steps", "False"),
         ("a zip loses no rows", "language/emptiness", "short.length < long.length", "False"),

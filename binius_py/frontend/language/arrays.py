@@ -1,23 +1,24 @@
-"""The part of an array of words that only arranges them: shapes, indexing and byte views."""
+"""The part of an array of words that only arranges them: shapes, axes and indexing."""
 
 import math
-import operator
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, NoReturn, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from binius_py.core import limits
 from binius_py.core.errors import CircuitError
+from binius_py.core.word_types import WordType
 from binius_py.frontend.language.emptiness import Iteration, no_words, refuse_empty_range
+from binius_py.frontend.language.refusals import Refusals
+from binius_py.frontend.language.shapes import as_ints, as_shape, common_shape, fixed_index
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.maps import Shape
-from binius_py.frontend.tracing import gates
 from binius_py.frontend.tracing.callers import direct_caller
 from binius_py.frontend.tracing.host import encode
 from binius_py.frontend.tracing.routines import BoundGate, Gate
-from binius_py.frontend.tracing.scopes import CONSTANT, ChipScope, Data, Scope, current
+from binius_py.frontend.tracing.scopes import CONSTANT, Data, Scope, current
 
 A = TypeVar("A", bound="Array")
 
@@ -26,17 +27,26 @@ OWN_CHIP = 1 << 14
 
 _HUGE = 1 << 22
 
+CLASSES: dict[WordType, Any] = {}
+"""The class of each type of word."""
 
-class Array:
+
+class Array(Refusals):
     """`u32(values)` makes a constant from ints, nested lists, bytes or a NumPy array."""
 
     __slots__ = ("_data", "_marks", "_scope")
-    __array_ufunc__ = None  # so that NumPy's operators defer to ours
 
+    word: ClassVar[WordType]
     width: ClassVar[int]
+    signed: ClassVar[bool]
     _data: Data
     _scope: Scope
     _marks: int
+
+    def __init_subclass__(cls, word: WordType | None = None) -> None:
+        if word:
+            cls.word, cls.width, cls.signed = word, word.width, word.signed
+            CLASSES[word] = cls
 
     def __init__(self, values: Any) -> None:
         made = type(self)._coerce(values)
@@ -60,14 +70,14 @@ class Array:
                 f"expected {cls.__name__} words, not {type(value).__name__}; convert each with "
                 f".astype({cls.__name__}), or regroup their bytes with .view({cls.__name__})"
             )
-        if type(value) is int and not value >> cls.width:
+        if type(value) is int and not value >> cls.width - cls.signed:
             data = value.to_bytes((cls.width + 7) // 8, "little")
             return cls._wrap(np.frombuffer(data, np.uint8), CONSTANT)
         if isinstance(value, list | tuple) and first_array(value) is not None:
             return cls._join([cls._coerce(item)[None] for item in value], 0)
         if isinstance(value, np.ndarray):
             limits.check(value.size * cls.width // 8, limits.PUBLIC_BYTES, "constant bytes")
-        return cls._wrap(encode(value, cls.width, "a constant"), CONSTANT)
+        return cls._wrap(encode(value, cls.word, "a constant"), CONSTANT)
 
     def _in(self, scope: Scope) -> Data:
         """The data as `scope` holds it."""
@@ -153,12 +163,6 @@ class Array:
         for i in range(iteration.length):
             yield self[i]
 
-    def __contains__(self, value: Any) -> NoReturn:
-        raise CircuitError(
-            "`in` needs values, and words have none while a circuit is traced; write "
-            "(x == word).any(), or compare slices with (x[i : i + 2] == b'ab').all()"
-        )
-
     def __repr__(self) -> str:
         return f"<{type(self).__name__} words of shape {self.shape}>"
 
@@ -167,18 +171,12 @@ class Array:
             if type(key) is int and self.ndim and isinstance(self._data, np.ndarray):
                 part = self._like(self._data[key])
             else:
-                items = tuple(map(_index, key if isinstance(key, tuple) else (key,)))
+                items = tuple(map(fixed_index, key if isinstance(key, tuple) else (key,)))
                 part = self._like(addresses.index(self._data, items))
         except (IndexError, OverflowError) as error:
             raise CircuitError(f"bad index for words of shape {self.shape}: {error}") from None
         part._marks = self._scope.narrow(part._marks, part._data)
         return part
-
-    def __setitem__(self, key: Any, value: Any) -> NoReturn:
-        raise CircuitError(
-            "word arrays cannot be changed; take `words = list(array)`, assign to the list, and "
-            "stack(words)"
-        )
 
     def _axis(self, axis: int, extra: int = 0) -> int:
         try:
@@ -199,7 +197,7 @@ class Array:
 
     def transpose(self, *axes: Any) -> Self:
         given = axes[0] if len(axes) == 1 else axes or None
-        order = tuple(map(self._axis, range(self.ndim)[::-1] if given is None else _ints(given)))
+        order = tuple(map(self._axis, range(self.ndim)[::-1] if given is None else as_ints(given)))
         if sorted(order) != list(range(self.ndim)):
             raise CircuitError(f"{order} is no order for the axes of shape {self.shape}")
         return self._like(addresses.transpose(self._data, (*order, self.ndim)))
@@ -212,46 +210,6 @@ class Array:
         order = list(range(self.ndim))
         order[self._axis(first)], order[self._axis(second)] = second, first
         return self.transpose(order)
-
-    def view(self, dtype: type[A], byteorder: str = "little") -> A:
-        """The same bytes as words of another width, which changes the last axis. It is free.
-
-        With "big", the first of the narrow words is the most significant part of the wide one.
-        Conditions view as the bits of a word, and that is free only inside a chip.
-        """
-        if byteorder not in ("little", "big"):
-            raise CircuitError(f"the byte order must be 'little' or 'big', not {byteorder!r}")
-        order = slice(None, None, 1 if byteorder == "little" else -1)
-        *lead, length = self.shape or (1,)
-        count, rest = divmod(length * self.width, word_type(dtype).width)
-        if rest:
-            raise CircuitError(
-                f"a last axis of {length} {type(self).__name__} is no whole number of "
-                f"{dtype.__name__}; pad it with concatenate"
-            )
-        if not self.size:
-            return dtype._empty((*lead, count), self._marks)
-        if dtype.width > self.width:
-            return self.reshape(*lead, count, -1)[..., order]._fuse(dtype)
-        if dtype.width < self.width:
-            return self._cut(dtype)[..., order].reshape(*lead, count)
-        return dtype._coerce(self)
-
-    def _fuse(self, dtype: type[A]) -> A:
-        """One word from each run along the last axis, lowest first."""
-        if isinstance(self._scope, ChipScope) or self.width == 1:
-            return apply(gates.join, [self[..., i] for i in range(self.shape[-1])], [dtype])[0]
-        data = addresses.reshape(self._data, (*self.shape[:-1], dtype.width // 8))
-        return dtype._wrap(data, self._scope, self._marks)
-
-    def _cut(self, dtype: type[A]) -> A:
-        """The inverse of `_fuse`."""
-        count = self.width // dtype.width
-        if isinstance(self._scope, ChipScope) or dtype.width == 1:
-            pieces = apply(gates.split, [self], [dtype] * count, dtype.width)
-            return dtype._join([piece[..., None] for piece in pieces], self.ndim)
-        data = addresses.reshape(self._data, (*self.shape, count, dtype.width // 8))
-        return dtype._wrap(data, self._scope, self._marks)
 
 
 def apply(
@@ -283,15 +241,6 @@ def _bind_constants(gate: Gate, operands: Sequence[Array]) -> tuple[Gate, list[A
     return BoundGate(gate, constants) if constants else gate, rest
 
 
-def common_shape(first: Shape, second: Shape) -> Shape:
-    if not first or not second:
-        return first or second
-    try:
-        return np.broadcast_shapes(first, second)
-    except ValueError:
-        raise CircuitError(f"shapes {first} and {second} do not broadcast together") from None
-
-
 def marks_of(arrays: Sequence[Array]) -> int:
     marks = 0
     for array in arrays:
@@ -310,39 +259,5 @@ def first_array(values: Sequence[Any]) -> Any:
 
 def word_type(dtype: Any) -> Any:
     if not (isinstance(dtype, type) and issubclass(dtype, Array) and hasattr(dtype, "width")):
-        raise CircuitError(f"the type must be u1, u8, u16, u32 or u64, not {dtype!r}")
+        raise CircuitError(f"the type must be u1, u8 to u64, or i8 to i64, not {dtype!r}")
     return dtype
-
-
-def _ints(values: Any) -> Shape:
-    """From one integer, or from a sequence or an array of them."""
-    values = values.tolist() if isinstance(values, np.ndarray) else values
-    return tuple(map(operator.index, values if isinstance(values, Sequence) else [values]))
-
-
-def as_shape(shape: Any, free: bool = False) -> Shape:
-    """With `free`, a length may be -1."""
-    sizes = _ints(shape)
-    if min(sizes, default=0) < -free:
-        raise CircuitError(f"the shape {sizes} has a negative length")
-    limits.check(len(sizes), 2 * limits.AXES, "axes")
-    limits.check(math.prod(n for n in sizes if n > 0), limits.ARRAY_BYTES, "words in an array")
-    return sizes
-
-
-def _index(item: Any) -> Any:
-    if isinstance(item, slice) and first_array([item.start, item.stop, item.step]) is not None:
-        raise CircuitError(
-            "a slice's ends must be ints; for 2 words from a word i, look up each place with "
-            "x[i + np.arange(2)]"
-        )
-    if item is None or item is ... or isinstance(item, slice):
-        return item
-    if isinstance(item, Array):
-        raise CircuitError("words can index only the first axis, on their own: write table[index]")
-    array = np.asarray(item)
-    if array.size == 0:
-        return array.astype(bool if array.dtype == bool else np.int64)
-    if array.dtype.kind not in "iub" or (array.dtype == bool and not array.ndim):
-        raise IndexError("an index is an int, a slice or an array of ints")
-    return array if array.ndim else int(array)

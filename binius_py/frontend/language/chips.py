@@ -13,10 +13,11 @@ from binius_py.core.definition import fits, show_pattern
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.language import trees
 from binius_py.frontend.language.annotations import Declared, declared, read_signature
-from binius_py.frontend.language.arrays import common_shape, marks_of
+from binius_py.frontend.language.arrays import marks_of
 from binius_py.frontend.language.caches import Entry, TraceCache
 from binius_py.frontend.language.emptiness import no_words
 from binius_py.frontend.language.functions import stack
+from binius_py.frontend.language.shapes import common_shape
 from binius_py.frontend.language.words import Words, as_words, u1
 from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing.calls import CircuitScope

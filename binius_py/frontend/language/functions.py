@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from binius_py.core.errors import CircuitError
-from binius_py.frontend.language.arrays import apply, as_shape, word_type
+from binius_py.frontend.language.arrays import apply, word_type
 from binius_py.frontend.language.emptiness import no_words
+from binius_py.frontend.language.shapes import as_shape
 from binius_py.frontend.language.words import W, Words, as_words, u1, unify
-from binius_py.frontend.tracing import gates, products
+from binius_py.frontend.tracing import gates, products, signs
 from binius_py.frontend.tracing.routines import Gate
 
 
@@ -107,30 +108,40 @@ def _assert(gate: Gate, operands: list[Words], message: str) -> None:
     apply(gate, operands, (), message)
 
 
+def _unsigned(x: Any, y: Any) -> list[Words]:
+    operands = unify(x, y)
+    if operands[0].signed:
+        raise CircuitError(
+            f"carries and high words are for unsigned words; write .view(u{operands[0].width}), "
+            "or cast to a wider type"
+        )
+    return operands
+
+
 def add_carry(x: Any, y: Any, carry: Any = 0) -> tuple[Any, u1]:
     """x + y + carry, and the carry out. It costs the same as x + y."""
-    x, y = unify(x, y)
+    x, y = _unsigned(x, y)
     total, out = apply(gates.add_carry, (x, y, _condition(carry)), (type(x), u1))
     return total, out
 
 
 def sub_borrow(x: Any, y: Any, borrow: Any = 0) -> tuple[Any, u1]:
     """x - y - borrow, and the borrow out."""
-    x, y = unify(x, y)
+    x, y = _unsigned(x, y)
     total, out = apply(gates.sub_borrow, (x, y, _condition(borrow)), (type(x), u1))
     return total, out
 
 
 def mul_wide(x: Any, y: Any) -> tuple[Any, Any]:
     """The low and the high word of the full product."""
-    x, y = unify(x, y)
+    x, y = _unsigned(x, y)
     low, high = apply(products.multiply_wide, (x._number(), y), (type(x),) * 2)
     return low, high
 
 
 def less_signed(x: Any, y: Any) -> u1:
     """x < y, with the words read in two's complement."""
-    return apply(gates.less_signed, unify(x, y), (u1,))[0]
+    return apply(signs.less, unify(x, y), (u1,))[0]
 
 
 def shift_right_signed(x: Any, amount: Any) -> Any:

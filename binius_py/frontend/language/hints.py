@@ -6,7 +6,8 @@ from typing import Any
 
 from binius_py.core import limits
 from binius_py.core.errors import CircuitError
-from binius_py.frontend.language.arrays import as_shape, first_array, marks_of, word_type
+from binius_py.frontend.language.arrays import first_array, marks_of, word_type
+from binius_py.frontend.language.shapes import as_shape
 from binius_py.frontend.language.words import Words, as_words
 from binius_py.frontend.tracing.host import HostFunction
 from binius_py.frontend.tracing.scopes import ChipScope, current
@@ -43,8 +44,8 @@ def hint(
     if isinstance(scope, ChipScope):
         limits.check(count, scope.node_limit, "words in one chip")
     if count:
-        arguments = [(x.width, x.shape) for x in words.values()]
-        specs = [(each.width, size) for each, size in zip(dtypes, shapes, strict=True)]
+        arguments = [(x.word, x.shape) for x in words.values()]
+        specs = [(each.word, size) for each, size in zip(dtypes, shapes, strict=True)]
         host = HostFunction(run, arguments, specs, batched, locate(""))
         outputs = scope.hint(host, [x._in(scope) for x in words.values()])
         results = [

@@ -1,66 +1,36 @@
 """The word types, and their operators."""
 
 import operator
-import sys
-from collections.abc import Callable
-from typing import Any, NoReturn, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from binius_py.core.errors import CircuitError
-from binius_py.frontend.language import lookup
-from binius_py.frontend.language.arrays import Array, apply, first_array, word_type
+from binius_py.core.word_types import TYPE_OF_DTYPE, WordType
+from binius_py.frontend.language import lookup, slices, views
+from binius_py.frontend.language.arrays import CLASSES, Array, apply, first_array, word_type
 from binius_py.frontend.language.conditions import Condition
-from binius_py.frontend.language.emptiness import no_words
-from binius_py.frontend.tracing import gates, products
+from binius_py.frontend.language.reductions import Axis, reduce
+from binius_py.frontend.tracing import gates, products, signs
 from binius_py.frontend.tracing.graph import Graph
 from binius_py.frontend.tracing.routines import Gate
 
 W = TypeVar("W", bound="Words")
 
-Axis = int | tuple[int, ...] | None
-
 
 class Words(Array):
-    """An array of unsigned words whose values only the prover will know. Arithmetic wraps."""
+    """An array of words whose values only the prover will know. Arithmetic wraps."""
 
     __slots__ = ()
     __hash__ = None  # type: ignore[assignment]
 
-    def __class_getitem__(cls, lengths: Any) -> NoReturn:
-        raise CircuitError(f"a shape is written as typing.Annotated[{cls.__name__}, 20, 32]")
-
-    def __bool__(self) -> NoReturn:
-        raise CircuitError(
-            "words have no value while a circuit is traced; write where(condition, x, y) for `if`, "
-            "assert_true(condition) for `assert`, and & | ~ for `and`, `or` and `not`"
-        )
-
-    def __index__(self) -> NoReturn:
-        raise CircuitError(
-            "words have no value while a circuit is traced; make a size a parameter annotated "
-            "`int`, make a table of constants indexable with u8(table), or compute in a hint"
-        )
-
-    def __array__(self, *args: Any, **options: Any) -> NoReturn:
-        raise CircuitError(
-            "NumPy cannot read words while a circuit is traced; make a table of constants "
-            "indexable with u8(table), or compute in a hint"
-        )
-
-    def __array_function__(self, function: Callable[..., Any], *others: Any) -> NoReturn:
-        name = function.__name__
-        if name in getattr(sys.modules["binius_py"], "__all__", ()):
-            advice = f"write bn.{name}"
-        elif hasattr(self, name):
-            advice = f"use the words' own .{name}"
-        else:
-            advice = "build it from operators, or compute it in a hint and assert that it is right"
-        raise CircuitError(f"np.{name} cannot read words while a circuit is traced; {advice}")
+    def _gate(self, gate: Gate) -> Gate:
+        """The gate for words of this type, from the one for unsigned words."""
+        return signs.SIGNED.get(gate, gate) if self.signed else gate
 
     def _pair(self, gate: Gate, other: Any, swap: bool = False) -> Self:
         other = self._coerce(other)
-        return apply(gate, (other, self) if swap else (self, other), (type(self),))[0]
+        return apply(self._gate(gate), (other, self) if swap else (self, other), (type(self),))[0]
 
     def _number(self) -> Self:
         if self.width == 1:
@@ -69,7 +39,7 @@ class Words(Array):
 
     def _compare(self, gate: Gate, other: Any, swap: bool = False) -> "u1":
         other = self._coerce(other)
-        return apply(gate, (other, self) if swap else (self, other), (u1,))[0]
+        return apply(self._gate(gate), (other, self) if swap else (self, other), (u1,))[0]
 
     def _shift(self, kind: str, amount: Any) -> Self:
         if not isinstance(amount, int | np.integer):
@@ -110,10 +80,13 @@ class Words(Array):
     def __neg__(self) -> Self:
         return 0 - self
 
+    def __abs__(self) -> Self:
+        return apply(signs.absolute, (self,), (type(self),))[0] if self.signed else self
+
     def __divmod__(self, other: Any) -> tuple[Self, Self]:
-        """A divisor of zero is unsatisfiable."""
+        """Rounds down, as NumPy does. A divisor of zero is unsatisfiable."""
         operands = (self._number(), self._coerce(other))
-        quotient, rest = apply(products.divide, operands, (type(self),) * 2)
+        quotient, rest = apply(self._gate(products.divide), operands, (type(self),) * 2)
         return quotient, rest
 
     def __rdivmod__(self, other: Any) -> tuple[Self, Self]:
@@ -131,21 +104,11 @@ class Words(Array):
     def __rmod__(self, other: Any) -> Self:
         return self._coerce(other) % self
 
-    def __truediv__(self, other: Any) -> NoReturn:
-        raise CircuitError("words are integers; write // or divmod")
-
-    __rtruediv__ = __truediv__
-
-    def __pow__(self, other: Any, modulus: Any = None) -> NoReturn:
-        raise CircuitError("words have no **; write x * x for a square, and 1 << x for 2**x")
-
-    __rpow__ = __pow__
-
     def __lshift__(self, amount: Any) -> Self:
         return self._shift("shl", amount)
 
     def __rshift__(self, amount: Any) -> Self:
-        return self._shift("shr", amount)
+        return self._shift("sar" if self.signed else "shr", amount)
 
     def __rlshift__(self, other: Any) -> Self:
         return self._coerce(other) << self
@@ -178,12 +141,23 @@ class Words(Array):
         return self._compare(gates.at_least, other, swap=True)
 
     def astype(self, dtype: type[W], signed: bool = False) -> W:
-        """Cuts or extends each word, with its top bit if `signed`. To u1, it is `!= 0`."""
-        if isinstance(self, word_type(dtype)):
-            return dtype._coerce(self)
+        """Cuts or extends each word. The fill is its top bit if its type is signed, or if `signed`
+        is set. To u1, it is `!= 0`.
+        """
+        if word_type(dtype).width == self.width:
+            return self.view(dtype)
         if dtype.width == 1:
             return apply(gates.nonzero, (self,), (dtype,))[0]
-        return apply(gates.sign_extend if signed else Graph.cast, (self,), (dtype,), dtype.width)[0]
+        gate = signs.extend if signed or self.signed else Graph.cast
+        return apply(gate, (self,), (dtype,), dtype.width)[0]
+
+    def view(self, dtype: type[W], byteorder: str = "little") -> W:
+        """The same bytes as words of another type, which may change the last axis. It is free.
+
+        With "big", the first of the narrow words is the most significant part of the wide one.
+        Conditions view as the bits of a word, and that is free only inside a chip.
+        """
+        return views.view(self, dtype, byteorder)
 
     def bit(self, position: int) -> "u1":
         """One bit of each word, counted from the least significant, as a condition."""
@@ -197,67 +171,69 @@ class Words(Array):
     def __getitem__(self, key: Any) -> Self:
         """As in NumPy. Words as the index look up rows, and are unsatisfiable if out of range."""
         if isinstance(key, Words):
-            return lookup.look_up(self, key, Words.bit)
+            return lookup.look_up(self, slices.as_index(key), Words.bit)
         return super().__getitem__(key)
 
-    def _reduce(self, combine: Callable[[Self, Self], Self], empty: int, axis: Axis) -> Self:
-        axes = range(self.ndim) if axis is None else np.atleast_1d(axis).tolist()
-        gone = [self._axis(axis) for axis in axes]
-        kept = [axis for axis in range(self.ndim) if axis not in gone]
-        shape = tuple(self.shape[axis] for axis in kept)
-        if self._marks and any(self.shape[axis] == 0 for axis in gone):
-            raise no_words("a reduction", self.shape)
-        if 0 in shape and self._marks:
-            return self._empty(shape, self._marks)
-        if not self.size:
-            return type(self)(empty)._broadcast(shape)
-        terms = self.transpose(gone + kept).reshape(-1, *shape)
-        while len(terms) > 1:
-            half = len(terms) // 2
-            pairs = combine(terms[:half], terms[half : 2 * half])
-            terms = self._join([pairs, terms[-1:]], 0) if len(terms) % 2 else pairs
-        return terms[0]
-
     def all(self, axis: Axis = None) -> "u1":
-        return self.astype(u1)._reduce(operator.and_, 1, axis)
+        return reduce(self.astype(u1), operator.and_, 1, axis)
 
     def any(self, axis: Axis = None) -> "u1":
-        return self.astype(u1)._reduce(operator.or_, 0, axis)
-
-    def sum(self, axis: Axis = None, dtype: "type[Words] | None" = None) -> Any:
-        """As in NumPy, the sum is a u64 unless `dtype` says otherwise."""
-        return self.astype(dtype or u64)._number()._reduce(operator.add, 0, axis)
+        return reduce(self.astype(u1), operator.or_, 0, axis)
 
     def xor(self, axis: Axis = None) -> Self:
         """The XOR of the words along an axis."""
-        return self._reduce(operator.xor, 0, axis)
+        return reduce(self, operator.xor, 0, axis)
+
+    def max(self, axis: Axis = None) -> Self:
+        return reduce(self, lambda x, y: x._pair(gates.greater_of, y), None, axis)
+
+    def min(self, axis: Axis = None) -> Self:
+        return reduce(self, lambda x, y: x._pair(gates.lesser_of, y), None, axis)
+
+    def sum(self, axis: Axis = None, dtype: "type[Words] | None" = None) -> Any:
+        """As in NumPy, the sum is a u64, or for signed words an i64, unless `dtype` is given."""
+        return reduce(self._terms(dtype), operator.add, 0, axis)
+
+    def _terms(self, dtype: "type[Words] | None") -> "Words":
+        return self.astype(dtype or (i64 if self.signed else u64))._number()
 
 
-class u1(Words, Condition):
+class u1(Words, Condition, word=WordType(1)):
     """Conditions."""
 
     __slots__ = ()
-    width = 1
 
 
-class u8(Words):
+class u8(Words, word=WordType(8)):
     __slots__ = ()
-    width = 8
 
 
-class u16(Words):
+class u16(Words, word=WordType(16)):
     __slots__ = ()
-    width = 16
 
 
-class u32(Words):
+class u32(Words, word=WordType(32)):
     __slots__ = ()
-    width = 32
 
 
-class u64(Words):
+class u64(Words, word=WordType(64)):
     __slots__ = ()
-    width = 64
+
+
+class i8(Words, word=WordType(8, signed=True)):
+    __slots__ = ()
+
+
+class i16(Words, word=WordType(16, signed=True)):
+    __slots__ = ()
+
+
+class i32(Words, word=WordType(32, signed=True)):
+    __slots__ = ()
+
+
+class i64(Words, word=WordType(64, signed=True)):
+    __slots__ = ()
 
 
 TYPES: dict[int, type[Words]] = {dtype.width: dtype for dtype in (u1, u8, u16, u32, u64)}
@@ -266,7 +242,11 @@ TYPES: dict[int, type[Words]] = {dtype.width: dtype for dtype in (u1, u8, u16, u
 def unify(*values: Any) -> list[Any]:
     """The values as words of one type: that of the words among them, or else of a NumPy array."""
     found = first_array(values)
-    dtype = type(found) if found is not None else next(filter(None, map(_numpy_type, values)), None)
+    dtype: type[Words] | None
+    if found is not None:
+        dtype = type(found)
+    else:  # NumPy's default is int64, so an unsigned array says more of what is meant
+        dtype = min(filter(None, map(_numpy_type, values)), key=lambda t: t.signed, default=None)
     if dtype is None:
         raise CircuitError("the width of a plain int is unknown here; write u32(value), say")
     return [dtype._coerce(value) for value in values]
@@ -279,6 +259,6 @@ def as_words(value: Any) -> Words:
 def _numpy_type(value: Any) -> type[Words] | None:
     if isinstance(value, bytes | bytearray):
         return u8
-    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "ub":
-        return u1 if value.dtype.kind == "b" else TYPES[8 * value.itemsize]
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "uib":
+        return CLASSES[TYPE_OF_DTYPE[value.dtype.newbyteorder("<")]]
     return None

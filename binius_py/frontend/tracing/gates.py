@@ -44,11 +44,6 @@ def join(g: Graph, *pieces: int) -> int:
     return word
 
 
-def sign_extend(g: Graph, x: int, width: int) -> int:
-    signs = g.spread(bit(g, x, g.width[x] - 1), width)
-    return g.xor(g.cast(x, width), g.shl(signs, g.width[x]))
-
-
 def narrowest(g: Graph, *words: int) -> int:
     """The least width that holds every value that the words can have."""
     bits = max(g.support[word] for word in words).bit_length()
@@ -87,9 +82,12 @@ def at_least(g: Graph, x: int, y: int) -> int:
     return g.invert(less(g, x, y))
 
 
-def less_signed(g: Graph, x: int, y: int) -> int:
-    sign = g.const(g.width[x], 1 << g.width[x] - 1)
-    return less(g, g.xor(x, sign), g.xor(y, sign))
+def greater_of(g: Graph, x: int, y: int) -> int:
+    return select(g, less(g, x, y), y, x)
+
+
+def lesser_of(g: Graph, x: int, y: int) -> int:
+    return select(g, less(g, x, y), x, y)
 
 
 def nonzero(g: Graph, x: int) -> int:

@@ -9,12 +9,13 @@ import numpy as np
 from binius_py.core.chip import byte_size
 from binius_py.core.errors import CircuitError
 from binius_py.core.field import Bytes
+from binius_py.core.word_types import WordType
 from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing.hiding import call_hint, values_shown
 from binius_py.frontend.tracing.sites import Site, describe
 
-ArraySpec = tuple[int, Shape]
-"""An array's width and shape."""
+ArraySpec = tuple[WordType, Shape]
+"""An array's type and shape."""
 
 
 def _as_array(values: Any) -> np.ndarray:
@@ -24,25 +25,25 @@ def _as_array(values: Any) -> np.ndarray:
     return np.asarray(values, None if isinstance(values, np.ndarray | np.generic) else object)
 
 
-def encode(values: Any, width: int, what: str) -> Bytes:
+def encode(values: Any, word: WordType, what: str) -> Bytes:
     """Integers as little-endian bytes on a new last axis. Errors never show a value."""
     array = _as_array(values)
     kinds = {type(item) for item in array.flat} if array.dtype == object else {array.dtype.type}
     for kind in kinds:
         if not issubclass(kind, int | np.integer | np.bool_):
             raise CircuitError(f"{what} must be integers in a regular array, not {kind.__name__}")
-    if array.size and (int(array.min()) < 0 or int(array.max()) >> width):
+    if array.size and not word.holds(int(array.min()), int(array.max())):
+        wrap = "" if word.signed else f"write `value % 2**{word.width}` to wrap it, or "
         raise CircuitError(
-            f"{what} does not fit u{width}, which holds 0 to {(1 << width) - 1}; "
-            f"write `value % 2**{width}` to wrap it, or use wider words"
+            f"{what} does not fit {word.name}, which holds {word.least} to {word.most}; "
+            f"{wrap}use wider words"
         )
-    size = byte_size(width)
-    return array.astype(f"<u{size}", order="C").reshape(*array.shape, 1).view(np.uint8)
+    return array.astype(word.dtype, order="C").reshape(*array.shape, 1).view(np.uint8)
 
 
-def decode(data: Bytes, width: int) -> np.ndarray:
+def decode(data: Bytes, width: int, signed: bool = False) -> np.ndarray:
     """The inverse of `encode`."""
-    return data.copy().view(bool if width == 1 else f"<u{byte_size(width)}")[..., 0]
+    return data.copy().view(WordType(width, signed).dtype)[..., 0]
 
 
 class HostFunction:
@@ -61,7 +62,7 @@ class HostFunction:
     ) -> None:
         self.function, self.arguments, self.results = function, arguments, results
         self.batched, self.site = batched, site
-        self.shapes = [(*shape, byte_size(width)) for width, shape in (*arguments, *results)]
+        self.shapes = [(*shape, byte_size(word.width)) for word, shape in (*arguments, *results)]
         self.offsets = [0]
         for shape in self.shapes:
             self.offsets.append(self.offsets[-1] + math.prod(shape))
@@ -71,17 +72,17 @@ class HostFunction:
         records = data.reshape(-1, self.size)
         places = zip(self.shapes, self.offsets, self.offsets[1:], strict=False)
         fields = [records[:, a:b].reshape(len(records), *shape) for shape, a, b in places]
-        inputs = [decode(f, width) for f, (width, _) in zip(fields, self.arguments, strict=False)]
+        inputs = [decode(f, *word) for f, (word, _) in zip(fields, self.arguments, strict=False)]
         hint = f"the hint at {describe(self.site.lines[:1])}"
         what = f"the result of {hint}"
         for rows in [slice(None)] if self.batched else range(len(records)):
             values = call_hint(hint, self._results, [array[rows] for array in inputs])
             if len(values) != (count := len(self.results)):
                 raise CircuitError(f"{hint} has {count} types, so it must return as many results")
-            for field, (width, _), value in zip(
+            for field, (word, _), value in zip(
                 fields[len(inputs) :], self.results, values, strict=True
             ):
-                result, shape = encode(value, width, what), field[rows].shape
+                result, shape = encode(value, word, what), field[rows].shape
                 if result.shape != shape:
                     # A shape can be a private value, as that of `np.zeros(secret)` is.
                     found = f", not {result.shape[:-1]}" if values_shown.get() else ""

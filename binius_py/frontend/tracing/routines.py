@@ -112,7 +112,7 @@ class Builder:
         return self._source(name, width, shape)
 
     def hint(self, function: HostFunction, arguments: Sequence[Indices]) -> list[Indices]:
-        results = [self._source("hint", width, shape) for width, shape in function.results]
+        results = [self._source("hint", word.width, shape) for word, shape in function.results]
         self.hints.append((function, arguments, results))
         return results
 

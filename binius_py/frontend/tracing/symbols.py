@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from binius_py.core.field import Bytes, Indices
+from binius_py.core.word_types import WordType
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses
 from binius_py.frontend.linking.maps import Shape, Whole
@@ -54,7 +55,7 @@ class Tally(CircuitScope):
         batch = operands[0].shape[:-1]
         if isinstance(gate, BoundGate):  # which only large arrays get
             for position, width, value in gate.constants:
-                word = self.constant(encode(value, width, "a constant"), width)
+                word = self.constant(encode(value, WordType(width), "a constant"), width)
                 operands.insert(position, self.broadcast(word, batch + word.shape))
                 widths = (*widths[:position], width, *widths[position:])
             gate = gate.gate
