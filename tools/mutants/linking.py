@@ -7,9 +7,9 @@ from mutants import Mutant, mutant
 TESTS = "tests/frontend/linking"
 
 EDITS = [
-    ("a broadcast secret is tied", "ties", " or len(moving) < len(grid.axes)", ""),
-    ("a secret that is listed twice is tied", "ties", "table.repeats or ", ""),
-    ("uses in different layers are tied", "ties", "layers[index + 1 :]", "[]"),
+    ("a broadcast secret is tied", "layers", " or len(moving) < len(axes)", ""),
+    ("a secret that is listed twice is tied", "layers", "table.repeats or ", ""),
+    ("uses in different layers are tied", "layers", "layers[index + 1 :]", "[]"),
     ("a use goes on to later layers", "ties", "layer is not layers[-1]", "False"),
     ("uses in one row are tied", "ties", "if own and moved.any()", "if False"),
     ("a counter stays above zero", "constants", "high < 0 or ", ""),

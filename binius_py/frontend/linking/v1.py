@@ -16,6 +16,7 @@ from binius_py.frontend.linking import ties
 from binius_py.frontend.linking.blocks import CACHED, Block, chunk_rows, factor, refolded
 from binius_py.frontend.linking.cutting import between, in_chunks, in_order
 from binius_py.frontend.linking.grids import Grid, gather, is_list, size_of
+from binius_py.frontend.linking.layers import NOWHERE, Layer, contested, layers_of
 from binius_py.frontend.linking.linker import Linker, parallel
 from binius_py.frontend.linking.pairs import ordered_pairs
 from binius_py.frontend.linking.transfers import Pairs, Transfer
@@ -77,7 +78,7 @@ class FirstLinker(Linker):
         """The anchor of a byte is its use at the highest address, among the rows that do not repeat
         an earlier row of their transfer.
         """
-        if not ties.contested(ties.layers_of(self.stores, uses)):
+        if not contested(layers_of(self.stores, uses)):
             return
         distinct = []
         for use in uses:
@@ -86,8 +87,8 @@ class FirstLinker(Linker):
             if repeats:
                 yield Transfer(use.target, use.columns, use.target, use.columns, repeats)
         if any(ties.tie(self.stores, distinct)):
-            highest = ties.layers_of(self.stores, distinct)
-            lowest = ties.layers_of(self.stores, distinct, highest=False)
+            highest = layers_of(self.stores, distinct)
+            lowest = layers_of(self.stores, distinct, highest=False)
             for use in distinct:
                 yield from ties.links_to(self.stores, use.target, _anchors(use, highest, lowest))
 
@@ -119,11 +120,11 @@ def _first_rows(use: Transfer) -> tuple[list[Grid], list[Grid]]:
     return gather(firsts), gather(repeats)
 
 
-def _anchors(use: Transfer, highest: list[ties.Layer], lowest: list[ties.Layer]) -> Iterator[Block]:
+def _anchors(use: Transfer, highest: list[Layer], lowest: list[Layer]) -> Iterator[Block]:
     """For the rows that have a byte with several uses."""
     block = use.block(1)
 
-    def found(layers: list[ties.Layer], positions: Indices) -> Iterable[Indices]:
+    def found(layers: list[Layer], positions: Indices) -> Iterable[Indices]:
         low, high = positions.min(), positions.max()
         return (a.at(positions) for a, start, _ in layers if start <= high and low < a.size)
 
@@ -134,7 +135,7 @@ def _anchors(use: Transfer, highest: list[ties.Layer], lowest: list[ties.Layer])
         for part in in_chunks(_by_start(block.grids), max(CACHED // len(block.offsets), 1)):
             positions = part.starts[:, None] + block.offsets
             top = anchors(positions)
-            lower = ((each != ties.NOWHERE) & (each < top) for each in found(lowest, positions))
+            lower = ((each != NOWHERE) & (each < top) for each in found(lowest, positions))
             yield part.take(np.flatnonzero(reduce(np.logical_or, lower).any(axis=1)))
 
     for chunk in in_chunks(shared(), chunk_rows(block)):
