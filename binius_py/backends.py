@@ -3,10 +3,19 @@
 import os
 from functools import cache
 
+from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.backend import Backend, Host
 from binius_py.core.errors import BackendUnavailable, InputError
 from binius_py.core.hardware import Card, Hardware
 from binius_py.core.transforms import Transforms
+
+
+@cache
+def get_arithmetic() -> Arithmetic:
+    """All that a verifier needs."""
+    from binius_py.cpu.arithmetic import CpuArithmetic
+
+    return CpuArithmetic()
 
 
 @cache

@@ -7,20 +7,14 @@ import numpy as np
 
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip, Node, Op
-from binius_py.core.field import ceil_log2
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports, end_to_end
 from binius_py.core.system import System
-from binius_py.protocol.formats import v1_levels
 from binius_py.protocol.masks import count_masks
 from binius_py.protocol.reductions import lincheck, wiring, zerocheck
 from binius_py.protocol.reductions.declaration import Declaration
 from binius_py.protocol.reductions.products import Products
 from binius_py.protocol.reductions.shuffles import Shuffles
-
-FORMAT_VERSION = 1
-MAGIC = b"BNPROOF\n"
-MAX_PROOF_BYTES = 1 << 20
 
 BLINDING_ROWS = 256
 BLINDING_CHIP = Chip(
@@ -62,20 +56,6 @@ class Plan:
     def compared_rows(self) -> int:
         """With how many rows any one is compared."""
         return max([1, *(each.left.count for each in self.relations if isinstance(each, Shuffles))])
-
-    @cached_property
-    def parameters(self) -> v1_levels.Parameters:
-        layout = self.layout
-        degrees = {
-            "zerocheck point": ceil_log2(layout.size),
-            "link batching": 1 + ceil_log2(self.ports.links.count),
-            "assertion point": layout.tables[0].log_height,
-            "lincheck batching": 1,
-            "ring switch": 1,
-            "unveiling": 3,
-            "rounds": 2 * sum(declared.rounds for declared in self.reductions),
-        }
-        return v1_levels.choose(layout.size, degrees, self.masks)
 
 
 @weak_cache

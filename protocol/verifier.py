@@ -25,18 +25,20 @@ def verify(
     terms: Terms = DEFAULT,
 ) -> None:
     """Returns if the proof shows the statement, and raises InvalidProof if not."""
-    version = format_version(proof)
-    require(
-        version == terms.version, f"the proof has format version {version}, not {terms.version}"
-    )
+    require_version(proof, terms.version)
     expected = system.interface.statement_size
     require(len(statement) == expected, f"the statement has {len(statement)} bytes, not {expected}")
-    format, reader = FORMATS[version], Reader(proof, HEADER_BYTES)
+    format, reader = FORMATS[terms.version], Reader(proof, HEADER_BYTES)
     levels = format.read_levels(reader, plan_of(system), terms.security)
     preamble = format.preamble(levels, fingerprint(system, terms), statement, context)
     transcript = format.transcript(*preamble)
     with VerifierChannel(format, transcript, host, reader, terms.security) as channel:
         interact(channel, system, levels, statement)
+
+
+def require_version(proof: bytes, version: int) -> None:
+    found = format_version(proof)
+    require(found == version, f"the proof has format version {found}, not {version}")
 
 
 def interact(

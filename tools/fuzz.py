@@ -1,6 +1,6 @@
 """Fuzzes the readers of untrusted bytes with Atheris, which must be installed.
 
-    python tools/fuzz.py proof|statement|key [libFuzzer options, such as -max_total_time=600]
+    python tools/fuzz.py proof|statement|key|key1 [libFuzzer options, such as -max_total_time=600]
 
 Only InvalidProof or InputError may come out, within a second and a gigabyte. Nothing but the
 original claim may verify. An input that fails is saved in the current folder; pass that file as an
@@ -12,6 +12,7 @@ import random
 import sys
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 from unittest import mock
@@ -24,7 +25,6 @@ with atheris.instrument_imports(include=["binius_py"], exclude=["binius_py.cpu"]
     import binius_py as bn
     from binius_py.api import verifying
     from binius_py.core.errors import InputError, InvalidProof
-    from binius_py.core.system import System
     from binius_py.files import key
     from binius_py.protocol import verifier
     from binius_py.protocol.plan import plan_of
@@ -89,17 +89,18 @@ def fuzz_key(data: bytes) -> None:
         bn.VerifyingKey.from_bytes(data)
     if validate.called:
         with suppress(InputError):
-            verify_with(bn.VerifyingKey(*validate.call_args.args).to_bytes())
+            verify_with(bn.VerifyingKey(*validate.call_args.args, KEY.terms).to_bytes())
 
 
 def verify_with(data: bytes) -> None:
-    system: System = bn.VerifyingKey.from_bytes(data).system
+    found = bn.VerifyingKey.from_bytes(data)
+    system = found.system
     plan, size = plan_of(system), system.interface.statement_size
     if max(plan.ports.size, size) <= LARGEST_VERIFIED:
         statement = verifying.statement_bytes(STATEMENT, KEY.system).ljust(size, b"\0")[:size]
         with suppress(InvalidProof):
-            verifier.verify(system, statement, PROOF, verifying.get_host())
-            assert system.digest == KEY.system.digest, "another circuit was accepted"
+            verifier.verify(system, statement, PROOF, verifying.get_arithmetic())
+            assert found.fingerprint == KEY.fingerprint, "another circuit was accepted"
 
 
 ODD_VALUES = [
@@ -131,11 +132,6 @@ def mutate(data: bytes, limit: int, seed: int) -> bytes:
     with suppress(ValueError, RecursionError):
         if draw.random() < 0.3 and not data.startswith(key.MAGIC):
             return edit(data)[:limit]
-        if draw.random() < 0.3:
-            stop = 28 + int.from_bytes(data[12:16], "little")  # of a key's interface
-            text = edit(data[28:stop])
-            parts = data[:12], len(text).to_bytes(4, "little"), data[16:28], text, data[stop:]
-            return b"".join(parts)[:limit]
     return atheris.Mutate(data, limit)
 
 
@@ -143,6 +139,7 @@ TARGETS = {
     "proof": (fuzz_proof, bytes(16)),
     "statement": (fuzz_statement, STATEMENT.to_json().encode()),
     "key": (fuzz_key, KEY.to_bytes()),
+    "key1": (fuzz_key, bn.VerifyingKey.of(sample, replace(STATEMENT, version=1)).to_bytes()),
 }
 
 

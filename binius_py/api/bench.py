@@ -114,7 +114,7 @@ def measure(name: str, size: int, backend: str = "auto", runs: int = 10) -> Meas
         from_host_seconds=float(np.median(from_host)),
         first_seconds=first,
         verify_seconds=float(np.median(verifying)),
-        committed_bits=Stats.of(job.compiled.system).committed_bits,
+        committed_bits=Stats.of(job.compiled.system, job.terms).committed_bits,
         peak_bytes=peak,
         proof_bytes=int(np.median(lengths)),
     )

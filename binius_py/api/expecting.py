@@ -11,6 +11,7 @@ from binius_py.core.values import WIDTH_OF_DTYPE, as_constant, as_host_words, as
 from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes, as_shapes, check_shapes
 from binius_py.files.statement import Statement
+from binius_py.protocol.formats.base import as_security
 from binius_py.protocol.transcript import require
 
 Expected = Mapping[str, Any]
@@ -21,12 +22,14 @@ def check_expected(
     statement: Statement,
     expect: Expected | None,
     shapes: Shapes | None,
+    security: int,
 ) -> None:
     if not isinstance(circuit, Definition | VerifyingKey):
         kind = type(circuit).__name__
         raise TypeError(f"expected a function under @bn.circuit or a VerifyingKey, not a {kind}")
     if not isinstance(statement, Statement):
         raise TypeError(f"expected a Statement, not a {type(statement).__name__}")
+    security = as_security(security)
     expect = as_mapping("expect", {} if expect is None else expect)
     pinned = dict(as_shapes(shapes, circuit.parameters))
     if missing := [name for name in circuit.demands if name not in expect]:
@@ -35,6 +38,10 @@ def check_expected(
             f"value that you expect, as expect={{{missing[0]!r}: ...}} ({missing[0]}=... on the "
             "command line)"
         )
+    require(
+        security <= as_security(statement.security),
+        f"the proof has {statement.security} bits of security, and you asked for {security}",
+    )
     sections: tuple[Mapping[str, Any], ...] = (
         statement.outputs,
         statement.public,

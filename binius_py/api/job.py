@@ -11,9 +11,10 @@ from binius_py.core.backend import Array, Backend
 from binius_py.core.definition import require_circuit
 from binius_py.core.errors import InputError
 from binius_py.core.program import FailedAssertion
-from binius_py.core.system import FIRST_CHIP, STATEMENT
+from binius_py.core.system import FIRST_CHIP, NEWEST_VERSION, STATEMENT
 from binius_py.core.values import (
     DTYPES,
+    as_bytes,
     as_constant,
     as_host_words,
     as_mapping,
@@ -25,26 +26,59 @@ from binius_py.core.values import (
 from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit, Compiled
 from binius_py.frontend.tracing.hiding import hints_may_show_values
+from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.formats.base import LEAST_SECURITY, Terms, as_security
+from binius_py.protocol.formats.versions import fingerprint
+from binius_py.protocol.plan import plan_of
+from binius_py.protocol.prover import choose_levels
 
 Inputs = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The caller's choices, which go with a job to whichever worker proves it."""
+
+    backend: str = "auto"
+    context: bytes = b""
+    security: int = LEAST_SECURITY
+    small: bool = False
+
+    @classmethod
+    def of(cls, backend: str, context: bytes, security: int, small: bool) -> "Settings":
+        return cls(backend, as_bytes("context", context), as_security(security), bool(small))
+
+
+_DEFAULTS = Settings()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Job:
     compiled: Compiled
     arrays: Mapping[str, Array]
+    terms: Terms
+    settings: Settings
 
     @classmethod
-    def of(cls, circuit: Circuit, inputs: Inputs) -> "Job":
-        return cls.of_words(circuit, *convert_inputs(circuit, inputs))
+    def of(cls, circuit: Circuit, inputs: Inputs, settings: Settings = _DEFAULTS) -> "Job":
+        return cls.of_words(circuit, *convert_inputs(circuit, inputs), settings)
 
     @classmethod
     def of_words(
-        cls, circuit: Circuit, arrays: Mapping[str, Array], constants: Mapping[str, int]
+        cls,
+        circuit: Circuit,
+        arrays: Mapping[str, Array],
+        constants: Mapping[str, int],
+        settings: Settings,
     ) -> "Job":
         """From what `convert_inputs` gives."""
-        shapes = {name: array.shape for name, array in arrays.items()}
-        return cls(circuit.compile(shapes, constants), arrays)
+        compiled = circuit.compile({name: array.shape for name, array in arrays.items()}, constants)
+        terms = Terms.of(circuit, compiled.interface, NEWEST_VERSION, settings.security)
+        return cls(compiled, arrays, terms, settings)
+
+    @property
+    def levels(self) -> Sequence[Level]:
+        return choose_levels(plan_of(self.compiled.system), self.terms, self.settings.small)
 
     @property
     def on_device(self) -> bool:
@@ -74,7 +108,8 @@ class Job:
                 outputs[slot.name], start = words.reshape(slot.shape), start + slot.nbytes
             private = {slot.name: slot.shape for slot in interface.private}
             constants = dict(interface.constants)
-            statement = Statement(system.digest.hex(), constants, private, public, outputs)
+            digest, (version, security, _) = fingerprint(system, self.terms).hex(), self.terms
+            statement = Statement(digest, constants, private, public, outputs, version, security)
             return statement, memory[FIRST_CHIP : FIRST_CHIP + len(system.chips)]
         # Raised outside the handler: the failure holds secrets, and must not be chained.
         raise error

@@ -9,10 +9,7 @@ from binius_py.core.caching import weak_cache
 from binius_py.core.errors import OutOfMemory
 from binius_py.core.program import Program
 from binius_py.core.rows import Lattice
-from binius_py.protocol.formats.base import Terms
-from binius_py.protocol.formats.versions import DEFAULT
 from binius_py.protocol.plan import plan_of
-from binius_py.protocol.prover import choose_levels
 from binius_py.protocol.reductions.products import Products
 from binius_py.protocol.reductions.shuffles import Shuffles
 from binius_py.protocol.transcript import DIGEST_BYTES
@@ -65,10 +62,10 @@ def _program_bytes(program: Program) -> int:
     return sum(buffer.rows * buffer.stride for buffer in program.buffers) + _BYTES_PER_PAIR * pairs
 
 
-def proving_bytes(backend: str, job: Job, terms: Terms = DEFAULT, small: bool = False) -> int:
+def proving_bytes(backend: str, job: Job) -> int:
     """What lasts for the whole proof, and the most that any one phase adds to that."""
     plan = plan_of(job.compiled.system)
-    level, size, ports = choose_levels(plan, terms, small)[0], plan.layout.size, plan.ports.size
+    level, size, ports = job.levels[0], plan.layout.size, plan.ports.size
     z_and_codeword = (level.width << level.log_lane_length) + (level.width << level.log_length)
     tree = 2 * DIGEST_BYTES << level.log_length
 

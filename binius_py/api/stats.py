@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
-from binius_py.api.job import Inputs, Job
+from binius_py.api.job import Inputs, Job, Settings
 from binius_py.core import field
 from binius_py.core.system import System
 from binius_py.frontend import Circuit
+from binius_py.protocol.commitment.levels import proof_bytes
+from binius_py.protocol.formats.base import LEAST_SECURITY, Terms
+from binius_py.protocol.formats.versions import fingerprint
 from binius_py.protocol.plan import plan_of
+from binius_py.protocol.prover import choose_levels
 
 
 @dataclass(frozen=True)
@@ -32,11 +36,12 @@ class Stats:
     log_inv_rate: int
     proof_bytes: int
     """An estimate, within a few percent."""
-    security_bits: float
+    security_bits: int
 
     @classmethod
-    def of(cls, system: System) -> "Stats":
+    def of(cls, system: System, terms: Terms, small: bool = False) -> "Stats":
         plan = plan_of(system)
+        levels = choose_levels(plan, terms, small)
         heights, rows = [0] * len(plan.layout.chips), {}
         for table in plan.layout.tables:
             heights[table.chip] += table.height
@@ -54,17 +59,20 @@ class Stats:
         )
         committed = field.BITS * plan.layout.size
         return cls(
-            system.digest.hex(),
+            fingerprint(system, terms).hex(),
             chips,
             committed,
             committed - sum(chip.rows * chip.bits_per_row for chip in chips),
             plan.ports.links.count,
-            plan.parameters.levels[0].log_inv_rate,
-            plan.parameters.proof_bytes,
-            plan.parameters.security_bits,
+            levels[0].log_inv_rate,
+            proof_bytes(levels),
+            terms.security,
         )
 
 
-def stats(circuit: Circuit, inputs: Inputs) -> Stats:
+def stats(
+    circuit: Circuit, inputs: Inputs, *, security: int = LEAST_SECURITY, small: bool = False
+) -> Stats:
     """For inputs of these shapes. Their values play no part."""
-    return Stats.of(Job.of(circuit, inputs).compiled.system)
+    job = Job.of(circuit, inputs, Settings.of("auto", b"", security, small))
+    return Stats.of(job.compiled.system, job.terms, small)

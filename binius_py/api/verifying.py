@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from binius_py.api.expecting import Expected, check_expected
-from binius_py.backends import get_hardware, get_host
+from binius_py.backends import get_arithmetic, get_hardware
 from binius_py.core import field
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
@@ -15,6 +15,8 @@ from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes
 from binius_py.files.statement import Statement
 from binius_py.protocol import verifier
+from binius_py.protocol.formats.base import LEAST_SECURITY, Terms
+from binius_py.protocol.formats.versions import fingerprint
 from binius_py.protocol.plan import Plan, plan_of
 from binius_py.protocol.transcript import require
 
@@ -27,6 +29,7 @@ def verify(
     expect: Expected | None = None,
     shapes: Shapes | None = None,
     context: bytes = b"",
+    security: int = LEAST_SECURITY,
 ) -> None:
     """Returns None if the proof shows the statement, and raises InvalidProof if not.
 
@@ -34,9 +37,10 @@ def verify(
     names of outputs, public inputs and constants to the values that they must have, and
     `shapes` maps the names of inputs to their shapes. An input whose annotation gives no shape is
     one word, or one axis of bytes, unless one of those names it. `context` must be the prover's.
+    `security` is the fewest bits of soundness to accept.
     """
     proof, context = as_bytes("proof", proof), as_bytes("context", context)
-    check_expected(circuit, statement, expect, shapes)
+    check_expected(circuit, statement, expect, shapes, security)
     verify_unexamined(circuit, statement, proof, context)
 
 
@@ -48,10 +52,11 @@ def verify_bundle(
     expect: Expected | None = None,
     shapes: Shapes | None = None,
     context: bytes = b"",
+    security: int = LEAST_SECURITY,
 ) -> None:
     """As `verify`, for a batch that was proved in parts. `shapes` are of the whole arrays."""
     bundle, context = as_bytes("bundle", bundle), as_bytes("context", context)
-    check_expected(circuit, statement, expect, shapes)
+    check_expected(circuit, statement, expect, shapes, security)
     if isinstance(circuit, VerifyingKey):
         require(
             circuit.batch,
@@ -79,6 +84,8 @@ def verify_bundle(
             {name: (rows, *shape[1:]) for name, shape in statement.private_shapes.items()},
             {name: words[piece] for name, words in statement.public.items()},
             {name: words[piece] for name, words in statement.outputs.items()},
+            statement.version,
+            statement.security,
         )
         if isinstance(circuit, Definition):
             with _blaming_the_statement(circuit):
@@ -90,11 +97,11 @@ def verify_unexamined(
     circuit: Definition | VerifyingKey, statement: Statement, proof: bytes, context: bytes
 ) -> None:
     """For a caller that has checked what the statement says."""
-    verifier.format_version(proof)  # before the work of compiling
-    system = system_for(circuit, statement)
+    verifier.require_version(proof, statement.version)  # before the work of compiling
+    system, terms = system_for(circuit, statement)
     data = statement_bytes(statement, system)
     with get_hardware("cpu").reserved(verifying_bytes(plan_of(system))):
-        verifier.verify(system, data, proof, get_host(), context)
+        verifier.verify(system, data, proof, get_arithmetic(), context, terms)
 
 
 def verifying_bytes(plan: Plan) -> int:
@@ -113,24 +120,34 @@ def _blaming_the_statement(circuit: Definition) -> Iterator[None]:
         raise InvalidProof(f"the statement does not fit {circuit.name}: {error}") from error
 
 
-def system_for(circuit: Definition | VerifyingKey, statement: Statement) -> System:
+def system_for(circuit: Definition | VerifyingKey, statement: Statement) -> tuple[System, Terms]:
     """The system that the statement says it is about."""
+    version, security = statement.version, statement.security
     if isinstance(circuit, VerifyingKey):
-        system, advice = circuit.system, "the key is for another circuit, or for other sizes"
+        system, terms = circuit.system, circuit.terms
+        require(
+            (version, security) == (terms.version, terms.security),
+            f"the statement has format version {version} and {security} bits of security, and the "
+            f"key is for version {terms.version} and {terms.security} bits: export a key for the "
+            "statement (`binius key CIRCUIT STATEMENT`), or ask for a proof that fits the key",
+        )
+        advice = "the key is for another circuit, or for other sizes"
     else:
         with _blaming_the_statement(circuit):
-            system = circuit.system(statement.shapes, statement.constants)
-        advice = (
-            "it was proved with another circuit, or another version of this one. If binius-py "
-            "0.1.0 proved it from this source, a gadget has changed since: export the key with "
-            "0.1.0 (`binius key`), and verify with that key"
-        )
-    ours, theirs = system.digest.hex(), statement.fingerprint
+            system = circuit.system(statement.shapes, statement.constants, version)
+        terms = Terms.of(circuit, system.interface, version, security)
+        advice = "it was proved with another circuit, or another version of this one"
+        if version == 1:
+            advice += (
+                ". If binius-py 0.1.0 proved it from this source, a gadget has changed since: "
+                "export the key with 0.1.0 (`binius key`), and verify with that key"
+            )
+    ours, theirs = fingerprint(system, terms).hex(), statement.fingerprint
     require(
         ours == theirs,
         f"the statement's fingerprint, {theirs}, is not the circuit's, {ours}: {advice}",
     )
-    return system
+    return system, terms
 
 
 def statement_bytes(statement: Statement, system: System) -> bytes:

@@ -20,6 +20,8 @@ def stats(
     circuit: options.CircuitName,
     assignments: options.Assignments = None,
     inputs: options.InputFiles = None,
+    security: options.Security = 100,
+    small: options.Small = False,
     as_json: options.Json = False,
 ) -> None:
     """Show a circuit's size, and its proof's. Only the inputs' shapes matter."""
@@ -31,7 +33,7 @@ def stats(
         target = load_circuit(circuit, files)
         values = read_inputs(target, gather(assignments or (), inputs or (), files), files)
         with console.progress("compiling"):
-            found = _by_cost(bn.stats(target, values))
+            found = _by_cost(bn.stats(target, values, security=security, small=small))
         console.report(as_json, asdict(found), _stats_lines(found))
 
 
@@ -50,7 +52,7 @@ def _stats_lines(found: "Stats") -> Iterator[str]:
     yield f"committed    {found.committed_bits:,} bits, {padding:.1%} of them padding"
     yield f"links        {found.linked_rows:,} pairs of rows"
     yield f"proof        about {found.proof_bytes:,} bytes, at rate 1/{2**found.log_inv_rate}"
-    yield f"security     {found.security_bits:.1f} bits"
+    yield f"security     {found.security_bits} bits"
     yield f"fingerprint  {found.fingerprint}"
 
 
@@ -58,10 +60,10 @@ def inspect(file: Annotated[Path, Argument(metavar="FILE")], as_json: options.Js
     """Describe a proof, a statement or a key, without verifying anything."""
     with console.command(as_json):
         from binius_py.files import bundle, key
-        from binius_py.protocol import plan
+        from binius_py.protocol.formats import base
 
         data = Files().read(file, max(key.MAX_BYTES, bundle.MAX_BYTES))
-        describers = {key.MAGIC: _key, plan.MAGIC: _proof, bundle.MAGIC: _bundle}
+        describers = {key.MAGIC: _key, base.MAGIC: _proof, bundle.MAGIC: _bundle}
         try:
             kind, version, details, lines = describers.get(data[:8], _statement)(data)
         except InvalidProof as error:
@@ -75,10 +77,18 @@ Description = tuple[str, int, dict[str, Any], list[str]]
 
 
 def _proof(data: bytes) -> Description:
-    from binius_py.protocol.verifier import format_version
+    from binius_py.protocol.commitment import bounds, levels
+    from binius_py.protocol.formats.base import HEADER_BYTES, LEAST_SECURITY
+    from binius_py.protocol.formats.versions import format_version
+    from binius_py.protocol.transcript import Reader
 
-    note = "what it proves is in its statement: a proof holds no shape and no parameter"
-    return "proof", format_version(data), {}, [note]
+    version = format_version(data)
+    named = levels.decode(Reader(data, HEADER_BYTES).read) if version > 1 else ()
+    bits = bounds.query_security(named) if version > 1 else LEAST_SECURITY
+    rows = [(x.lanes, f"1/{2**x.log_inv_rate}", x.queries, x.grinding) for x in named]
+    lines = [f"security    {bits} bits at most", "what it proves is in its statement"]
+    lines += console.table([("lanes", "rate", "queries", "grinding"), *rows]) if rows else []
+    return "proof", version, {"security_bits": bits, "levels": list(map(asdict, named))}, lines
 
 
 def _bundle(data: bytes) -> Description:
@@ -97,8 +107,9 @@ def _statement(data: bytes) -> Description:
         found = statement.Statement.from_json(data)
     except InputError as error:
         raise InputError(f"this is no proof or key, and as a statement: {error}") from None
-    lines = [f"fingerprint {found.fingerprint}", *claim_lines(found)]
-    return "statement", statement.FORMAT_VERSION, {"statement": found.to_dict()}, lines
+    lines = [f"fingerprint {found.fingerprint}", f"security    {found.security} bits"]
+    lines += claim_lines(found)
+    return "statement", found.version, {"statement": found.to_dict()}, lines
 
 
 def _key(data: bytes) -> Description:
@@ -107,7 +118,8 @@ def _key(data: bytes) -> Description:
     from binius_py.files import key
 
     loaded = key.VerifyingKey.from_bytes(data)
-    found, (*groups, constants) = _by_cost(Stats.of(loaded.system)), loaded.system.interface
+    found = _by_cost(Stats.of(loaded.system, loaded.terms))
+    *groups, constants = loaded.system.interface
     details: dict[str, Any] = {
         "identity": loaded.identity,
         "demands": loaded.demands,
@@ -117,4 +129,4 @@ def _key(data: bytes) -> Description:
     for section, slots in zip(("private", "public", "outputs"), groups, strict=True):
         details[section] = {s.name: {"type": f"u{s.width}", "shape": s.shape} for s in slots}
     lines = [*key_lines(loaded), *_stats_lines(found)]
-    return "key", key.FORMAT_VERSION, details | asdict(found), lines
+    return "key", loaded.version, details | asdict(found), lines

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 import binius_py as bn
-from binius_py.api.job import Inputs, Job
+from binius_py.api.job import Inputs, Job, Settings
 from binius_py.api.verifying import verify_unexamined
 from binius_py.backends import get_host
 from binius_py.cli import console
@@ -57,7 +57,7 @@ def prove_each(
                 own = read_values(entries, kinds, what, files)
                 if repeated := own.keys() & shared.keys():
                     raise InputError(f"{min(repeated)!r} is given twice")
-                done = _is_done(circuit, shared | own, folder.proof_path(line), settings["context"])
+                done = _is_done(circuit, shared | own, folder.proof_path(line), settings)
             except (InputError, OSError) as error:
                 finish(line, "failed", error)
                 continue
@@ -90,12 +90,13 @@ def _lines(jobs: Path, files: Files) -> list[tuple[int, str]]:
         raise InputError(f"{jobs} is not UTF-8 text, as JSON Lines must be") from None
 
 
-def _is_done(circuit: Circuit, inputs: Inputs, path: Path, context: bytes) -> bool:
+def _is_done(circuit: Circuit, inputs: Inputs, path: Path, settings: dict[str, Any]) -> bool:
     """Only if the files hold a valid proof of this very job: the line may have been edited."""
     try:
         proof, saved = path.read_bytes(), Statement.from_json(statement_path(path).read_bytes())
-        statement, _ = Job.of(circuit, inputs).evaluate(get_host(), show_values=False)
-        verify_unexamined(circuit, saved, proof, context)
+        job = Job.of(circuit, inputs, Settings(security=settings["security"]))
+        statement, _ = job.evaluate(get_host(), show_values=False)
+        verify_unexamined(circuit, saved, proof, settings["context"])
     except (FileNotFoundError, CircuitError, InputError, InvalidProof, Unsatisfied):
         return False
     return saved == statement

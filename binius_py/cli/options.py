@@ -26,6 +26,8 @@ Shapes = Annotated[
 StatementFile = Annotated[Path, Argument(metavar="STATEMENT", help="A .statement.json file.")]
 BackendName = Annotated[str, Option("--backend", help="auto, cpu or gpu.")]
 Context = Annotated[str, Option(help="Text that binds the proof to one use; both sides give it.")]
+Security = Annotated[int, Option(help="Bits of soundness, from 100 to 128.")]
+Small = Annotated[bool, Option("--small", help="A shorter proof, for up to three times the time.")]
 ShowValues = Annotated[
     bool, Option("--show-values", help="Show private values when an assertion fails.")
 ]

@@ -27,6 +27,8 @@ def prove(
     ] = None,
     backend: options.BackendName = "auto",
     context: options.Context = "",
+    security: options.Security = 100,
+    small: options.Small = False,
     each: Annotated[
         Path | None, Option(help="Prove each line of this file, a JSON object of inputs.")
     ] = None,
@@ -65,6 +67,7 @@ def prove(
         target = load_circuit(circuit, files)
         entries = gather(assignments or (), inputs or (), files)
         settings: dict[str, Any] = {"backend": backend, "context": os.fsencode(context)}
+        settings |= {"security": security, "small": small}
         if workers is not None:
             settings["workers"] = workers
         if scheduler is not None:

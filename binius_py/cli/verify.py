@@ -12,6 +12,8 @@ from binius_py.cli.loading import load_circuit, load_circuit_or_key
 from binius_py.core.errors import InputError, InvalidProof, TooLarge
 
 if TYPE_CHECKING:
+    from binius_py.core.definition import Definition
+    from binius_py.files.key import VerifyingKey
     from binius_py.files.statement import Statement
 
 
@@ -28,6 +30,7 @@ def verify(
     expect: Annotated[list[Path] | None, Option(help="A JSON object of such values.")] = None,
     shapes: options.Shapes = None,
     context: options.Context = "",
+    security: Annotated[int, Option(help="The fewest bits of soundness to accept.")] = 100,
     bundle: Annotated[
         bool,
         Option("--bundle", help="Check a batch that was proved in parts."),
@@ -44,11 +47,11 @@ def verify(
         from binius_py.cli.expected import read_expected, read_shapes
         from binius_py.cli.inputs import gather
         from binius_py.files import bundle as bundles
-        from binius_py.protocol.plan import MAX_PROOF_BYTES
+        from binius_py.protocol.commitment.bounds import MAX_PROOF_BYTES
 
         files = Files()
-        statement = read_statement(statement_file, files)
         target = load_circuit_or_key(circuit, files)
+        statement = read_statement(statement_file, files, target)
         entries = gather(assignments or (), expect or (), files)
         pinned = read_shapes(shapes or ())
         expected = read_expected(target, statement, entries, pinned, bundle, files)
@@ -67,8 +70,10 @@ def verify(
                 expect=expected,
                 shapes=pinned,
                 context=os.fsencode(context),
+                security=security,
             )
         lines = [f"valid: {circuit}", f"fingerprint {statement.fingerprint}"]
+        lines.append(f"security    {statement.security} bits")
         document = {"valid": True, "statement": statement.to_dict()}
         if isinstance(target, bn.VerifyingKey):
             lines.append(f"identity    {target.identity}")
@@ -86,6 +91,9 @@ def key(
         ),
     ] = None,
     shapes: options.Shapes = None,
+    security: Annotated[
+        int | None, Option(help="Bits of soundness. [default: the statement's, or else 100]")
+    ] = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="The key's file. [default: named after the circuit]"),
@@ -102,20 +110,22 @@ def key(
         files, assignments, statement = Files(), list(arguments or ()), None
         target = load_circuit(circuit, files)
         if assignments and ("=" not in assignments[0] or Path(assignments[0]).exists()):
-            statement = read_statement(Path(assignments.pop(0)), files)
+            statement = read_statement(Path(assignments.pop(0)), files, target)
         kinds = {name: kind for name, kind in circuit_kinds(target).items() if kind.width is None}
         entries = gather(assignments, (), files)
         constants = read_values(entries, kinds, f"a constant of {target.name}", files)
         pinned = read_shapes(shapes or ())
         with console.progress("compiling"):
             try:
-                data = bn.VerifyingKey.of(target, statement, constants, shapes=pinned).to_bytes()
+                made = bn.VerifyingKey.of(
+                    target, statement, constants, shapes=pinned, security=security
+                )
             except InputError as error:
                 if statement is not None or not str(error).endswith("is missing"):
                     raise
                 advice = "give it (--shape name=20,32, name=value), or name a statement"
                 raise InputError(f"{error}: {advice}") from None
-            made = bn.VerifyingKey.from_bytes(data)  # what is shown is what a reader will see
+            data = made.to_bytes()
         path = output or Path(f"{target.name}.key")
         files.write({path: data})
         document = {"key_file": str(path), "key_bytes": len(data), "fingerprint": made.fingerprint}
@@ -123,7 +133,13 @@ def key(
         console.report(as_json, document | {"identity": made.identity}, [*lines, *key_lines(made)])
 
 
-def read_statement(path: Path, files: Files) -> "Statement":
+def read_statement(path: Path, files: Files, target: "Definition | VerifyingKey") -> "Statement":
+    from binius_py.files.key import VerifyingKey
     from binius_py.files.statement import MAX_JSON_BYTES, Statement
 
-    return Statement.from_json(files.read(path, MAX_JSON_BYTES))
+    if not isinstance(target, VerifyingKey):
+        return Statement.from_json(files.read(path, MAX_JSON_BYTES))
+    try:
+        return target.read_statement(files.read(path, target.most_statement_bytes))
+    except TooLarge as error:
+        raise TooLarge(f"{error}, so it is no statement for this key") from None

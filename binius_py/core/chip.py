@@ -124,6 +124,7 @@ class Chip:
 
     @cached_property
     def digest(self) -> bytes:
+        """Part of every version 1 fingerprint."""
         counts = (len(self.nodes), len(self.outputs), len(self.assertions))
         hasher = blake3(np.array(counts, np.uint64).tobytes())
         hasher.update(self.code.tobytes())

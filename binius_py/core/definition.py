@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from types import EllipsisType
 from typing import Literal, NamedTuple
 
-from binius_py.core.system import System
+from binius_py.core.system import NEWEST_VERSION, System
 
 Pattern = tuple[int | EllipsisType | None, ...]
 """The shapes that an annotation allows. None is any length, and a first `...` any leading axes."""
@@ -47,12 +47,9 @@ class Definition(ABC):
         self,
         shapes: Mapping[str, tuple[int, ...]],
         constants: Mapping[str, int],
-        version: int | None = None,
+        version: int = NEWEST_VERSION,
     ) -> System:
-        """As that version of the format links it, or else the one that the prover writes.
-
-        A shape that the annotation fixes, or a constant's default, may be left out.
-        """
+        """A shape that the annotation fixes, or a constant's default, may be left out."""
 
     @abstractmethod
     def check_batch(

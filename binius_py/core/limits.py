@@ -3,7 +3,7 @@
 from binius_py.core.errors import TooLarge
 
 WITNESS_BITS = 1 << 36
-"""Committed bits, which the soundness bound caps."""
+"""Committed bits. Proving as many takes about 60 GB."""
 
 ROWS = 1 << 26
 """Rows of all chips, and calls of hints, together."""

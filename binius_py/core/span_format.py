@@ -10,9 +10,11 @@ All are little-endian. A lattice has no axis of one row, and no two neighbours t
 """
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
 from binius_py.core.rows import Lattice, RowList, Rows, as_lattice
 from binius_py.core.system import Span
@@ -29,11 +31,11 @@ def write_span(span: Span) -> Iterator[bytes]:
     """The bytes in pieces, none of which is large."""
     yield struct.pack("<i", span.buffer)
     if (lattice := as_lattice(span.rows)) is None:
-        yield from _write_list(span.rows)
+        yield from _write_list(span.rows.extremes()[1], len(span.rows), span.rows.chunks())
     else:
         numbers = [lattice.start, *(number for axis in lattice.axes for number in axis)]
         yield struct.pack(f"<BB{len(numbers)}q", _LATTICE, len(lattice.axes), *numbers)
-    yield from _write_list(RowList(span.offsets))
+    yield write_numbers(span.offsets)
 
 
 def read_span(take: Take) -> Span:
@@ -46,26 +48,40 @@ def read_span(take: Take) -> Span:
         validate_lattice(rows)
         require(as_lattice(rows) == rows, "a span has more axes than it needs")
     else:
-        rows = _read_list(take, kind)
+        rows = _as_rows(_read_list(take, kind, int.from_bytes(take(8), "little")))
         require(as_lattice(rows) is None, "a span lists regular rows")
-    return Span(buffer, rows, _read_list(take, take(1)[0]).listed())
+    return Span(buffer, rows, _as_rows(read_numbers(take)).listed())
+
+
+def write_numbers(numbers: npt.ArrayLike) -> bytes:
+    """As a list, which may be empty."""
+    array = np.asarray(numbers, np.uint64)
+    return b"".join(_write_list(int(array.max(initial=0)), len(array), [array]))
+
+
+def read_numbers(take: Take) -> npt.NDArray[np.unsignedinteger[Any]]:
+    size, count = struct.unpack("<BQ", take(9))
+    return _read_list(take, size, count)
 
 
 def _size_for(greatest: int) -> int:
     return next(size for size in _SIZES if greatest >> 8 * size <= 0)
 
 
-def _write_list(rows: Rows) -> Iterator[bytes]:
-    size = _size_for(rows.extremes()[1])
-    yield struct.pack("<BQ", size, len(rows))
-    for chunk in rows.chunks():
+def _write_list(greatest: int, count: int, chunks: Iterable[npt.NDArray[Any]]) -> Iterator[bytes]:
+    size = _size_for(greatest)
+    yield struct.pack("<BQ", size, count)
+    for chunk in chunks:
         yield chunk.astype(f"<u{size}").tobytes()
 
 
-def _read_list(take: Take, size: int) -> RowList:
-    (count,) = struct.unpack("<Q", take(8))
-    require(size in _SIZES and count > 0, "a span has a list of no known form")
-    rows = RowList(np.frombuffer(take(size * count), f"<u{size}"))
-    least, greatest = rows.extremes()
-    require(least >= 0 and size == _size_for(greatest), "a span's numbers have the wrong size")
-    return rows
+def _read_list(take: Take, size: int, count: int) -> npt.NDArray[np.unsignedinteger[Any]]:
+    require(size in _SIZES, "a list has no known form")
+    numbers = np.frombuffer(take(size * count), f"<u{size}")
+    require(size == _size_for(int(numbers.max(initial=0))), "a list's numbers have the wrong size")
+    return numbers
+
+
+def _as_rows(numbers: npt.NDArray[np.unsignedinteger[Any]]) -> RowList:
+    require(len(numbers) > 0 and int(numbers.max()) < 1 << 63, "a span is empty, or out of range")
+    return RowList(numbers)

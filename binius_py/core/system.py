@@ -6,20 +6,18 @@ FIRST_CHIP + i holds a record for each row of chip i. Buffer COUNTER is public a
 its row r is a record of COUNTER_BYTES bytes, which hold the number r, little-endian.
 """
 
-import json
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
-
-import numpy as np
-from blake3 import blake3
 
 from binius_py.core.chip import Chip, byte_size
 from binius_py.core.field import Bytes, Indices
 from binius_py.core.rows import Rows
+
+NEWEST_VERSION = 2
+"""Of the formats. One circuit has a system for each, since they link its rows differently."""
 
 COUNTER = -1
 CONSTANTS = 0
@@ -116,28 +114,3 @@ class System:
     constants: bytes | LazyBytes
     shuffles: tuple[Shuffle, ...] = ()
     products: tuple[Product, ...] = ()
-
-    @cached_property
-    def digest(self) -> bytes:
-        """The circuit's fingerprint. It covers all that decides which statements are true."""
-        hasher = blake3(derive_key_context="binius-py 1 system")
-
-        def absorb(data: bytes) -> None:
-            hasher.update(len(data).to_bytes(8, "little"))
-            hasher.update(data)
-
-        absorb(json.dumps(self.interface, separators=(",", ":")).encode())
-        absorb(b"".join(chip.digest for chip in self.chips))
-        absorb(np.array(self.rows, np.int64).tobytes())
-        constants = self.constants
-        hasher.update(len(constants).to_bytes(8, "little"))
-        for data in constants.chunks() if isinstance(constants, LazyBytes) else [constants]:
-            hasher.update(data)
-        for link in self.links:
-            for span in (link.left, link.right):
-                absorb(span.buffer.to_bytes(8, "little"))
-                hasher.update((8 * len(span.rows)).to_bytes(8, "little"))
-                for chunk in span.rows.chunks():
-                    hasher.update(chunk.tobytes())
-                absorb(span.offsets.tobytes())
-        return hasher.digest()

@@ -15,7 +15,7 @@ from binius_py.core.errors import InputError
 from binius_py.core.field import BYTES
 from binius_py.core.rows import Lattice
 from binius_py.core.runs import MAX_CARRIES, ROWS_PER_CARRY, SHORTEST_RUN, as_runs
-from binius_py.core.system import COUNTER, COUNTER_BYTES, FIRST_CHIP, Span, System
+from binius_py.core.system import COUNTER, COUNTER_BYTES, FIRST_CHIP, Interface, Span, System
 
 _SHIFTS = (Op.SHL, Op.SHR, Op.ROTL)
 _BINARY = (Op.XOR, Op.AND, Op.ADD)
@@ -37,6 +37,8 @@ def validate(system: System) -> None:
     for chip, rows in zip(system.chips, system.rows, strict=True):
         validate_chip(chip)
         require(rows >= 1, "a chip has no rows")
+    bits = sum(chip.committed_bits * n for chip, n in zip(system.chips, system.rows, strict=True))
+    limits.check(bits, limits.WITNESS_BITS, "committed bits")
     spans = [span for link in system.links for span in (link.left, link.right)]
     spans += [span for shuffle in system.shuffles for span in (*shuffle.left, *shuffle.right)]
     validate_spans(system, spans + [span for product in system.products for span in product])
@@ -53,6 +55,17 @@ def validate(system: System) -> None:
         _validate_related(product)
         require(len(product.a.offsets) == BYTES, "a product is not of field elements")
         require(len({len(span.rows) for span in product}) == 1, "a product's spans differ in rows")
+
+
+def validate_interface(interface: Interface) -> None:
+    private, public, outputs, constants = interface
+    for slot in private + public + outputs:
+        require(slot.width in WIDTHS, "an input or an output has an unknown width")
+        limits.check(
+            math.prod(n or 1 for n in slot.shape), limits.PRIVATE_BYTES, "words in a shape"
+        )
+    for group in (private + public + constants, outputs):
+        require(len({entry[0] for entry in group}) == len(group), "its interface has a name twice")
 
 
 def _validate_related(spans: Sequence[Span]) -> None:

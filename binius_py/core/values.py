@@ -7,8 +7,8 @@ import numpy as np
 import numpy.typing as npt
 
 from binius_py.core import limits
-from binius_py.core.backend import Array
 from binius_py.core.errors import BackendUnavailable, InputError
+from binius_py.core.field import Array
 
 DTYPES: dict[int, np.dtype[Any]] = {
     1: np.dtype(bool),

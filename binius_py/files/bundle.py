@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from blake3 import blake3
 
 from binius_py.core.errors import InputError, TooLarge
-from binius_py.protocol.plan import MAX_PROOF_BYTES
+from binius_py.protocol.commitment.bounds import MAX_PROOF_BYTES
 from binius_py.protocol.transcript import require
 
 MAGIC = b"BNPARTS\n"

@@ -3,31 +3,27 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-import numpy.typing as npt
 from blake3 import blake3
 
 from binius_py.core import limits
-from binius_py.core.chip import WIDTHS, Chip, Node
 from binius_py.core.definition import Definition, Parameter, require_circuit
-from binius_py.core.errors import CircuitError, InputError, InvalidProof
-from binius_py.core.rows import RowList
-from binius_py.core.system import Interface, Link, Slot, Span, System
-from binius_py.core.validation import validate
+from binius_py.core.errors import CircuitError, InputError, InvalidProof, TooLarge
+from binius_py.core.system import NEWEST_VERSION, System
+from binius_py.core.validation import require, validate, validate_interface
 from binius_py.core.values import as_bytes, as_mapping
-from binius_py.files.documents import load_json, read_shape, typed
+from binius_py.files import key_v1
+from binius_py.files.bundle import MAX_PARTS
 from binius_py.files.shapes import Shapes, as_shapes, check_shapes, single_words
-from binius_py.files.statement import Statement
-from binius_py.protocol.plan import plan_of
+from binius_py.files.statement import MAX_JSON_BYTES, Statement, most_json_bytes
+from binius_py.protocol.formats import v2_key
+from binius_py.protocol.formats.base import LEAST_SECURITY, Terms, as_security
+from binius_py.protocol.formats.versions import DEFAULT, fingerprint
 
 MAGIC = b"BNVKEY\0\n"
-FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30
 
-_COUNT = np.dtype("<u4")
-_NODE = np.dtype([("op", "u1"), ("width", "u1"), ("x", "<u4"), ("y", "<u4"), ("k", "<u8")])
+_MOST_FRAMING_BYTES = len(MAGIC) + 4 + 1 + 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +35,7 @@ class VerifyingKey:
     """
 
     system: System
-    demands: tuple[str, ...] = ()
-    """The public inputs and outputs that the circuit demands. A key fixes its constants."""
+    terms: Terms = DEFAULT
     batch: bool = False
     """Whether the first axis is independent rows, so that the key may verify a bundle's parts."""
 
@@ -52,9 +47,12 @@ class VerifyingKey:
         constants: Mapping[str, int] | None = None,
         *,
         shapes: Shapes | None = None,
+        security: int | None = None,
     ) -> "VerifyingKey":
         """For these shapes of the inputs and these constants. A statement supplies the rest, but no
         shape that `verify` would refuse and no demanded constant. Shapes may stand in its place.
+
+        The key verifies proofs of just that `security`: by default the statement's, or else 100.
         """
         require_circuit(circuit)
         parameters = circuit.parameters
@@ -66,7 +64,9 @@ class VerifyingKey:
                     f"what the circuit proves depends on {p.name!r}: give the value that you "
                     f"expect, as constants={{{p.name!r}: ...}} ({p.name}=... on the command line)"
                 )
+        version, stated_security = NEWEST_VERSION, LEAST_SECURITY
         if isinstance(statement, Statement):
+            version, stated_security = statement.version, statement.security
             try:
                 check_shapes(parameters, statement, shapes)
             except InvalidProof as error:
@@ -74,10 +74,25 @@ class VerifyingKey:
             shapes, constants = statement.shapes, {**statement.constants, **constants}
         else:
             shapes = {**single_words(parameters), **as_shapes(statement, parameters), **shapes}
-        system = circuit.system(shapes, constants)
-        stated = system.interface.public + system.interface.outputs
-        demands = tuple(slot.name for slot in stated if slot.name in circuit.demands)
-        return cls(system, demands, _is_batch(circuit, shapes, constants))
+        security = as_security(stated_security if security is None else security)
+        version = version if security == stated_security else NEWEST_VERSION
+        system = circuit.system(shapes, constants, version)
+        validate(system)  # or else its file could be written and not read
+        terms = Terms.of(circuit, system.interface, version, security)
+        return cls(system, terms, version > 1 and _is_batch(circuit, shapes, constants))
+
+    @property
+    def version(self) -> int:
+        return self.terms.version
+
+    @property
+    def security(self) -> int:
+        return self.terms.security
+
+    @property
+    def demands(self) -> tuple[str, ...]:
+        """The public inputs and outputs that the circuit demands. A key fixes its constants."""
+        return self.terms.demands
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -91,41 +106,46 @@ class VerifyingKey:
 
     @property
     def fingerprint(self) -> str:
-        """As in the statements that the key verifies. It covers neither `demands` nor `batch`."""
-        return self.system.digest.hex()
+        """As in the statements that the key verifies. It does not cover `batch`, nor in version 1
+        `demands`.
+        """
+        return fingerprint(self.system, self.terms).hex()
 
     @property
     def identity(self) -> str:
         """A hash of all of the key. Keys with one identity accept just the same proofs."""
-        terms = json.dumps([sorted(set(self.demands)), self.batch]).encode()
-        hasher = blake3(self.system.digest + terms, derive_key_context="binius-py key identity")
-        return hasher.hexdigest()
+        rest = json.dumps([sorted(set(self.demands)), self.batch]).encode()
+        data = bytes.fromhex(self.fingerprint) + rest
+        return blake3(data, derive_key_context="binius-py key identity").hexdigest()
+
+    @property
+    def most_statement_bytes(self) -> int:
+        """The longest JSON that a statement for this key can be, a bundle's included."""
+        size = most_json_bytes(self.system.interface, MAX_PARTS if self.batch else 1)
+        return min(size, MAX_JSON_BYTES)
+
+    def read_statement(self, data: str | bytes) -> Statement:
+        """As `Statement.from_json`, but what is too long for this key is refused unparsed."""
+        limits.check(len(data), self.most_statement_bytes, "bytes in a statement for this key")
+        return Statement.from_json(data)
 
     def __repr__(self) -> str:
         return f"<VerifyingKey {self.identity}>"
 
     def to_bytes(self) -> bytes:
-        """Format version 1 has no room for `batch`, so the key that is read back lacks it."""
-        system = self.system
-        interface = json.dumps([*system.interface, self.demands]).encode()
-        sizes = (len(interface), len(system.constants), len(system.chips), len(system.links))
-        parts = [MAGIC, _counts((FORMAT_VERSION, *sizes)), interface, bytes(system.constants)]
-        for chip, rows in zip(system.chips, system.rows, strict=True):
-            parts += [
-                _counts((rows, len(chip.nodes), len(chip.outputs), len(chip.assertions))),
-                np.array([tuple(node) for node in chip.nodes], _NODE).tobytes(),
-                _counts(chip.outputs + chip.assertions),
-            ]
-        for link in system.links:
-            parts.append(_counts((len(link.left.rows), len(link.left.offsets))))
-            for span in (link.left, link.right):
-                parts += [
-                    _counts((span.buffer,)),
-                    _counts(span.rows.listed()),
-                    _counts(span.offsets),
-                ]
-        limits.check(sum(map(len, parts)) + len(system.digest), MAX_BYTES, "bytes in the key")
-        return b"".join([*parts, system.digest])
+        write = key_v1.write if self.version == 1 else v2_key.write
+        parts, size = [MAGIC, self.version.to_bytes(4, "little")], 0
+        for piece in write(self.system, self.terms):
+            parts.append(piece)
+            if (size := size + len(piece)) > MAX_BYTES - _MOST_FRAMING_BYTES:
+                raise TooLarge(f"the key would be past the limit of {MAX_BYTES:,} bytes")
+        return b"".join([*parts, self._trailer])
+
+    @property
+    def _trailer(self) -> bytes:
+        if self.version == 1:
+            return bytes.fromhex(self.fingerprint)
+        return bytes([self.batch]) + bytes.fromhex(self.identity)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "VerifyingKey":
@@ -134,18 +154,30 @@ class VerifyingKey:
         limits.check(len(data), MAX_BYTES, "bytes in the key")
         if not data.startswith(MAGIC):
             raise InputError("this is not a binius-py key")
-        reader = _Reader(data, len(MAGIC))
-        (version,) = reader.counts(1)
-        if version != FORMAT_VERSION:
+        rest = memoryview(data)[len(MAGIC) :]
+
+        def take(count: int) -> memoryview:
+            nonlocal rest
+            if count > len(rest):
+                raise InputError("the key ends before all that it claims to hold")
+            taken, rest = rest[:count], rest[count:]
+            return taken
+
+        version = int.from_bytes(take(4), "little")
+        if not 1 <= version <= NEWEST_VERSION:
             raise InputError(
-                f"the key has format version {version}, and this release reads {FORMAT_VERSION}"
+                f"the key has format version {version}, "
+                f"and this release reads up to {NEWEST_VERSION}"
             )
-        system, demands = _read_system(reader)
+        system, terms = (key_v1.read if version == 1 else v2_key.read)(take)
+        validate_interface(system.interface)
+        stated = {slot.name for slot in system.interface.public + system.interface.outputs}
+        require(stated >= set(terms.demands), "it demands what is no public input or output")
         validate(system)
-        if data[reader.position :] != system.digest:
-            raise InputError("the key is damaged: it does not end with its own fingerprint")
-        plan_of(system)  # refuses a witness that is too large
-        return cls(system, demands)
+        key = cls(system, terms, version > 1 and rest[:1] == b"\1")
+        if rest != key._trailer:
+            raise InputError("the key is damaged: it does not end with its own hash")
+        return key
 
 
 def _is_batch(circuit: Definition, shapes: Shapes, constants: Mapping[str, int]) -> bool:
@@ -155,77 +187,3 @@ def _is_batch(circuit: Definition, shapes: Shapes, constants: Mapping[str, int])
     except (CircuitError, InputError):
         return False
     return True
-
-
-def _counts(values: npt.ArrayLike) -> bytes:
-    return np.asarray(values, _COUNT).tobytes()
-
-
-class _Reader:
-    def __init__(self, data: bytes, position: int) -> None:
-        self.data, self.position = data, position
-
-    def array(self, dtype: np.dtype[Any], count: int) -> npt.NDArray[Any]:
-        start, self.position = self.position, self.position + dtype.itemsize * count
-        if self.position > len(self.data):
-            raise InputError("the key ends before all that it claims to hold")
-        return np.frombuffer(self.data, dtype, count, start)
-
-    def counts(self, count: int) -> tuple[int, ...]:
-        return tuple(self.array(_COUNT, count).tolist())
-
-    def bytes(self, count: int) -> bytes:
-        return self.array(np.dtype("u1"), count).tobytes()
-
-
-def _read_system(reader: _Reader) -> tuple[System, tuple[str, ...]]:
-    interface_size, constants_size, chip_count, link_count = reader.counts(4)
-    interface, demands = _read_interface(
-        load_json(reader.bytes(interface_size), "the key's interface")
-    )
-    constants = reader.bytes(constants_size)
-    chips, rows, links = [], [], []
-    for _ in range(chip_count):
-        height, nodes, outputs, assertions = reader.counts(4)
-        limits.check(nodes, limits.NODES, "operations in a chip")
-        code = tuple(Node(*node) for node in reader.array(_NODE, nodes).tolist())
-        chips.append(Chip(code, reader.counts(outputs), reader.counts(assertions)))
-        rows.append(height)
-    for _ in range(link_count):
-        shape, spans = reader.counts(2), []
-        for _ in range(2):
-            (buffer,) = reader.counts(1)
-            numbers, offsets = (reader.array(_COUNT, n) for n in shape)
-            spans.append(Span(buffer, RowList(numbers), offsets.astype(np.int64)))
-        links.append(Link(*spans))
-    return System(interface, tuple(chips), tuple(rows), tuple(links), constants), demands
-
-
-def _read_interface(document: Any) -> tuple[Interface, tuple[str, ...]]:
-    def items(value: Any, count: int) -> list[Any]:
-        if len(typed(value, list, "each part of the key's interface")) != count:
-            raise InputError("the key's interface is malformed")
-        return value
-
-    def slot(entry: Any) -> Slot:
-        name, width, shape = items(entry, 3)
-        if typed(width, int, "a width") not in WIDTHS:
-            raise InputError("the key's interface has an unknown width")
-        return Slot(typed(name, str, "a name"), width, read_shape(shape, "a shape in the key"))
-
-    def constant(entry: Any) -> tuple[str, int]:
-        name, value = items(entry, 2)
-        return typed(name, str, "a name"), typed(value, int, "a constant")
-
-    *groups, numbers, demanded = (
-        typed(part, list, "each part of the key's interface") for part in items(document, 5)
-    )
-    private, public, outputs = (tuple(map(slot, group)) for group in groups)
-    constants = tuple(map(constant, numbers))
-    for group in (private + public + constants, outputs):
-        if len({entry[0] for entry in group}) != len(group):
-            raise InputError("the key's interface has a name twice")
-    demands = tuple(typed(name, str, "a name") for name in demanded)
-    if not {slot.name for slot in public + outputs}.issuperset(demands):
-        raise InputError("the key demands a value that is not a public input or an output")
-    return Interface(private, public, outputs, constants), demands

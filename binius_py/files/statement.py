@@ -12,14 +12,15 @@ import numpy.typing as npt
 
 from binius_py.core import limits
 from binius_py.core.errors import InputError
+from binius_py.core.system import NEWEST_VERSION, Interface
 from binius_py.core.values import DTYPES, WIDTH_OF_DTYPE
 from binius_py.files.documents import fields, load_json, read_shape, typed
+from binius_py.protocol.formats.base import LEAST_SECURITY, as_security
 
 FORMAT = "binius-py statement"
-FORMAT_VERSION = 1
 MAX_JSON_BYTES = 2 * limits.PUBLIC_BYTES + (1 << 20)
 
-_KEYS = ("format", "version", "fingerprint", "constants", "private", "public", "outputs")
+_SECTIONS = ("constants", "private", "public", "outputs")
 _WIDTH_OF_TYPE = {f"u{width}": width for width in DTYPES}
 
 
@@ -35,6 +36,8 @@ class Statement:
     private_shapes: Mapping[str, tuple[int, ...]]
     public: Mapping[str, npt.NDArray[Any]]
     outputs: Mapping[str, npt.NDArray[Any]]
+    version: int = NEWEST_VERSION
+    security: int = LEAST_SECURITY
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
@@ -46,16 +49,20 @@ class Statement:
 
     def to_dict(self) -> dict[str, Any]:
         """Words and constants are strings, since JavaScript rounds numbers past 2^53."""
-        parts = (
-            FORMAT,
-            FORMAT_VERSION,
-            self.fingerprint,
+        head = {"format": FORMAT, "version": self.version, "security": self.security}
+        if self.version == 1:
+            del head["security"]
+        sections = (
             {name: str(value) for name, value in self.constants.items()},
             {name: {"shape": list(shape)} for name, shape in self.private_shapes.items()},
             {name: write_words(words) for name, words in self.public.items()},
             {name: write_words(words) for name, words in self.outputs.items()},
         )
-        return dict(zip(_KEYS, parts, strict=True))
+        return {
+            **head,
+            "fingerprint": self.fingerprint,
+            **dict(zip(_SECTIONS, sections, strict=True)),
+        }
 
     def to_json(self) -> str:
         lines = [f'  "{key}": {json.dumps(value)}' for key, value in self.to_dict().items()]
@@ -69,19 +76,33 @@ class Statement:
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise InputError(f'this is not a binius-py statement: it lacks "format": "{FORMAT}"')
         version = typed(document.get("version"), int, "the statement's version")
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= NEWEST_VERSION:
             raise InputError(
                 f"the statement has format version {version}, "
-                f"and this release reads {FORMAT_VERSION}"
+                f"and this release reads up to {NEWEST_VERSION}"
             )
-        _, _, fingerprint, *sections = fields(document, "the statement", *_KEYS)
+        head = ["format", "version", *(["security"] if version > 1 else [])]
+        found = fields(document, "the statement", *head, "fingerprint", *_SECTIONS)
+        fingerprint, *sections = found[len(head) :]
+        bits = typed(document.get("security", LEAST_SECURITY), int, "the statement's security")
         if not re.fullmatch("[0-9a-fA-F]{64}", typed(fingerprint, str, "the fingerprint")):
             raise InputError("the statement's fingerprint must be 64 hex digits")
         constants, private, public, outputs = (
             {name: read(repr(name), entry) for name, entry in typed(section, dict, key).items()}
-            for key, section, read in zip(_KEYS[3:], sections, _READERS, strict=True)
+            for key, section, read in zip(_SECTIONS, sections, _READERS, strict=True)
         )
-        return cls(fingerprint.lower(), constants, private, public, outputs)
+        return cls(
+            fingerprint.lower(), constants, private, public, outputs, version, as_security(bits)
+        )
+
+
+def most_json_bytes(interface: Interface, parts: int) -> int:
+    """Of a statement with that many times these words. It may be indented, have spaces between its
+    bytes and escapes in its names, and be in UTF-32.
+    """
+    entries = [entry for section in interface for entry in section]
+    characters = sum(1024 + 12 * len(entry[0]) for entry in entries)
+    return 4 * (4096 + characters + 3 * parts * interface.statement_size)
 
 
 def words_to_hex(words: npt.NDArray[Any]) -> str:

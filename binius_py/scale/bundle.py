@@ -53,5 +53,6 @@ def prove_bundle(
         {name: arrays[name].shape for name in statements[0].private_shapes},
         joined([statement.public for statement in statements]),
         joined([statement.outputs for statement in statements]),
+        security=statements[0].security,
     )
     return whole, write_parts(header, zip(fingerprints, proofs, strict=True))

@@ -7,10 +7,9 @@ the calling thread.
 
 from collections import deque
 from concurrent import futures
-from dataclasses import replace
 
 from binius_py.api.job import Job
-from binius_py.api.proving import Order, Settings, prove_job
+from binius_py.api.proving import Order, prove_job
 from binius_py.api.resources import backend_for_proving, committed_elements
 from binius_py.backends import get_host
 from binius_py.core.errors import OutOfMemory
@@ -48,13 +47,13 @@ class LocalWorkers:
     def _start(self, task: Snapshot) -> Wait:
         job = task.job(self._circuit)
         if self._most == 1:
-            return lambda: attempt(prove_job, job, task.settings)
+            return lambda: attempt(prove_job, job)
         if job.on_device or committed_elements(job) > SMALL_ELEMENTS:
-            return self._start_large(job, task.settings)
-        return self._start_small(job, task.settings)
+            return self._start_large(job)
+        return self._start_small(job)
 
-    def _start_large(self, job: Job, settings: Settings) -> Wait:
-        future = self._threads.submit(attempt, prove_job, job, settings)
+    def _start_large(self, job: Job) -> Wait:
+        future = self._threads.submit(attempt, prove_job, job)
         self._in_threads.append(future)
         self._window = THREADS + 1
 
@@ -62,13 +61,13 @@ class LocalWorkers:
             if not isinstance(future.result(), OutOfMemory):
                 return future.result()
             futures.wait(self._in_threads)  # it may fit alone
-            return attempt(prove_job, job, settings)
+            return attempt(prove_job, job)
 
         return wait
 
-    def _start_small(self, job: Job, settings: Settings) -> Wait:
-        settings = replace(settings, backend=backend_for_proving(settings.backend, job))
+    def _start_small(self, job: Job) -> Wait:
+        backend = backend_for_proving(job.settings.backend, job)
         statement, records = job.evaluate(get_host(), show_values=False)
-        proof = self._processes.submit(Order.of(job, statement, records, settings))
+        proof = self._processes.submit(Order.of(job, statement, records, backend))
         self._window = self._processes.window
         return lambda: attempt(lambda: (statement, proof()))

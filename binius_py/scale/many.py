@@ -4,19 +4,20 @@ import importlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from numbers import Integral
 from types import ModuleType
 from typing import Any, Protocol
 
 import numpy as np
 
-from binius_py.api.job import Inputs, convert_inputs
-from binius_py.api.proving import Settings
+from binius_py.api.job import Inputs, Settings, convert_inputs
 from binius_py.backends import get_card, get_hardware
 from binius_py.core.backend import Array
 from binius_py.core.definition import require_circuit
 from binius_py.core.errors import BackendUnavailable, InputError
 from binius_py.core.values import as_bytes
 from binius_py.frontend import Circuit
+from binius_py.protocol.formats.base import LEAST_SECURITY
 from binius_py.scale.local import LocalWorkers
 from binius_py.scale.task import Result, Snapshot, Task, Wait, attempt
 
@@ -41,7 +42,8 @@ def prove_many(
     workers: int | None = None,
     scheduler: str | None = None,
     tls: Any = None,
-    security: int = 100,
+    security: int = LEAST_SECURITY,
+    small: bool = False,
 ) -> Iterator[Result]:
     """Yields a Result for each set of inputs, in order, reading only a few ahead of each worker.
 
@@ -55,11 +57,9 @@ def prove_many(
     require_circuit(circuit)
     if isinstance(tasks, Mapping):
         raise TypeError("tasks must be an iterable of inputs, not one mapping: put it in a list")
-    if not isinstance(security, int):
+    if scheduler is not None and not isinstance(security, Integral):
         raise TypeError("`security` is a number of bits: pass Dask's TLS settings as `tls=`")
-    if security != 100:
-        raise InputError(f"`security` must be 100 bits, not {security}")
-    settings, remote = Settings(backend, as_bytes("context", context)), scheduler is not None
+    settings, remote = Settings.of(backend, context, security, small), scheduler is not None
     snapshots = (attempt(_snapshot, circuit, task, settings, remote) for task in tasks)
     if scheduler is None:
         if workers is not None and workers < 1:

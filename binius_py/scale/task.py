@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from binius_py.api.job import Inputs, Job
-from binius_py.api.proving import Settings, prove_job
+from binius_py.api.job import Inputs, Job, Settings
+from binius_py.api.proving import prove_job
 from binius_py.core.backend import Array
 from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit
@@ -28,10 +28,10 @@ class Snapshot:
     settings: Settings
 
     def job(self, circuit: Circuit) -> Job:
-        return Job.of_words(circuit, self.arrays, self.constants)
+        return Job.of_words(circuit, self.arrays, self.constants, self.settings)
 
     def prove(self, circuit: Circuit) -> tuple[Statement, bytes]:
-        return prove_job(self.job(circuit), self.settings)
+        return prove_job(self.job(circuit))
 
 
 Outcome: TypeAlias = tuple[Statement, bytes] | Exception

@@ -85,6 +85,16 @@ def query_grinding(level: Level, following: Level | None, security: int) -> int:
     return max(ceil_log2(misses) + security - level.log_length * level.queries, 0)
 
 
+def query_security(levels: tuple[Level, ...]) -> int:
+    """The most bits of security that the levels' queries allow. Raises InvalidProof if costly."""
+    _check_cost(levels)
+    ample = field.BITS + MAX_QUERIES * MAX_LOG_LENGTH
+    return min(
+        ample - query_grinding(level, following, ample) + level.grinding
+        for level, following in zip_longest(levels, levels[1:])
+    )
+
+
 @lru_cache(256)
 def check(levels: tuple[Level, ...], size: int, masked_messages: int, security: int) -> None:
     """Raises InvalidProof unless the levels suit `size` elements, are cheap, and are sound.

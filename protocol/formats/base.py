@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, NamedTuple
 
+from binius_py.core.definition import Definition
+from binius_py.core.errors import InputError
 from binius_py.core.field import Elements, Indices
-from binius_py.core.system import System
+from binius_py.core.system import NEWEST_VERSION, Interface, System
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.transcript import Reader, Transcript
 
@@ -19,14 +22,26 @@ LEAST_SECURITY, MOST_SECURITY = 100, 128
 
 
 class Terms(NamedTuple):
-    """What a verifier agrees to besides the system: the proof's format, its bits of soundness, the
-    names whose values the verifier must state, and whether the rows may be proved in parts.
+    """What a verifier agrees to besides the system: the proof's format, its bits of soundness, and
+    the public inputs and outputs whose values the verifier must state.
     """
 
-    version: int
+    version: int = NEWEST_VERSION
     security: int = LEAST_SECURITY
     demands: tuple[str, ...] = ()
-    batch: bool = False
+
+    @classmethod
+    def of(cls, circuit: Definition, interface: Interface, version: int, security: int) -> "Terms":
+        stated = (slot.name for slot in interface.public + interface.outputs)
+        return cls(version, security, tuple(name for name in stated if name in circuit.demands))
+
+
+def as_security(bits: object) -> int:
+    if not isinstance(bits, Integral) or isinstance(bits, bool):
+        raise TypeError(f"`security` is a number of bits, not a {type(bits).__name__}")
+    if not LEAST_SECURITY <= int(bits) <= MOST_SECURITY:
+        raise InputError(f"security must be {LEAST_SECURITY} to {MOST_SECURITY} bits, not {bits}")
+    return int(bits)
 
 
 class Format(ABC):

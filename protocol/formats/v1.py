@@ -1,11 +1,15 @@
 """Format 1, which release 0.1.0 wrote. Nothing here may change."""
 
+import json
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 from blake3 import blake3
 
-from binius_py.core.field import Elements, Indices
-from binius_py.core.system import System
+from binius_py.core.caching import weak_cache
+from binius_py.core.field import Elements, Indices, ceil_log2
+from binius_py.core.system import Interface, LazyBytes, System
 from binius_py.protocol.channel import Channel
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats import v1_levels
@@ -30,8 +34,26 @@ class Transcript:
         return self._hasher.digest(count)
 
 
+@weak_cache
 def levels_of(plan: Plan) -> tuple[Level, ...]:
-    return plan.parameters.levels
+    layout = plan.layout
+    degrees = {
+        "zerocheck point": ceil_log2(layout.size),
+        "link batching": 1 + ceil_log2(plan.ports.links.count),
+        "assertion point": layout.tables[0].log_height,
+        "lincheck batching": 1,
+        "ring switch": 1,
+        "unveiling": 3,
+        "rounds": 2 * sum(declared.rounds for declared in plan.reductions),
+    }
+    return v1_levels.choose(layout.size, degrees, plan.masks).levels
+
+
+def interface_document(interface: Interface) -> list[Any]:
+    """As JSON, it is part of a fingerprint and of a key."""
+    sections = interface.private, interface.public, interface.outputs
+    slots = [[[slot.name, slot.width, slot.shape] for slot in section] for section in sections]
+    return [*slots, interface.constants]
 
 
 class Version1(Format):
@@ -39,7 +61,27 @@ class Version1(Format):
     absorbs_openings = True
 
     def fingerprint(self, system: System, terms: Terms) -> bytes:
-        return system.digest
+        hasher = blake3(derive_key_context="binius-py 1 system")
+
+        def absorb(data: bytes) -> None:
+            hasher.update(len(data).to_bytes(8, "little"))
+            hasher.update(data)
+
+        absorb(json.dumps(interface_document(system.interface), separators=(",", ":")).encode())
+        absorb(b"".join(chip.digest for chip in system.chips))
+        absorb(np.array(system.rows, np.int64).tobytes())
+        constants = system.constants
+        hasher.update(len(constants).to_bytes(8, "little"))
+        for data in constants.chunks() if isinstance(constants, LazyBytes) else [constants]:
+            hasher.update(data)
+        for link in system.links:
+            for span in (link.left, link.right):
+                absorb(span.buffer.to_bytes(8, "little"))
+                hasher.update((8 * len(span.rows)).to_bytes(8, "little"))
+                for chunk in span.rows.chunks():
+                    hasher.update(chunk.tobytes())
+                absorb(span.offsets.tobytes())
+        return hasher.digest()
 
     def preamble(
         self, levels: Sequence[Level], fingerprint: bytes, statement: bytes, context: bytes

@@ -16,6 +16,7 @@ from binius_py.protocol.channel import Channel
 from binius_py.protocol.commitment import bounds
 from binius_py.protocol.commitment import levels as codec
 from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.formats import v2_key
 from binius_py.protocol.formats.base import Format, Terms
 from binius_py.protocol.plan import Plan
 from binius_py.protocol.transcript import DIGEST_BYTES, Reader
@@ -46,8 +47,10 @@ class Version2(Format):
     absorbs_openings = False
 
     def fingerprint(self, system: System, terms: Terms) -> bytes:
-        data = system.digest + repr(tuple(terms)).encode()
-        return blake3(data, derive_key_context="binius-py 2 key").digest()
+        hasher = blake3(derive_key_context="binius-py 2 key")
+        for piece in v2_key.write(system, terms):
+            hasher.update(piece)
+        return hasher.digest()
 
     def preamble(
         self, levels: Sequence[Level], fingerprint: bytes, statement: bytes, context: bytes

@@ -1,14 +1,13 @@
 """The formats that this release reads."""
 
 from binius_py.core.caching import weak_cache
-from binius_py.core.system import System
+from binius_py.core.system import NEWEST_VERSION, System
 from binius_py.protocol.formats import v1, v2
 from binius_py.protocol.formats.base import HEADER_BYTES, MAGIC, Format, Terms
 from binius_py.protocol.transcript import require
 
 FORMATS: dict[int, Format] = {format.version: format for format in (v1.FORMAT, v2.FORMAT)}
-NEWEST = max(FORMATS)
-DEFAULT = Terms(1)
+DEFAULT = Terms()
 
 
 def format_version(proof: bytes) -> int:
@@ -16,7 +15,7 @@ def format_version(proof: bytes) -> int:
     version = int.from_bytes(proof[len(MAGIC) : HEADER_BYTES], "little")
     require(
         version in FORMATS,
-        f"the proof has format version {version}, and this release reads up to {NEWEST}",
+        f"the proof has format version {version}, and this release reads up to {NEWEST_VERSION}",
     )
     return version
 

@@ -56,11 +56,11 @@ def test_a_proof_serves_one_context(proved):
         ({"outputs": {"y": np.zeros(12, np.uint8)}}, "types or shapes"),
         ({"outputs": {}}, "types or shapes"),
         ({"constants": {}}, "constants"),
-        ({"constants": {"rounds": 2}}, "binius key"),
+        ({"constants": {"rounds": 2}}, "another circuit"),
         ({"private_shapes": {"x": (2**60,)}}, "limit"),
         ({"private_shapes": {"x": (2,)}}, "does not fit"),
         ({"private_shapes": {"x": (3,), "k": (3,)}, "public": {}}, "private inputs"),
-        ({"fingerprint": "0" * 64}, "binius key"),
+        ({"fingerprint": "0" * 64}, "another circuit"),
     ],
 )
 def test_a_changed_statement_is_invalid(proved, change, reason):

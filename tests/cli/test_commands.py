@@ -34,7 +34,7 @@ def test_verify_exits_1_on_a_false_claim(binius, proved):
     binius("verify", "sha256", *FILES, f"digest= 0X{DIGEST.upper()} ")
     assert "'digest'" in binius("verify", "sha256", *FILES, f"digest=0x{'0' * 64}", status=1).stderr
     binius("verify", "sha256", *FILES, "--context", "other", status=1)
-    assert "binius key" in binius("verify", "blake3", *FILES, status=1).stderr
+    assert "another circuit" in binius("verify", "blake3", *FILES, status=1).stderr
     for damaged in (b"", Path("m.proof").read_bytes()[:-1], bytes(2 << 20)):
         Path("bad.proof").write_bytes(damaged)
         result = binius("verify", "sha256", FILES[0], "bad.proof", "--json", status=1)
@@ -122,8 +122,30 @@ def test_a_key_verifies_without_the_circuits_file(binius):
         ("rows.proof", "proof"),
         ("rows.statement.json", "statement"),
     ):
-        assert binius("inspect", name).stdout.startswith(f"{kind}, format version 1")
+        assert binius("inspect", name).stdout.startswith(f"{kind}, format version 2")
         assert json.loads(binius("inspect", name, "--json").stdout)["kind"] == kind
+
+
+def test_a_level_goes_from_the_prover_to_the_key_and_the_verifier(binius):
+    files = "rows.statement.json", "rows.proof"
+    binius("prove", "c.py:rows", "x=1", "k=3")
+    assert "100 bits" in binius("verify", "c.py:rows", *files, "--security=128", status=1).stderr
+    binius("key", "c.py:rows", files[0], "--security=128")
+    binius("verify", "rows.key", *files, status=1)
+    binius("prove", "c.py:rows", "x=1", "k=3", "--security=128", "--small")
+    assert "128 bits" in binius("verify", "rows.key", *files, "--security=128").stdout
+    for name in ("rows.key", *files):
+        assert "128 bits" in binius("inspect", name).stdout
+    assert "128 bits" in binius("stats", "c.py:rows", "x=1", "k=3", "--security=128").stdout
+
+
+def test_a_key_refuses_a_long_statement_unread(binius):
+    binius("prove", "c.py:rows", "x=1", "k=3")
+    binius("key", "c.py:rows", "rows.statement.json")
+    Path("junk.json").write_text("[]," * 100_000)
+    assert (
+        "for this key" in binius("verify", "rows.key", "junk.json", "rows.proof", status=2).stderr
+    )
 
 
 def test_a_bundle_needs_the_verifiers_consent(binius):

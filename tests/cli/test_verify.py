@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+import binius_py as bn
 from binius_py import cli
 from binius_py.cli.console import printable
 
@@ -78,9 +80,10 @@ def test_a_key_with_its_demands_blanked_shows_as_another(binius, prove):
     shown = binius("inspect", "grid.key").stdout
     assert len(identity) == 64 and identity in shown and "demands     'k'" in shown
     assert identity in binius("verify", "grid.key", *FILES, "k=0").stdout
-    Path("blank.key").write_bytes(Path("grid.key").read_bytes().replace(b'["k"]', b"[   ]"))
+    key = bn.VerifyingKey.from_bytes(Path("grid.key").read_bytes())
+    Path("blank.key").write_bytes(replace(key, terms=key.terms._replace(demands=())).to_bytes())
     assert identity not in binius("inspect", "blank.key").stdout
-    assert identity not in binius("verify", "blank.key", *FILES).stdout
+    binius("verify", "blank.key", *FILES, status=1)
 
 
 def test_what_is_cut_in_print_has_a_hash_of_it_all(binius, prove):

@@ -72,9 +72,9 @@ def test_the_bytes_are_as_specified():
         (struct.pack("<BB3q", 0, 1, 0, -2, 1), "empty"),
         (struct.pack("<BQ3B", 1, 3, 1, 2, 3), "regular rows"),
         (struct.pack("<BQ3H", 2, 3, 1, 2, 4), "wrong size"),
-        (struct.pack("<BQ3Q", 8, 3, 1, 1 << 40, 1 << 63), "wrong size"),
+        (struct.pack("<BQ3Q", 8, 3, 1, 1 << 40, 1 << 63), "out of range"),
         (struct.pack("<BQ3B", 3, 1, 1, 2, 4), "no known form"),
-        (struct.pack("<BQ", 1, 0), "no known form"),
+        (struct.pack("<BQ", 1, 0), "empty"),
     ],
 )
 def test_any_other_form_is_refused(rows, defect):

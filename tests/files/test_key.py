@@ -1,4 +1,5 @@
 import dataclasses
+import json
 
 import numpy as np
 import pytest
@@ -7,7 +8,9 @@ import binius_py as bn
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.rows import RowList
 from binius_py.core.system import Interface, Link, Slot, Span, System
+from binius_py.protocol.formats.base import Terms
 from tests.api.circuits import demanding, rows
+from tests.soundness.related import RELATED
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +21,11 @@ def proved():
 @pytest.fixture(scope="module")
 def data(proved):
     return bn.VerifyingKey.of(rows, proved[0]).to_bytes()
+
+
+@pytest.fixture(params=[1, 2])
+def version(request):
+    return request.param
 
 
 def test_a_key_verifies_in_place_of_the_circuit(proved, data):
@@ -36,8 +44,8 @@ def test_a_key_demands_the_circuits_public_inputs():
     with pytest.raises(bn.InputError, match="'k'"):
         bn.verify(key, statement, proof)
     bn.verify(key, statement, proof, expect={"k": 2})
-    with pytest.raises(bn.InputError, match="not a public input"):
-        bn.VerifyingKey.from_bytes(bn.VerifyingKey(key.system, ("x",)).to_bytes())
+    with pytest.raises(bn.InputError, match="no public input"):
+        bn.VerifyingKey.from_bytes(bn.VerifyingKey(key.system, Terms(demands=("x",))).to_bytes())
 
 
 def test_a_key_is_for_one_size(proved):
@@ -53,7 +61,8 @@ def test_a_statement_cannot_say_more_than_its_key(proved, data, change):
         bn.verify(bn.VerifyingKey.from_bytes(data), statement, proved[1])
 
 
-def test_every_cut_and_flipped_bit_is_refused(data):
+def test_every_cut_and_flipped_bit_is_refused(proved, version):
+    data = bn.VerifyingKey.of(rows, dataclasses.replace(proved[0], version=version)).to_bytes()
     flips = [data[:i] + bytes([data[i] ^ 1 << i % 8]) + data[i + 1 :] for i in range(len(data))]
     for damaged in (*flips, *(data[:i] for i in range(len(data))), data + b"\0"):
         with pytest.raises(bn.InputError):
@@ -67,7 +76,7 @@ def key_bytes(*nodes, outputs=(), height=1, link=None, shape=(4,)):
     ]
     interface = Interface((), (), (Slot("y", 8, shape),), ())
     system = System(interface, (chip,), (height,), (Link(*spans),) if link else (), b"")
-    return bn.VerifyingKey(system).to_bytes()
+    return {version: bn.VerifyingKey(system, Terms(version)).to_bytes() for version in (1, 2)}
 
 
 @pytest.mark.parametrize(
@@ -97,10 +106,10 @@ def key_bytes(*nodes, outputs=(), height=1, link=None, shape=(4,)):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_malformed_circuit_is_refused_though_its_fingerprint_is_right(data, reason):
-    bn.VerifyingKey.from_bytes(key_bytes(link=[(2, [0], [15]), (1, [1], [2])]))
+def test_a_malformed_circuit_is_refused_though_its_fingerprint_is_right(data, reason, version):
+    bn.VerifyingKey.from_bytes(key_bytes(link=[(2, [0], [15]), (1, [1], [2])])[version])
     with pytest.raises(bn.InputError, match=reason):
-        bn.VerifyingKey.from_bytes(data)
+        bn.VerifyingKey.from_bytes(data[version])
 
 
 def test_a_key_takes_shapes_as_tuples_and_loads_from_any_bytes():
@@ -110,15 +119,46 @@ def test_a_key_takes_shapes_as_tuples_and_loads_from_any_bytes():
     assert bn.VerifyingKey.from_bytes(memoryview(key.to_bytes())).fingerprint == key.fingerprint
 
 
-def test_the_identity_covers_all_of_a_key_and_survives_its_file():
-    key = bn.VerifyingKey.of(bn.circuit(demand=("k", "y"))(rows.function), {"x": (), "k": ()})
-    assert bn.VerifyingKey.from_bytes(key.to_bytes()).identity == key.identity
-    blanked = bn.VerifyingKey.from_bytes(key.to_bytes().replace(b'["k", "y"]', b"[        ]"))
-    assert blanked.fingerprint == key.fingerprint
+def test_the_identity_covers_all_of_a_key_and_survives_its_file(proved, version):
+    circuit = bn.circuit(demand=("k", "y"))(rows.function)
+    key = bn.VerifyingKey.of(circuit, dataclasses.replace(proved[0], version=version))
     other = bn.VerifyingKey.of(rows, {"x": (2,), "k": ()})
-    changes = ({"demands": ("k",)}, {"batch": True}, {"system": other.system})
-    keys = [key, blanked, *(dataclasses.replace(key, **change) for change in changes)]
-    assert len({key.identity for key in keys}) == 5
+    changes = [{"terms": key.terms._replace(demands=names)} for names in [(), ("k",)]]
+    changes += [{"system": other.system}, *[{"batch": not key.batch}] * (version > 1)]
+    keys = [key, *(dataclasses.replace(key, **change) for change in changes)]
+    assert len({key.identity for key in keys}) == len(keys)
+    for key in keys:
+        assert bn.VerifyingKey.from_bytes(key.to_bytes()).identity == key.identity
+
+
+def test_a_key_with_its_demands_blanked_verifies_no_proof_of_the_circuit():
+    circuit = bn.circuit(demand="k")(rows.function)
+    proved = bn.prove(circuit, {"x": 1, "k": 2})
+    blanked = dataclasses.replace(bn.VerifyingKey.of(circuit, proved[0]), terms=Terms())
+    with pytest.raises(bn.InvalidProof, match="fingerprint"):
+        bn.verify(blanked, *proved)
+
+
+def test_a_key_cannot_ask_for_too_few_bits(proved):
+    weak = dataclasses.replace(bn.VerifyingKey.of(rows, proved[0]), terms=Terms(security=99))
+    with pytest.raises(bn.InputError, match="security is out of range"):
+        bn.VerifyingKey.from_bytes(weak.to_bytes())
+
+
+def test_shuffles_and_products_are_under_the_fingerprint_and_survive_the_file():
+    system = RELATED
+    changes = [{}, {"shuffles": system.shuffles[1:]}, {"products": system.products[1:]}]
+    keys = [bn.VerifyingKey(dataclasses.replace(system, **change)) for change in changes]
+    assert len({key.fingerprint for key in keys}) == 3
+    for key in keys:
+        assert bn.VerifyingKey.from_bytes(key.to_bytes()).fingerprint == key.fingerprint
+
+
+def test_a_key_reads_its_statement_however_it_is_saved_and_refuses_a_longer_one(proved, data):
+    key, text = bn.VerifyingKey.from_bytes(data), json.dumps(proved[0].to_dict(), indent=8)
+    assert key.read_statement(text.replace("\n", "\r\n").encode("utf-32")) == proved[0]
+    with pytest.raises(bn.TooLarge, match="for this key"):
+        key.read_statement(text + " " * key.most_statement_bytes)
 
 
 def test_a_key_keeps_a_demanded_output():

@@ -31,9 +31,11 @@ def test_a_statement_saved_on_windows_reads_the_same(proved, encoding):
 @pytest.mark.parametrize(
     "old, new, reason",
     [
-        ('"version": 1', '"version": 2', "format version 2"),
-        ('"version": 1', '"version": 1, "version": 1', "'version' twice"),
-        ('"version": 1', '"version": 1, "note": 1', "unknown key, 'note'"),
+        ('"version": 2', '"version": 3', "format version 3"),
+        ('"version": 2', '"version": 1', "unknown key, 'security'"),
+        ('"security": 100,', "", "lacks the key 'security'"),
+        ('"version": 2', '"version": 2, "version": 2', "'version' twice"),
+        ('"version": 2', '"version": 2, "note": 1', "unknown key, 'note'"),
         ('"constants": {},', "", "lacks the key 'constants'"),
         ('"constants": {}', '"constants": {"n": 1.5}', "constant 'n'"),
         ('"shape": []}', f'"shape": [{2**60}]}}', "limit"),

@@ -113,11 +113,11 @@ def test_irregular_wiring_needs_few_links():
 def test_the_fingerprint_is_the_same_in_another_process():
     script = (
         "from tests.frontend.test_circuits import hashes;"
-        "print(hashes.compile({'m': (3, 2500)}, {}).system.digest.hex())"
+        "import binius_py as bn; print(bn.VerifyingKey.of(hashes, {'m': (3, 2500)}).fingerprint)"
     )
     root = __file__.removesuffix("tests/frontend/test_circuits.py")
     found = subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True)
-    assert found.strip() == hashes.compile({"m": (3, 2500)}, {}).system.digest.hex()
+    assert found.strip() == bn.VerifyingKey.of(hashes, {"m": (3, 2500)}).fingerprint
 
 
 def test_a_circuit_survives_pickling_with_its_chips_and_constants():
@@ -130,7 +130,7 @@ def test_a_circuit_survives_pickling_with_its_chips_and_constants():
 
     copy, size = pickle.loads(cloudpickle.dumps(keyed)), ({"x": ()}, {"turn": 3})
     assert copy.demands == ("turn",)
-    assert copy.compile(*size).system.digest == keyed.compile(*size).system.digest
+    assert bn.VerifyingKey.of(copy, *size).identity == bn.VerifyingKey.of(keyed, *size).identity
 
 
 @bn.circuit

@@ -217,7 +217,7 @@ def test_a_change_that_makes_no_difference_leaves_the_fingerprint():
     def fingerprint(note):
         add = adder(lambda: note(1) or 5)
         circuit = circuit_of(lambda x, y: add(add(x) ^ add(y)[::-1]) ^ add(y), x=bn.u32, y=bn.u32)
-        return circuit.system({"x": (3,), "y": (3,)}, {}).digest
+        return bn.VerifyingKey.of(circuit, {"x": (3,), "y": (3,)}).fingerprint
 
     assert fingerprint([].append) == fingerprint(lambda _: None)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from binius_py.core.errors import TooLarge
+from binius_py.protocol.commitment.bounds import MAX_PROOF_BYTES
 from binius_py.protocol.formats import v1_levels
 from binius_py.protocol.formats.v1_levels import MAX_SIZE
-from binius_py.protocol.plan import MAX_PROOF_BYTES
 
 BLINDING_ELEMENTS = 1024
 RELEASED = Path(__file__).parents[1] / "fixtures/v1/levels.json"

@@ -86,10 +86,10 @@ def test_a_malformed_task_fails_alone():
 
 
 def test_a_large_task_that_fits_only_alone_is_tried_again(monkeypatch):
-    def crowded(job, settings):
+    def crowded(job):
         if threading.current_thread() is not threading.main_thread():
             raise bn.OutOfMemory
-        return prove_job(job, settings)
+        return prove_job(job)
 
     monkeypatch.setattr(local, "SMALL_ELEMENTS", 0)
     monkeypatch.setattr(local, "prove_job", crowded)

@@ -22,7 +22,7 @@ def evaluate_unchecked(circuit, inputs):
     )
     unchecked = copy.copy(job.compiled)
     unchecked.program = replace(job.compiled.program, buffers=buffers)
-    statement, records = Job(unchecked, job.arrays).evaluate(get_host(), show_values=False)
+    statement, records = replace(job, compiled=unchecked).evaluate(get_host(), show_values=False)
     return job.compiled.system, statement, records
 
 

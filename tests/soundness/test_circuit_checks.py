@@ -120,7 +120,7 @@ def nothing():
 
 @bn.circuit
 def no_words(x: bn.Private[Annotated[bn.u32, 0]]):
-    return {"y": x + 1}
+    return {"y": x + 1} if len(x) else {}
 
 
 @bn.circuit

@@ -90,6 +90,8 @@ def test_an_opening_with_a_spare_sibling_is_rejected():
 
 def test_another_nonce_that_shows_enough_work_does_not_fit_the_same_opening():
     class Second(Forger):
+        host = property(lambda self: self)
+
         def grind(self, seed, bits):
             valid = (
                 nonce

@@ -10,7 +10,7 @@ from binius_py.core.chip import byte_size
 from binius_py.core.definition import Definition, Parameter
 from binius_py.core.errors import CircuitError, InputError, OutOfMemory, TooLarge
 from binius_py.core.schedule import Step
-from binius_py.core.system import STATEMENT, Interface, Slot, System
+from binius_py.core.system import NEWEST_VERSION, STATEMENT, Interface, Slot, System
 from binius_py.frontend.language.annotations import declared, read_signature
 from binius_py.frontend.language.arrays import apply
 from binius_py.frontend.language.batches import why_not_a_batch
@@ -68,10 +68,12 @@ class Circuit(Definition):
         return self.function(*args, **named)
 
     def system(
-        self, shapes: Mapping[str, Shape], constants: Mapping[str, int], version: int | None = None
+        self,
+        shapes: Mapping[str, Shape],
+        constants: Mapping[str, int],
+        version: int = NEWEST_VERSION,
     ) -> System:
-        compiled = self.compile(shapes, constants)
-        return compiled.system if version is None else compiled.system_in(version)
+        return self.compile(shapes, constants).system_in(version)
 
     def check_batch(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> None:
         if not self.batch:

@@ -10,7 +10,16 @@ from binius_py.core.chip import Chip, byte_size
 from binius_py.core.errors import OutOfMemory, Unsatisfied
 from binius_py.core.program import Buffer, Copy, FailedAssertion, Program
 from binius_py.core.schedule import find_row, renumbered
-from binius_py.core.system import CONSTANTS, COUNTER, STATEMENT, Interface, Link, Span, System
+from binius_py.core.system import (
+    CONSTANTS,
+    COUNTER,
+    NEWEST_VERSION,
+    STATEMENT,
+    Interface,
+    Link,
+    Span,
+    System,
+)
 from binius_py.frontend.linking.linker import Linker
 from binius_py.frontend.linking.pairs import copied_pairs
 from binius_py.frontend.linking.transfers import Pairs
@@ -19,9 +28,6 @@ from binius_py.frontend.tracing.host import decode
 from binius_py.frontend.tracing.routines import Routine
 from binius_py.frontend.tracing.sites import describe
 from binius_py.frontend.tracing.trace import Kind, Recording, Trace
-
-PROVED_VERSION = 1
-"""The format whose system the prover takes."""
 
 
 class Compiled:
@@ -45,7 +51,7 @@ class Compiled:
 
     @property
     def system(self) -> System:
-        return self.system_in(PROVED_VERSION)
+        return self.system_in(NEWEST_VERSION)
 
     def system_in(self, version: int) -> System:
         """As that version of the format links it. The chips and their rows are the same in all."""

@@ -8,6 +8,8 @@ from binius_py.core import rows
 from binius_py.core.validation import validate
 from binius_py.frontend.linking import addresses, blocks, grids
 from binius_py.frontend.tracing import calls
+from binius_py.protocol.formats.base import Terms
+from binius_py.protocol.formats.versions import fingerprint
 from tests.frontend.linking.arrangements import arrangement
 from tests.soundness.compiled import assert_links_enforce_copies
 
@@ -53,7 +55,7 @@ def test_lattices_link_what_lists_do(circuit, few, small, wide):
     with mock.patch.object(rows, "CHUNK", 50):
         compiled, first, second, program = compiled_with(few, circuit, small, wide)
     assert np.array_equal(copied(program), copied(plain))
-    assert first.digest == listed.digest
+    assert fingerprint(first, Terms(1)) == fingerprint(listed, Terms(1))
     for system in (first, second):
         validate(system)
         assert_links_enforce_copies(compiled, system)
