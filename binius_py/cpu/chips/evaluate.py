@@ -20,7 +20,7 @@ from binius_py.cpu.runtime.jit import helper, kernel
 from binius_py.cpu.runtime.simd import I64, U8, least
 from binius_py.cpu.runtime.threads import parallel_for
 
-PIECE_ROWS = 64
+PIECE_ROWS = 128
 """A chip's rows are filled and then run this many at a time, so that they stay in the cache."""
 
 GRAIN = 30_000
@@ -101,18 +101,21 @@ class _Runner:
         heights, count = stops - starts, len(program.buffers)
         narrow = (numbers != REPEAT) & (heights <= FEW_ROWS)
         narrow_steps = np.bincount(numbers[narrow], timetable.repeats[narrow], count)
+        steps = np.bincount(numbers[numbers != REPEAT], timetable.repeats[numbers != REPEAT], count)
         machines = np.zeros((count, 6), np.int64)
         # The last entries, which stay zero, are those of REPEAT.
         grains, least_heights = np.zeros((2, count + 1), np.int64)
         self.room = 0
         for number, buffer in enumerate(program.buffers):
             if isinstance(buffer.op, Chip):
-                code, routines = _interpreted(buffer.op), _routines(buffer.op, narrow_steps[number])
-                machines[number] = buffer.stride, code.address, *routines, code.block_rows
-                work = (len(code.instructions) + 8 * buffer.stride) * PIECE_ROWS // code.block_rows
+                code = _interpreted(buffer.op)
+                routine, rows, room = code.machine(max(buffer.rows // int(steps[number] or 1), 2))
+                one_row = _one_row(buffer.op, narrow_steps[number])
+                machines[number] = buffer.stride, code.address, *one_row, routine, rows
+                work = (len(code.instructions) + 8 * buffer.stride) * PIECE_ROWS // rows
                 grains[number] = PIECE_ROWS * -(-GRAIN // work)
                 least_heights[number] = 2 * grains[number]
-                self.room = max(self.room, code.room)
+                self.room = max(self.room, room)
             elif buffer.op is not None:
                 grains[number] = buffer.rows
         self.grains = grains[numbers] * (heights >= least_heights[numbers])
@@ -123,14 +126,12 @@ class _Runner:
 _runner = weak_cache(_Runner)
 
 
-def _routines(chip: Chip, narrow_steps: int) -> tuple[int, int, int]:
-    """The routine for one row, the most rows to use that for, and the routine for a block."""
+def _one_row(chip: Chip, narrow_steps: int) -> tuple[int, int]:
+    """The routine for one row, and the most rows to use that for."""
     code = _interpreted(chip)
     if compiling_pays(len(code.instructions), narrow_steps):
-        one_row, few = load_compiled(lower_evaluation(chip), chip.digest), FEW_ROWS
-    else:
-        one_row, few = code.routine(1), 1
-    return one_row, few, code.routine(code.block_rows)
+        return load_compiled(lower_evaluation(chip), chip.digest), FEW_ROWS
+    return code.machine(1).routine, 1
 
 
 @kernel

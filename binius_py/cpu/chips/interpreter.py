@@ -1,12 +1,13 @@
 """Routines that interpret a listing, so that a chip needs no compiling.
 
-A slot holds one value of every row of the block: 256 bytes, so that choosing an instruction costs
-little beside doing it, and the live values of a hash function fit the first cache. There is also
-a routine for a single row, whose slots are words.
+A slot holds one value of every row of the block: 256 bytes, or 512 if there are enough rows. Then
+choosing an instruction, and waiting for the one before it, cost little beside doing it, and the
+live values of a hash function still fit the first cache. There is also a routine for a single row,
+whose slots are words.
 """
 
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -19,22 +20,32 @@ from binius_py.cpu.runtime.jit.loops import repeat
 from binius_py.cpu.runtime.jit.values import VECTOR_BYTES, Int, builder, i32, i64, pick
 from binius_py.cpu.runtime.simd import MANY_STREAMS, REGISTER_LANES, least
 
-SLOT_BYTES = 256
+NARROW_SLOT, WIDE_SLOT = 256, 512
+
+
+class Machine(NamedTuple):
+    """A routine for up to `block_rows` rows, which needs `room` bytes for its slots."""
+
+    routine: int
+    block_rows: int
+    room: int
 
 
 class Interpreted:
-    """A listing ready for the routines, which need `room` bytes for its slots."""
+    """A listing ready for the routines."""
 
     def __init__(self, listing: Listing) -> None:
         bytecode = Bytecode(listing)
         self.instructions, self.lane = bytecode.instructions, bytecode.lane
-        self.address = self.instructions.ctypes.data
-        self.room = bytecode.slots * SLOT_BYTES
-        self.block_rows = 8 * SLOT_BYTES // self.lane
+        self.address, self._slots = self.instructions.ctypes.data, bytecode.slots
 
-    def routine(self, rows: int) -> int:
-        """The routine for one row, or else the one for up to `block_rows`."""
-        return _load(self.lane, 1 if rows == 1 else self.block_rows)
+    def machine(self, rows: int) -> Machine:
+        """The one that suits runs of so many rows."""
+        size = self.lane // 8
+        if rows > 1:
+            size = WIDE_SLOT if rows * size >= WIDE_SLOT else NARROW_SLOT
+        block_rows = 8 * size // self.lane
+        return Machine(_load(self.lane, block_rows), block_rows, self._slots * size)
 
 
 @cache
@@ -136,7 +147,8 @@ class _Interpreter:
         if self.rows == 1:
             return write_rows(self.count, 1)
         size = REGISTER_LANES * BYTES
-        vectors, vector_rows = Int(i64(SLOT_BYTES // size)), size // self.word_size
+        vector_rows = size // self.word_size
+        vectors = Int(i64(self.rows // vector_rows))
         with code.if_else(code.icmp_signed("<", self.count.value, i64(self.rows))) as (part, whole):
             with part:
                 write_rows(self.count, 1)

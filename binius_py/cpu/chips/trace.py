@@ -51,11 +51,12 @@ def _tables(layout: Layout) -> list[tuple[int, int, int, int, np.ndarray]]:
     for table in layout.tables:
         chip = layout.chips[table.chip]
         code = _interpreted(chip)
-        rows = min(table.height, code.block_rows)
-        machine = code.routine(rows), code.address, rows, chip.record_size
+        routine, block_rows, room = code.machine(table.height)
+        rows = min(table.height, block_rows)
+        machine = routine, code.address, rows, chip.record_size
         fields = np.array([*machine, table.first_row, table.last_row, table.start, table.height])
         grain = -(-GRAIN // (rows * table.columns))
-        tables.append((table.chip, table.height // rows, grain, code.room, fields))
+        tables.append((table.chip, table.height // rows, grain, room, fields))
     return tables
 
 

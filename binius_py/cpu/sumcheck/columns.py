@@ -10,7 +10,7 @@ from binius_py.core import field
 from binius_py.core.backend import Point
 from binius_py.core.field import BITS, BYTES, LOG_BITS, Bytes, Elements
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel, unrolled
+from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel
 from binius_py.cpu.runtime.simd import (
     I64,
     LANES,
@@ -23,7 +23,6 @@ from binius_py.cpu.runtime.simd import (
     least,
     load_three,
     mul_add,
-    prefetch,
     reduce,
     scratch,
     store_lanes,
@@ -42,7 +41,7 @@ from binius_py.cpu.runtime.simd.bits import (
 )
 from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.cpu.sumcheck.tensors import eq
-from binius_py.cpu.sumcheck.vectors import AHEAD, GRAIN
+from binius_py.cpu.sumcheck.vectors import GRAIN
 
 VECTORS = BITS // LANES
 """The vectors in a block."""
@@ -80,24 +79,22 @@ def _prepare_maps(tables: Elems, images: Elems, maps: int) -> None:
 
 
 @helper
-def fold_words(out: Vecs, words: Elems, tables: Elems, count: int) -> None:
-    """Folds 16, 32 or 64 words, or a few blocks, each by its own map. `out` may be `words`."""
+def fold_words(
+    out: Vecs, words: Elems, tables: Elems, upper: int, count: int, ahead: Elems
+) -> None:
+    """Folds 16, 32 or 64 words, or a few blocks, each by its own map. `out` may be `words`.
+
+    The bits from 64 up use the maps that are `upper` later. It prefetches `count` at `ahead`.
+    """
     digits, images = scratch(_MOST_DIGITS), scratch(PLANES)
     blocks, pairs = count + BITS - 1 >> LOG_BITS, least(count >> 4, _PAIRS)
     for block in range(blocks):
-        own = words + BITS * block
         for pair in range(pairs):
-            _prefetch_pair(own + (16 * pair + AHEAD))
-            slice_words(digits + 2 * DIGITS * block, own, pair)
+            slice_words(digits + 2 * DIGITS * block, words + BITS * block, pair)
     for half in range(2):
-        map_digits(images, tables, digits + half * DIGITS, blocks, pairs)
+        own = tables + half * upper * (MAP_BYTES // BYTES)
+        map_digits(images, own, digits + half * DIGITS, blocks, pairs, ahead + 8 * half)
         transpose_bytes(out + half * PLANES, images)
-
-
-@unrolled
-def _prefetch_pair(words: Elems) -> None:
-    for at in range(0, 16, LANES):
-        prefetch(words, at)
 
 
 def bit_folds(words: Elements, point: Point, maps: dict[int, Bytes]) -> Elements:
@@ -145,7 +142,7 @@ def _fold_pieces(
                 zero_bytes(folded, BITS * BYTES)
                 copy_bytes(folded, words, length * BYTES)
                 words = as_elems(folded)
-            fold_words(folded, words, tables, greatest(span, BITS))
+            fold_words(folded, words, tables, 0, greatest(span, BITS), z + (first + span))
             weight = weights[first >> _LOG_SPAN & period - 1]
             for i in range(VECTORS):
                 store_vectors(totals + 3 * i, mul_add(load_three(totals, i), folded[i], weight))

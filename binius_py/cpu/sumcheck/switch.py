@@ -97,7 +97,7 @@ def _write_group(out: Elems, vectors: Vecs, far: Index) -> None:
 def _map_group(out: Elems, source: Elems, tables: Elems, far: int) -> None:
     planes, images = scratch(PLANES), scratch(PLANES)
     transpose_bytes(planes, as_vecs(source))
-    map_digits(images, tables, digits_of(planes), 1, _PAIRS)
+    map_digits(images, tables, digits_of(planes), 1, _PAIRS, source)
     transpose_bytes(planes, images)
     _write_group(out, planes, far)
 

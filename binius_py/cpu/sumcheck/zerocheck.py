@@ -15,9 +15,9 @@ import numpy as np
 
 from binius_py.core import field
 from binius_py.core.backend import Point, Rounds
-from binius_py.core.field import BITS, LOG_BITS, Elements
+from binius_py.core.field import BITS, LOG_BITS, Bytes, Elements
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import helper, kernel
+from binius_py.cpu.runtime.jit import kernel
 from binius_py.cpu.runtime.simd import (
     Elems,
     Vec,
@@ -29,7 +29,6 @@ from binius_py.cpu.runtime.simd import (
     scratch,
     sum_lanes,
     sum_of,
-    times_x64,
     times_x_power,
 )
 from binius_py.cpu.runtime.threads import parallel_for
@@ -71,10 +70,7 @@ def and_rounds(a: Elements, b: Elements, point: Point) -> Rounds[tuple[int, int]
             leading = _last_leading(x[:blocks], y[:blocks], challenges, weights)
         challenges.append((yield at_one, leading))
 
-    tables = prepare_maps(eq(challenges, 1 << low))
-    message = total(
-        parallel_for(_fold_pairs, len(x) // 2, _GRAIN, x, y, tables, _BIT_SHIFTS, weights)
-    )
+    message = _fold_rows(x, y, challenges, weights)
     pair_weights = np.ascontiguousarray(weights[::2])
     row_rounds = weighted_rounds(x[:blocks], y[:blocks], len(point) - low, pair_weights, message)
     del x, y  # so that the rounds can free them
@@ -86,16 +82,17 @@ def and_rounds(a: Elements, b: Elements, point: Point) -> Rounds[tuple[int, int]
     return field.to_int(x), field.to_int(y)
 
 
-@helper
-def _weigh(values: Vec, shifts: Vecs, i: int) -> Vec:
-    """Vector i of a row, times x^v. A row's second half has the v from 64 up."""
-    values = times_x_power(values, shifts[i])
-    return times_x64(values) if i >= VECTORS // 2 else values
+def _maps(challenges: Point) -> Bytes:
+    """The fold's map, and the same times x^64, which is for the upper bits of a."""
+    images = np.zeros((2, BITS, 2), np.uint64)
+    images[0, : 1 << len(challenges)] = eq(challenges, 1 << len(challenges))
+    images[1] = multiply(images[0], field.POWERS_OF_X[64])
+    return prepare_maps(images.reshape(-1, 2))
 
 
 def _last_leading(a: Elements, b: Elements, challenges: Point, weights: Elements) -> int:
     """The leading coefficient of the grid's last round."""
-    arguments = a, b, prepare_maps(eq(challenges, BLOCK // 2)), _BIT_SHIFTS, weights
+    arguments = a, b, _maps(challenges), _BIT_SHIFTS, weights
     return reduce(xor, parallel_for(_fold_sums_of_halves, len(a), 2 * _GRAIN, *arguments))
 
 
@@ -109,29 +106,36 @@ def _fold_sums_of_halves(
             words, row = (b if side else a) + block * VECTORS, y if side else x
             for i in range(VECTORS // 2):
                 row[i] = words[i] ^ words[VECTORS // 2 + i]
-            fold_words(row, as_elems(row), tables, BLOCK // 2)
+            fold_words(
+                row, as_elems(row), tables, 1 - side, BLOCK // 2, as_elems(words) + 2 * BLOCK
+            )
         part = new_sum()
         for i in range(VECTORS):
-            prefetch(a, (block + 2) * VECTORS + i)
-            prefetch(b, (block + 2) * VECTORS + i)
-            add_products((part,), (_weigh(x[i], shifts, i),), (y[i],))
+            prefetch(b if i & 1 else a, (block + 2) * VECTORS + (VECTORS + i >> 1))
+            add_products((part,), (times_x_power(x[i], shifts[i]),), (y[i],))
         add_products((overall,), (sum_of(part),), (weights[block],))
     return sum_lanes(sum_of(overall))
+
+
+def _fold_rows(a: Elements, b: Elements, challenges: Point, weights: Elements) -> tuple[int, int]:
+    """Folds each block into a row, in place, and gives the next message."""
+    arguments = a, b, _maps(challenges), _BIT_SHIFTS, weights
+    return total(parallel_for(_fold_pairs, len(a) // 2, _GRAIN, *arguments))
 
 
 @kernel
 def _fold_pairs(
     start: int, stop: int, a: Vecs, b: Vecs, tables: Elems, shifts: Vecs, weights: Elems
 ) -> tuple[Vec, Vec]:
-    """Folds pairs of blocks into rows, in place, and gives the next message."""
     sums = no_sums()
     for pair in range(start, stop):
         x, y, parts = a + 2 * pair * VECTORS, b + 2 * pair * VECTORS, no_sums()
         for k in range(4):
             block = (y if k >> 1 else x) + (k & 1) * VECTORS
-            fold_words(block, as_elems(block), tables, BLOCK)
+            words = as_elems(block)
+            fold_words(block, words, tables, k < 2, BLOCK, words + 2 * BLOCK)
         for i in range(VECTORS):
-            low, high = _weigh(x[i], shifts, i), _weigh(x[VECTORS + i], shifts, i)
+            low, high = times_x_power(x[i], shifts[i]), times_x_power(x[VECTORS + i], shifts[i])
             x[i], x[VECTORS + i] = low, high
             add_pair(parts, (low, high), (y[i], y[VECTORS + i]))
         add_weighted(sums, parts, weights[2 * pair])

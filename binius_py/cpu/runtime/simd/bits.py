@@ -16,6 +16,7 @@ from binius_py.cpu.runtime.simd.access import (
     as_vecs,
     load,
     load_lanes,
+    prefetch,
     scratch,
     store_lanes,
     store_vectors,
@@ -48,8 +49,7 @@ BIT_ORDER = [
 
 _SUMS = 16 if _GFNI else 4
 """The output planes that fit in registers."""
-_STEPS = 1 if _GFNI else 4
-"""For a pair of input planes."""
+_PAIRS = PLANES // 2
 
 
 @unrolled
@@ -161,27 +161,36 @@ def digits_of(planes: Vecs) -> Vecs:
 
 @unrolled
 def _add_images(
-    sums: Sequence[Vec], tables: Elems, digits: Vecs, step: Index, first: Index
+    sums: Sequence[Vec], tables: Elems, digits: Vecs, pair: Index, first: Index
 ) -> Sequence[Vec]:
-    """Adds what two planes give, or one nibble, to the output planes from `first` on."""
-    if not _GFNI:
-        own = tables + (PLANES * step + first)
-        return [total ^ _look_up(own[q], digits[step]) for q, total in enumerate(sums)]
-    for p in (2 * step, 2 * step + 1):
-        matrices = as_i64(tables) + (PLANES * p + first)
-        sums = [total ^ affine(digits[p], splat(matrices[q], 64)) for q, total in enumerate(sums)]
+    """Adds what two planes give to the output planes from `first` on."""
+    for k in range(DIGITS // _PAIRS):
+        p = DIGITS // _PAIRS * pair + k
+        digit, at = digits[p], PLANES * p + first
+        if _GFNI:
+            images = [affine(digit, splat(as_i64(tables)[at + q], 64)) for q in range(_SUMS)]
+        else:
+            images = [_look_up(tables[at + q], digit) for q in range(_SUMS)]
+        sums = [total ^ image for total, image in zip(sums, images, strict=True)]
     return sums
 
 
 @helper
-def map_digits(target: Vecs, tables: Elems, digits: Vecs, maps: int, pairs: int) -> None:
+def map_digits(
+    target: Vecs, tables: Elems, digits: Vecs, maps: int, pairs: int, ahead: Elems
+) -> None:
     """Writes the planes of the images, summed over consecutive maps. Map k takes group 2·k, of
     which it reads the first `pairs` pairs of planes.
+
+    Of every 16 elements from `ahead`, it prefetches the first eight: as many as it maps, and at an
+    even pace, which a loop that only loads could not keep.
     """
     for first in range(0, PLANES, _SUMS):
         sums = _no_sums()
         for k in range(maps):
             own, group = tables + k * (MAP_BYTES // 16), digits + 2 * DIGITS * k
-            for step in range(_STEPS * pairs):
-                sums = _add_images(sums, own, group, step, first)
+            for pair in range(pairs):
+                prefetch(ahead, 16 * (k * pairs + pair))
+                prefetch(ahead, 16 * (k * pairs + pair) + LANES)
+                sums = _add_images(sums, own, group, pair, first)
         store_vectors(target + first, sums)
