@@ -1,4 +1,4 @@
 """A second verifier, written from docs/protocol.md in Python ints. It imports nothing of binius_py.
 
-It reads a system only as plain data, and builds every vector in full, so it is slow.
+It reads the key's bytes itself, and builds every vector in full, so it is slow.
 """

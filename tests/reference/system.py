@@ -76,7 +76,7 @@ class Placed(NamedTuple):
 
 def rows_of(span):
     if not hasattr(span.rows, "axes"):
-        return span.rows.numbers.tolist()
+        return list(map(int, span.rows.numbers))
     steps = [[i * stride for i in range(count)] for count, stride in span.rows.axes]
     return [span.rows.start + sum(each) for each in itertools.product(*steps)]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from binius_py.protocol.formats import v2_key
 from binius_py.protocol.formats.base import Terms
-from binius_py.protocol.formats.versions import fingerprint
 from tests.reference import verifier
 from tests.reference.channel import Rejected
 from tests.soundness.cheating import Cheater, Forger
@@ -22,9 +22,8 @@ JOHNSON_CHAIN = with_levels(CHAIN, (8, 4, 12, 70, 16), (5, 5, 12, 40, 8))
 
 
 def verify(witness, proof, context=b"", terms=TERMS):
-    system = witness.system
-    claim = fingerprint(system, terms), terms.security, witness.statement, context
-    verifier.verify(system, *claim, proof)
+    key_body = b"".join(v2_key.write(witness.system, terms))
+    verifier.verify(key_body, witness.statement, context, proof)
 
 
 PROVED = {

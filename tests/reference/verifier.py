@@ -7,6 +7,7 @@ from blake3 import blake3
 
 from tests.model.field import basis_at, dot, eq, monomials, mul, total
 from tests.reference.channel import Channel, Transcript, check, elements, step, steps
+from tests.reference.key import read_key
 from tests.reference.levels import Level, check_levels
 from tests.reference.relations import Relations, count_masks
 from tests.reference.system import log2, ports_of, run, tables_of
@@ -165,9 +166,10 @@ def query(channel, level, root):
     return [(p, elements(leaves[p])) for p in draws]
 
 
-def verify(system, fingerprint, security, statement, context, proof):
+def verify(key_body, statement, context, proof):
+    system, fingerprint, security = read_key(key_body)
     channel = Channel(Transcript(), io.BytesIO(proof), security)
-    check(len(statement) == system.interface.statement_size and channel.read_bytes(12) == HEADER)
+    check(len(statement) == system.statement_size and channel.read_bytes(12) == HEADER)
     channel.transcript.absorb(fingerprint + blake3(statement).digest() + blake3(context).digest())
     (count,) = channel.read_bytes(1)
     levels = [Level(*struct.unpack("<4B2HB", channel.read_bytes(9))) for _ in range(count)]

@@ -1,4 +1,4 @@
-"""A small system with shuffles, a product and a link between lattices, and its witnesses."""
+"""A small system with shuffles, a product and a link to the counter, and its witnesses."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.rows import Lattice
-from binius_py.core.system import FIRST_CHIP, Link, Product, Shuffle, Span
+from binius_py.core.system import COUNTER, FIRST_CHIP, Link, Product, Shuffle, Span
 from tests.model.field import mul
 from tests.soundness.systems import Witness, bare, span
 
@@ -32,7 +32,7 @@ RELATED = replace(
     links=(
         Link(
             Span(FIRST_CHIP, Lattice(3, ((2, -2), (2, -1))), np.array(LEFT)),
-            Span(FIRST_CHIP, Lattice(2, ((2, -2), (2, 0))), np.array(LEFT)),
+            Span(COUNTER, Lattice(7, ((2, -7), (2, 0))), np.arange(8)),
         ),
     ),
     shuffles=(

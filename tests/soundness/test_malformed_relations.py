@@ -64,4 +64,6 @@ def test_a_small_key_cannot_ask_for_long_work_on_a_relation():
 
 
 def test_a_version_1_proof_cannot_show_a_relation():
-    Cheater(Forger(related()), terms=Terms(1)).assert_caught("a version 1 proof cannot")
+    for dropped in ("shuffles", "products"):
+        witness = related(system=replace(RELATED, links=(), **{dropped: ()}))
+        Cheater(Forger(witness), terms=Terms(1)).assert_caught("a version 1 proof cannot")

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 from blake3 import blake3
 
-from binius_py.protocol.formats.base import MAGIC
+from binius_py.protocol.formats.base import MAGIC, Terms
 from binius_py.protocol.formats.v2 import FORMAT
 from tests.soundness.cheating import BY_MERKLE_ROOT, FOR_ANOTHER, Cheater, Forger, assert_rejected
 from tests.soundness.systems import CHAIN, ROWS, chain, with_levels
@@ -74,6 +74,17 @@ def test_no_other_header_is_accepted():
         header = (int.from_bytes(HEADER, "little") ^ 1 << bit).to_bytes(len(HEADER), "little")
         reason = "this is not a" if bit < 8 * len(MAGIC) else "the proof has format version"
         assert_rejected(CHAIN, STATEMENT, header + body, reason)
+
+
+def test_a_later_version_is_named_as_such():
+    later = MAGIC + (3).to_bytes(4, "little")
+    assert_rejected(CHAIN, STATEMENT, later, "the proof has format version 3, and this release")
+
+
+def test_a_version_1_proof_does_not_pass_for_version_2_or_for_more_bits():
+    proof = Cheater(Forger(chain()), terms=Terms(1)).run()
+    assert_rejected(CHAIN, STATEMENT, proof, "the proof has format version 1, not 2")
+    assert_rejected(CHAIN, STATEMENT, proof, "a version 1 proof has 100", terms=Terms(1, 101))
 
 
 @pytest.mark.parametrize(("name", "size"), [("leaves 0", 16), ("siblings 0", 32)])

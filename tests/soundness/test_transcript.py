@@ -10,12 +10,14 @@ import pytest
 from binius_py.backends import get_host
 from binius_py.core.chip import Op
 from binius_py.core.errors import InvalidProof
-from binius_py.core.system import FIRST_CHIP, STATEMENT, Link
+from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Product
 from binius_py.protocol.formats import v1, v2
 from binius_py.protocol.formats.base import Terms
+from binius_py.protocol.formats.versions import fingerprint
 from binius_py.protocol.sending import ProverChannel
 from tests.model.field import ints
 from tests.soundness.cheating import Cheater, Forger, verify
+from tests.soundness.related import RELATED, product, shuffle
 from tests.soundness.systems import (
     BLOCK,
     CHAIN,
@@ -126,6 +128,24 @@ def test_the_first_challenge_depends_on_the_system(changed, first_challenge):
     """The levels are held fixed, so that they cannot stand in for the digest."""
     one, other = (with_levels(system, SAME_LEVEL) for system in (CHAIN, OTHER_SYSTEMS[changed]))
     assert first_challenge(system=one) != first_challenge(system=other)
+
+
+def test_the_fingerprint_depends_on_every_shuffle_and_product():
+    one, other = shuffle([0], [1, 2]), shuffle([3, 4, 6])
+    (a, b, c), (d, e, f) = product([0]), product([1])
+    shuffles = [
+        (),
+        (one,),
+        (one, other),
+        (other, one),
+        (shuffle([0], [1, 2], [3, 4, 6]),),
+        (replace(one, left=other.left),),
+        (replace(one, right=other.right),),
+    ]
+    products = [(), *((Product(*spans),) for spans in [(a, b, c), (d, b, c), (a, e, c), (a, b, f)])]
+    systems = [replace(RELATED, shuffles=each) for each in shuffles]
+    systems += [replace(RELATED, products=each) for each in products]
+    assert len({fingerprint(system, TERMS) for system in systems}) == len(systems)
 
 
 def test_the_first_challenge_depends_on_every_parameter(first_challenge):

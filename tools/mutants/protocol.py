@@ -154,9 +154,14 @@ def bindings() -> Iterator[Mutant]:
     ]:
         yield changed(name, TRANSCRIPT, module, old, new)
 
-    system = "binius_py/core/system.py"
+    system = source("v1")
     for line in re.findall(r"^ +(absorb\(.*)$", (ROOT / system).read_text(), re.MULTILINE):
         yield mutant(f"digest without {line}", TRANSCRIPT, system, line, "pass")
+    yield changed("digest without the constants", TRANSCRIPT, "v1", "else [constants]", "else []")
+    yield changed("digest without rows", TRANSCRIPT, "v1", "span.rows.chunks()", "()")
+    key = (ROOT / source("v2_key")).read_text().partition("def _count")[0]
+    for line in re.findall(r"^ +(yield .*)$", key, re.MULTILINE):
+        yield changed(f"fingerprint without {line}", TRANSCRIPT, "v2_key", line, "pass")
     for name, old, new in [
         ("counts", "np.array(counts, np.uint64).tobytes()", ""),
         ("nodes", "hasher.update(self.code.tobytes())", "pass"),
@@ -189,7 +194,7 @@ def masks() -> Iterator[Mutant]:
 
 
 def mutants() -> Iterator[Mutant]:
-    for pattern in ("protocol/*.py", "protocol/formats/*.py", "protocol/*/[lu]*.py"):
+    for pattern in ("protocol/*.py", "protocol/formats/v[1e]*.py", "protocol/*/[lu]*.py"):
         yield from requirements(pattern, MALFORMED, GRINDING, BYTES, LIES)
     yield from requirements("binius_py/algebra/*.py", "tests/algebra/test_blocks.py")
     for group in (checks_and_claims, challenges, grinding, bindings, masks):
