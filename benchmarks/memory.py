@@ -132,7 +132,7 @@ def _status(name: str) -> int:
     return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
-def _peak_during(work: Callable[[], object]) -> tuple[int, int]:
+def peak_during(work: Callable[[], object]) -> tuple[int, int]:
     """The resident bytes before, and the most during it."""
     Path("/proc/self/clear_refs").write_text("5")
     before = _status("VmRSS")
@@ -143,10 +143,10 @@ def _peak_during(work: Callable[[], object]) -> tuple[int, int]:
 def measure(name: str, scale: float) -> str:
     bn.prove(*SHAPES[name](0), backend="cpu")
     circuit, inputs = SHAPES[name](scale)
-    start, compiling = _peak_during(lambda: resources.proving_bytes("cpu", Job.of(circuit, inputs)))
+    start, compiling = peak_during(lambda: resources.proving_bytes("cpu", Job.of(circuit, inputs)))
     job = Job.of(circuit, inputs)
     predicted = resources.proving_bytes("cpu", job)
-    before, peak = _peak_during(lambda: bn.prove(circuit, inputs, backend="cpu"))
+    before, peak = peak_during(lambda: bn.prove(circuit, inputs, backend="cpu"))
     committed = field.BYTES * plan_of(job.compiled.system).layout.size
     sizes = committed, compiling - start, predicted, peak - before
     ratios = predicted / max(peak - before, 1), (max(peak, compiling) - start) / committed

@@ -11,6 +11,7 @@ TESTS = (
     "tests/core/test_validation.py",
     "tests/files/test_shapes.py",
     "tests/api/test_proving.py",
+    "tests/api/test_security.py",
 )
 
 # The checks that are no call of `require`: a name, a test file, a source file, and an edit to it.
@@ -50,7 +51,35 @@ _EDITS = (
         "p.name not in constants",
         "False",
     ),
-    ("a key's identity is its fingerprint's", "files/test_key", "files/key", " + terms", ""),
+    ("a key's identity is its fingerprint's", "files/test_key", "files/key", " + rest", ""),
+    (
+        "a key's own hash is not checked",
+        "files/test_key",
+        "files/key",
+        "rest != key._trailer",
+        "False",
+    ),
+    (
+        "a key reads a statement of any length",
+        "files/test_key",
+        "files/key",
+        "len(data), self.most_statement_bytes",
+        "0, 0",
+    ),
+    (
+        "a fingerprint leaves out the demands",
+        "files/test_key",
+        "protocol/formats/v2",
+        "v2_key.write(system, terms)",
+        "v2_key.write(system, terms._replace(demands=()))",
+    ),
+    (
+        "a fingerprint leaves out the security",
+        "api/test_security",
+        "protocol/formats/v2",
+        "v2_key.write(system, terms)",
+        "v2_key.write(system, terms._replace(security=100))",
+    ),
     (
         "an expected output pins an input",
         "files/test_shapes",
