@@ -5,7 +5,7 @@ from typing import Any
 from binius_py.core.backend import Array
 from binius_py.cpu.arithmetic import CpuArithmetic
 from binius_py.cpu.chips import evaluate, trace
-from binius_py.cpu.commit import blake3, encoding
+from binius_py.cpu.commit import blake3, encoding, queries
 from binius_py.cpu.sumcheck import (
     grid,
     lanes,
@@ -43,4 +43,4 @@ class CpuBackend(CpuArithmetic):
 
     fill_random = staticmethod(blake3.fill_random)
     grind = staticmethod(blake3.grind)
-    commit, add_queries = staticmethod(encoding.commit), staticmethod(encoding.add_queries)
+    commit, add_queries = staticmethod(encoding.commit), staticmethod(queries.add_queries)

@@ -129,7 +129,17 @@ def test_paths_with_the_wrong_number_of_siblings_are_refused(backend, given):
 
 @pytest.mark.parametrize(
     ("log_size", "log_inv_rate", "queries"),
-    [(0, 1, 4), (0, 6, 9), (1, 1, 9), (2, 3, 5), (3, 1, 99), (5, 2, 30), (6, 6, 9), (8, 1, 12)],
+    [
+        (0, 1, 4),
+        (0, 6, 9),
+        (1, 1, 9),
+        (2, 3, 5),
+        (3, 1, 99),
+        (5, 2, 30),
+        (6, 6, 9),
+        (8, 1, 12),
+        (11, 1, 3),
+    ],
 )
 def test_add_queries_equals_the_model(backend, log_size, log_inv_rate, queries):
     weights = random_elements(1, 1 << log_size)

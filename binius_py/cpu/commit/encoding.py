@@ -1,4 +1,4 @@
-"""Reed-Solomon encoding and its Merkle tree, and the transposed encoding of a sparse vector.
+"""Reed-Solomon encoding and its Merkle tree.
 
 After the NTT's upper layers, a thread takes a block of positions. It finishes four lanes of the
 block at a time, and hashes them while they are in cache.
@@ -14,7 +14,7 @@ import numpy as np
 from binius_py.core import basis
 from binius_py.core.domains import LOG_DOMAIN, get_field
 from binius_py.core.errors import TooLarge
-from binius_py.core.field import BYTES, Elements, Indices, ceil_log2
+from binius_py.core.field import BYTES, Elements, ceil_log2
 from binius_py.cpu.commit.blake3 import BATCH
 from binius_py.cpu.commit.merkle import LANES_PER_BLOCK, Tree, absorb_lanes, empty_digests
 from binius_py.cpu.ntt import sweeps
@@ -30,7 +30,7 @@ from binius_py.cpu.ntt.passes import (
 )
 from binius_py.cpu.runtime import memory, simd
 from binius_py.cpu.runtime.jit import kernel
-from binius_py.cpu.runtime.simd import I64, LANES, U32, Elems
+from binius_py.cpu.runtime.simd import LANES, U32, Elems
 from binius_py.cpu.runtime.threads import parallel_for
 
 _LONGEST = 1 << 32
@@ -38,7 +38,7 @@ _LONGEST = 1 << 32
 
 
 @cache
-def _coset(start: int) -> sweeps.Coset:
+def coset_at(start: int) -> sweeps.Coset:
     offsets = basis.subspace_values(np.array([start]), LOG_DOMAIN)
     return sweeps.Coset(get_field("ghash128").subspace_table, offsets)
 
@@ -55,7 +55,7 @@ def commit(lanes: Elements, log_inv_rate: int, tails: Elements | None = None) ->
 
     # A code shorter than a batch is a part of the first BATCH points.
     first, points = length & -BATCH, max(length, BATCH)
-    coset, log_size = _coset(first), ceil_log2(lanes.shape[1])
+    coset, log_size = coset_at(first), ceil_log2(lanes.shape[1])
     codeword, nodes = memory.elements(count, points), empty_digests(2 * points)
     log_block = sweeps.block_log_size(log_size, ceil_log2(tails.shape[1]))
     if log_block < log_size:
@@ -109,56 +109,3 @@ def _finish_blocks(
                 leaves = codeword + (first * length + point)
                 chains = simd.as_vecs(digests + 8 * point)
                 absorb_lanes(chains, leaves, length, size, first, count)
-
-
-def add_queries(
-    weights: Elements, log_inv_rate: int, positions: Indices, coefficients: Elements
-) -> Elements:
-    size = len(weights)
-    if not weights.flags.writeable:
-        weights = weights.copy()
-    queries = np.ascontiguousarray(positions, np.int64), np.ascontiguousarray(coefficients)
-    work, coset = memory.elements(size), _coset(size << log_inv_rate)
-    _add_queries(weights, work, *queries, len(positions), *coset, ceil_log2(size))
-    return weights
-
-
-@kernel
-def _add_queries(
-    weights: Elems,
-    work: Elems,
-    positions: I64,
-    coefficients: Elems,
-    count: int,
-    table: Elems,
-    offsets: Elems,
-    log_size: int,
-) -> None:
-    """The NTT's transpose on each coset in turn, on just the blocks that hold a query.
-
-    A block's layer follows its last query. A half that holds none is taken as zero, and not read.
-    """
-    mask = (1 << log_size) - 1
-    for query in range(count):
-        position = positions[query]
-        following = positions[query + 1] if query + 1 < count else -1
-        work[position & mask] = coefficients[query]
-        first, j = query, 0
-        while j < log_size and following >> j + 1 != position >> j + 1:
-            half, point = 1 << j, position >> j + 1 << j + 1
-            while first and positions[first - 1] >= point:
-                first -= 1
-            left, right = (positions[first] < point + half) * half, position & half
-            twiddle = simd.factor(subspace_value(table, offsets, j, point))
-            block = work + (point & mask)
-            for i in range(0, half, LANES):
-                b = simd.load_first(block, half + i, right - i)
-                a = simd.load_first(block, i, left - i) ^ b
-                simd.store_first(block, i, half - i, a)
-                simd.store_first(block, half + i, half - i, b ^ simd.mul_by(a, twiddle))
-            j += 1
-        if j == log_size and following >> j != position >> j:
-            for i in range(0, mask + 1, LANES):
-                left = mask + 1 - i
-                total = simd.load_first(weights, i, left) ^ simd.load_first(work, i, left)
-                simd.store_first(weights, i, left, total)
