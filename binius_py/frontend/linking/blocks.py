@@ -23,7 +23,7 @@ from binius_py.frontend.linking.grids import (
 
 BUFFER_SHIFT = 40
 
-CACHED = 1 << 15
+CACHED = 1 << 14
 """Addresses to look up at once, so that the arrays on the way stay in the cache."""
 
 _NEAR = 16  # neighbouring bytes of a row that are further apart than this go to different blocks

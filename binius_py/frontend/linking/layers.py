@@ -94,11 +94,17 @@ class Tiles(AddressMap):
 
     def at(self, indexes: Indices) -> Indices:
         indexes = indexes - self.start
+        if self.count == 1:
+            # A table has nothing past its end, where a negative index also lands when unsigned.
+            return self.inner.at(np.minimum(indexes.view(np.uint64), self.stride).view(np.int64))
         tiles = indexes // self.stride
-        found = self.inner.at(indexes - tiles * self.stride)
-        return (found + tiles * self.step) * (
-            (found != NOWHERE) & (tiles >= 0) & (tiles < self.count)
-        )
+        indexes -= tiles * self.stride
+        found = self.inner.at(indexes)
+        there = (found != NOWHERE) & (tiles.view(np.uint64) < self.count)
+        tiles *= self.step
+        found += tiles
+        found *= there
+        return found
 
     def buffers(self) -> set[int]:
         return self.inner.buffers()

@@ -6,6 +6,7 @@ order. That takes time for every row, but they are streamed, and what is kept is
 
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, reduce
+from itertools import chain
 
 import numpy as np
 from blake3 import blake3
@@ -21,6 +22,7 @@ from binius_py.frontend.linking.linker import Linker, parallel
 from binius_py.frontend.linking.pairs import ordered_pairs
 from binius_py.frontend.linking.transfers import Pairs, Transfer
 from binius_py.frontend.linking.v1_constants import LaidOut, in_step
+from binius_py.frontend.tracing.trace import address
 
 
 class FirstLinker(Linker):
@@ -90,7 +92,8 @@ class FirstLinker(Linker):
             highest = layers_of(self.stores, distinct)
             lowest = layers_of(self.stores, distinct, highest=False)
             for use in distinct:
-                yield from ties.links_to(self.stores, use.target, _anchors(use, highest, lowest))
+                anchors = _anchors(use, self.stores[use.target].stride, highest, lowest)
+                yield from ties.links_to(self.stores, use.target, anchors)
 
 
 def _first_start(t: Transfer) -> int:
@@ -120,8 +123,10 @@ def _first_rows(use: Transfer) -> tuple[list[Grid], list[Grid]]:
     return gather(firsts), gather(repeats)
 
 
-def _anchors(use: Transfer, highest: list[Layer], lowest: list[Layer]) -> Iterator[Block]:
-    """For the rows that have a byte with several uses."""
+def _anchors(
+    use: Transfer, stride: int, highest: list[Layer], lowest: list[Layer]
+) -> Iterator[Block]:
+    """For the rows that have a byte with several uses, unless each byte is its own anchor."""
     block = use.block(1)
 
     def found(layers: list[Layer], positions: Indices) -> Iterable[Indices]:
@@ -131,12 +136,21 @@ def _anchors(use: Transfer, highest: list[Layer], lowest: list[Layer]) -> Iterat
     def anchors(positions: Indices) -> Indices:
         return reduce(np.maximum, found(highest, positions))
 
-    def shared() -> Iterator[Grid]:
+    def rows() -> Iterator[tuple[Grid, Indices, Indices]]:
+        """With the positions of their bytes, and those bytes' own addresses."""
         for part in in_chunks(_by_start(block.grids), max(CACHED // len(block.offsets), 1)):
-            positions = part.starts[:, None] + block.offsets
-            top = anchors(positions)
-            lower = ((each != NOWHERE) & (each < top) for each in found(lowest, positions))
-            yield part.take(np.flatnonzero(reduce(np.logical_or, lower).any(axis=1)))
+            own = part.points[0][:, None] * stride + (address(use.target, 0) + block.columns)
+            yield part, part.starts[:, None] + block.offsets, own
 
-    for chunk in in_chunks(shared(), chunk_rows(block)):
-        yield from factor(block.of([chunk]), anchors)
+    def shared() -> Iterator[Grid]:
+        for part, positions, own in rows():
+            chosen = np.zeros(len(own), bool)
+            for others in chain(found(highest, positions), found(lowest, positions)):
+                chosen |= ((others != NOWHERE) & (others != own)).any(axis=1)
+                if chosen.all():
+                    break
+            yield part.take(chosen)
+
+    if any((anchors(positions) != own).any() for _, positions, own in rows()):
+        for chunk in in_chunks(shared(), chunk_rows(block)):
+            yield from factor(block.of([chunk]), anchors)
