@@ -12,6 +12,8 @@ from binius_py.core.rows import RowList
 from binius_py.core.system import COUNTER
 from binius_py.core.validation import validate
 from binius_py.frontend.linking import blocks, patchwork
+from binius_py.protocol.formats.base import Terms
+from binius_py.protocol.formats.versions import fingerprint
 from tests.frontend.harness import circuit_of, run
 from tests.frontend.linking.arrangements import blend
 from tests.soundness.compiled import assert_links_enforce_copies
@@ -127,7 +129,8 @@ def test_a_version_1_fingerprint_takes_no_memory_for_its_rows(monkeypatch):
     monkeypatch.setattr(blocks, "_CHUNK", 2**18)
     circuit = bn.circuit(BUILTINS["blake3"].function)
     circuit.system({"message": (5000,)}, {}, 1)
-    assert peak_megabytes(lambda: circuit.system({"message": (2**25,)}, {}, 1).digest) < 25
+    shapes = {"message": (2**25,)}
+    assert peak_megabytes(lambda: fingerprint(circuit.system(shapes, {}, 1), Terms(1))) < 25
 
 
 @pytest.mark.parametrize("axis", [0, 1])
