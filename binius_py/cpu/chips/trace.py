@@ -28,7 +28,7 @@ def trace(
 ) -> tuple[Elements, Elements, Elements]:
     size = layout.size
     z, a, b = memory.elements(length), memory.elements(size), memory.elements(size)
-    z[size:] = 0
+    parallel_for(lambda start, stop: z[size:][start:stop].fill(0), length - size, 4 * GRAIN)
 
     def run(start: int, stop: int, room: int, table: np.ndarray, data: Bytes) -> None:
         slots = memory.empty(room)

@@ -49,7 +49,8 @@ BIT_ORDER = [
 
 _SUMS = 16 if _GFNI else 4
 """The output planes that fit in registers."""
-_PAIRS = PLANES // 2
+_STEPS = 1 if _GFNI else 4
+"""For a pair of input planes."""
 
 
 @unrolled
@@ -161,17 +162,15 @@ def digits_of(planes: Vecs) -> Vecs:
 
 @unrolled
 def _add_images(
-    sums: Sequence[Vec], tables: Elems, digits: Vecs, pair: Index, first: Index
+    sums: Sequence[Vec], tables: Elems, digits: Vecs, step: Index, first: Index
 ) -> Sequence[Vec]:
-    """Adds what two planes give to the output planes from `first` on."""
-    for k in range(DIGITS // _PAIRS):
-        p = DIGITS // _PAIRS * pair + k
-        digit, at = digits[p], PLANES * p + first
-        if _GFNI:
-            images = [affine(digit, splat(as_i64(tables)[at + q], 64)) for q in range(_SUMS)]
-        else:
-            images = [_look_up(tables[at + q], digit) for q in range(_SUMS)]
-        sums = [total ^ image for total, image in zip(sums, images, strict=True)]
+    """Adds what two planes give, or one nibble, to the output planes from `first` on."""
+    if not _GFNI:
+        own = tables + (PLANES * step + first)
+        return [total ^ _look_up(own[q], digits[step]) for q, total in enumerate(sums)]
+    for p in (2 * step, 2 * step + 1):
+        matrices = as_i64(tables) + (PLANES * p + first)
+        sums = [total ^ affine(digits[p], splat(matrices[q], 64)) for q, total in enumerate(sums)]
     return sums
 
 
@@ -192,5 +191,6 @@ def map_digits(
             for pair in range(pairs):
                 prefetch(ahead, 16 * (k * pairs + pair))
                 prefetch(ahead, 16 * (k * pairs + pair) + LANES)
-                sums = _add_images(sums, own, group, pair, first)
+                for step in range(_STEPS * pair, _STEPS * (pair + 1)):
+                    sums = _add_images(sums, own, group, step, first)
         store_vectors(target + first, sums)
