@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[1]
         ("library merkle_membership --runs 1", "depth 32"),
         ("many --backend cpu --size 4 --seconds 1 --workers 1", "4 compressions"),
         ("memory chained --scale 0.01", "chained"),
+        ("programs --scale 0.001 --runs 1", "tallies"),
         ("startup --runs 1", "--help"),
         ("tracing sha512_64k", "sha512_64k"),
         ("verifying sizes --most 65536", "65,536"),
