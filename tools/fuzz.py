@@ -24,6 +24,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 with atheris.instrument_imports(include=["binius_py"], exclude=["binius_py.cpu"]):
     import binius_py as bn
     from binius_py.api import verifying
+    from binius_py.cli import describe
     from binius_py.core.errors import InputError, InvalidProof
     from binius_py.files import key
     from binius_py.protocol import verifier
@@ -66,6 +67,8 @@ def fuzz_proof(data: bytes) -> None:
         valid[:start] + inserted + valid[start + (len(inserted) if removed is None else removed) :]
     )
     with suppress(InvalidProof):
+        (describe._proof if valid is PROOF else describe._bundle)(proof)
+    with suppress(InvalidProof):
         verify(sample, statement, proof)
         assert proof == valid, "a second encoding was accepted"
 
@@ -84,12 +87,17 @@ def fuzz_statement(data: bytes) -> None:
 
 
 def fuzz_key(data: bytes) -> None:
-    """Anyone can mend a key's closing fingerprint, so each valid system goes to the verifier."""
-    with mock.patch.object(key, "validate", wraps=key.validate) as validate, suppress(InputError):
-        bn.VerifyingKey.from_bytes(data)
-    if validate.called:
-        with suppress(InputError):
-            verify_with(bn.VerifyingKey(*validate.call_args.args, KEY.terms).to_bytes())
+    """Anyone can mend a key's closing hash, so each valid system goes on to the verifier."""
+    with mock.patch.object(key, "validate", wraps=key.validate) as validate:
+        try:
+            bn.VerifyingKey.from_bytes(data)
+        except InputError as error:
+            if "its own hash" not in str(error):
+                return
+    with suppress(InputError):
+        mended = bn.VerifyingKey(*validate.call_args.args, KEY.terms).to_bytes()
+        describe._key(mended)
+        verify_with(mended)
 
 
 def verify_with(data: bytes) -> None:
