@@ -22,6 +22,11 @@ _NODE = np.dtype([("op", "u1"), ("width", "u1"), ("x", "<u4"), ("y", "<u4"), ("k
 
 
 def write(system: System, terms: Terms) -> Iterator[bytes]:
+    if system.shuffles or system.products:  # a key without them would accept false statements
+        raise InputError(
+            "the circuit has a shuffle or a product, which format version 1 cannot hold, so no "
+            "statement of that version is the circuit's: export the key from shapes alone"
+        )
     interface = json.dumps([*interface_document(system.interface), terms.demands]).encode()
     yield _counts((len(interface), len(system.constants), len(system.chips), len(system.links)))
     yield from (interface, bytes(system.constants))

@@ -154,6 +154,13 @@ def test_shuffles_and_products_are_under_the_fingerprint_and_survive_the_file():
         assert bn.VerifyingKey.from_bytes(key.to_bytes()).fingerprint == key.fingerprint
 
 
+@pytest.mark.parametrize("absent", ["shuffles", "products"])
+def test_a_version_1_key_is_never_written_without_a_relation_of_its_circuit(absent):
+    key = bn.VerifyingKey(dataclasses.replace(RELATED, links=(), **{absent: ()}), Terms(1))
+    with pytest.raises(bn.InputError, match="version 1 cannot hold"):
+        key.to_bytes()
+
+
 def test_a_key_reads_its_statement_however_it_is_saved_and_refuses_a_longer_one(proved, data):
     key, text = bn.VerifyingKey.from_bytes(data), json.dumps(proved[0].to_dict(), indent=8)
     assert key.read_statement(text.replace("\n", "\r\n").encode("utf-32")) == proved[0]

@@ -1,0 +1,35 @@
+"""The checks that leave a prover no choice that the author or the verifier did not grant."""
+
+from collections.abc import Iterator
+
+from mutants import Mutant, mutant
+
+# A name, a test file, a source file, and an edit to it.
+_EDITS = (
+    (
+        "a version 1 key drops its shuffles",
+        "files/test_key",
+        "files/key_v1",
+        "system.shuffles or system.products",
+        "system.products",
+    ),
+    (
+        "a version 1 key drops its products",
+        "files/test_key",
+        "files/key_v1",
+        "system.shuffles or system.products",
+        "system.shuffles",
+    ),
+    (
+        "no jobs delete every proof",
+        "cli/test_each",
+        "cli/each",
+        "not lines and folder.lines()",
+        "False",
+    ),
+)
+
+
+def mutants() -> Iterator[Mutant]:
+    for name, tests, file, old, new in _EDITS:
+        yield mutant(name, f"tests/{tests}.py", f"binius_py/{file}.py", old, new)
