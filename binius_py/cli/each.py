@@ -34,6 +34,11 @@ def prove_each(
     """Line n gives n.proof and n.statement.json. `common` entries are inputs of every line."""
     folder = ProofFolder(directory, files)
     lines = _lines(jobs, files)
+    if not lines and folder.lines():  # as when the program that writes the jobs has failed
+        raise InputError(
+            f"{jobs} has no jobs, so every proof in {directory} would be deleted; if you mean "
+            "that, delete them yourself"
+        )
     kinds, what = circuit_kinds(circuit), f"an input of {circuit.name}"
     shared = read_values(common, kinds, what, files)
     counts: Counter[str] = Counter()

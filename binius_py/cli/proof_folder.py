@@ -51,9 +51,13 @@ class ProofFolder:
                     path,
                 )
 
-    def remove_all_but(self, lines: Collection[int]) -> None:
+    def lines(self) -> set[int]:
+        """Those that have a proof or a statement here."""
         names = (_PROOF_OR_STATEMENT.fullmatch(path.name) for path in self.path.glob("*"))
-        for line in sorted({int(name[1]) for name in names if name}.difference(lines)):
+        return {int(name[1]) for name in names if name}
+
+    def remove_all_but(self, lines: Collection[int]) -> None:
+        for line in sorted(self.lines().difference(lines)):
             self.remove(line)
 
 

@@ -48,6 +48,15 @@ def test_a_line_that_now_fails_or_is_gone_leaves_no_proof(binius):
     assert names() == ["000002.proof", "000002.statement.json"]
 
 
+def test_an_empty_file_of_jobs_deletes_nothing(binius):
+    assert prove_each(binius, "") == {}
+    prove_each(binius, '{"x": 1}\n')
+    Path("jobs.jsonl").write_text("\n")
+    refused = binius("prove", "c.py:rows", "--each", "jobs.jsonl", "-o", "out", status=2)
+    assert "has no jobs" in refused.stderr
+    assert names() == ["000001.proof", "000001.statement.json"]
+
+
 def test_a_file_that_it_did_not_write_is_never_deleted(binius):
     prove_each(binius, '{"x": 1}\n{"x": 2}\n')
     binius("prove", "c.py:rows", "x=1", "k=5", "-o", "out/20240101.proof")
