@@ -8,6 +8,9 @@ WITNESS_BITS = 1 << 36
 ROWS = 1 << 26
 """Rows of all chips, and calls of hints, together."""
 
+ACCESSES = (1 << 32) - 1
+"""To one table. Below it, no count or time of 32 bits can wrap."""
+
 LINKED_ROWS = 1 << 36
 """The pairs of rows that links join; and, apart from them, the values of ports."""
 
@@ -15,7 +18,7 @@ SPAN_STEPS = 1 << 29
 """The work that a key's regular spans ask of a verifier, in steps of a few nanoseconds."""
 
 PRIVATE_BYTES = 1 << 33
-"""Private inputs and the records of hints, together."""
+"""Private inputs and the records of hints and of accesses, together."""
 
 PUBLIC_BYTES = 1 << 28
 """The statement; and, apart from it, the circuit's constants."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from binius_py.core.chip import Chip
 from binius_py.core.field import Bytes
+from binius_py.core.operations import Operation
 from binius_py.core.schedule import Schedule
 from binius_py.core.system import Span
 
@@ -18,7 +19,7 @@ class Buffer:
 
     rows: int
     stride: int = 1
-    op: Chip | Hint | None = None
+    op: Chip | Operation | Hint | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +37,9 @@ class Program:
 
     A step makes the part of every copy whose target is in its rows, and then applies the buffer's
     op to those rows.
-    A step reads only what inputs and earlier steps wrote, so its rows are independent. No two
-    steps of a buffer share a row. Bytes that nothing writes are unspecified.
+    A step reads only what inputs and earlier steps wrote, so its copies are independent. No
+    two steps of a buffer share a row. Only an `Access` changes bytes that are already written.
+    Bytes that nothing writes are unspecified.
     """
 
     buffers: tuple[Buffer, ...]

@@ -4,6 +4,7 @@ from binius_py.core.errors import CircuitError
 from binius_py.frontend.language.annotations import Private, Public
 from binius_py.frontend.language.chips import chip
 from binius_py.frontend.language.circuits import Circuit, circuit
+from binius_py.frontend.language.fields import field_mul
 from binius_py.frontend.language.functions import (
     add_carry,
     assert_eq,
@@ -24,7 +25,9 @@ from binius_py.frontend.language.functions import (
     zeros,
 )
 from binius_py.frontend.language.hints import hint
+from binius_py.frontend.language.memory import Memory, bincount, take_along_axis
 from binius_py.frontend.language.scans import scan
+from binius_py.frontend.language.sorting import argsort, assert_permutation, sort
 from binius_py.frontend.language.words import Words, u1, u8, u16, u32, u64
 from binius_py.frontend.linking.compiled import Compiled
 
@@ -32,16 +35,21 @@ __all__ = [
     "Circuit",
     "CircuitError",
     "Compiled",
+    "Memory",
     "Private",
     "Public",
     "Words",
     "add_carry",
+    "argsort",
     "assert_eq",
+    "assert_permutation",
     "assert_true",
+    "bincount",
     "broadcast_to",
     "chip",
     "circuit",
     "concatenate",
+    "field_mul",
     "full",
     "hint",
     "less_signed",
@@ -52,8 +60,10 @@ __all__ = [
     "roll",
     "scan",
     "shift_right_signed",
+    "sort",
     "stack",
     "sub_borrow",
+    "take_along_axis",
     "u1",
     "u8",
     "u16",

@@ -1,6 +1,6 @@
 """Runs a program's schedule on the device, or on the host if that is quicker.
 
-Consecutive steps of a buffer are one launch. The host waits for the device only to learn whether
+Consecutive steps of a chip are one launch. The host waits for the device only to learn whether
 the assertions hold.
 """
 
@@ -14,10 +14,12 @@ from binius_py.core.backend import Array, Host
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip
 from binius_py.core.lowering import lower_evaluation
-from binius_py.core.program import Program
+from binius_py.core.operations import Operation
+from binius_py.core.program import Buffer, Program
 from binius_py.core.routes import LARGEST_UNIT, Routes
-from binius_py.core.schedule import counted, unroll
+from binius_py.core.schedule import Step, counted, unroll
 from binius_py.core.system import CONSTANTS
+from binius_py.gpu.chips import operations
 from binius_py.gpu.chips.pieces import Pieces
 from binius_py.gpu.chips.source import THREADS, evaluation_source
 from binius_py.gpu.chips.trace import COMPILED_NODES, module_of
@@ -27,6 +29,7 @@ from binius_py.gpu.runtime.modules import Module
 # Costs in nanoseconds. The host's are for one thread, and those per byte include the upload.
 LAUNCH, STEP, DEVICE_NODE = 8000, 4000, 1.5
 HOST_NODE, HOST_BYTE = 0.08, 0.2
+DEVICE_SORT, HOST_OPERATION = 100_000, 4
 
 _UPLOADED_BYTES = 1 << 16
 
@@ -48,16 +51,22 @@ def _suits_device(program: Program) -> bool:
         return False
     steps = [(step.buffer, step.stop - step.start, n) for step, n in counted(program.schedule)]
     numbers, heights, repeats = np.array(steps, np.int64).reshape(-1, 3).T
-    strides = np.array([buffer.stride for buffer in program.buffers])[numbers]
-    chips = [buffer.op for buffer in program.buffers]
-    nodes = np.array([len(chip.nodes) if isinstance(chip, Chip) else 0 for chip in chips])[numbers]
-    on_device = (repeats * (STEP + DEVICE_NODE * nodes)).sum()
-    on_host = (repeats * heights * (HOST_NODE * nodes + HOST_BYTE * strides)).sum()
+    nodes, of_step, of_row = np.array([_costs(buffer) for buffer in program.buffers])[numbers].T
+    on_device, on_host = (repeats * of_step).sum(), (repeats * heights * of_row).sum()
     if on_device >= on_host or nodes.max() > COMPILED_NODES:
         return False
     # Steps that are worth the device are wide, and so few enough to list.
     launches = 1 + np.count_nonzero(np.diff(unroll(program.schedule)[:, 0]))
     return bool(LAUNCH * launches + on_device < on_host)
+
+
+def _costs(buffer: Buffer) -> tuple[int, float, float]:
+    """A chip's nodes, the device's time for a step, and the host's for a row."""
+    op, copies = buffer.op, HOST_BYTE * buffer.stride
+    if isinstance(op, Operation):
+        return 0, STEP + LAUNCH + DEVICE_SORT * operations.sorts_in(op), copies + HOST_OPERATION
+    nodes = len(op.nodes) if isinstance(op, Chip) else 0
+    return nodes, STEP + DEVICE_NODE * nodes, copies + HOST_NODE * nodes
 
 
 @weak_cache
@@ -77,7 +86,10 @@ class _Schedule:
         self.arena = Arena.of(program, set(numbers.tolist()))
         self.launches = []
         self.asserts = False
-        for first, stop in pairwise([0, *np.flatnonzero(np.diff(numbers)) + 1, len(numbers)]):
+        self.operations: dict[int, tuple[Operation, Step]] = {}  # by the launch that they follow
+        apart = np.array([isinstance(buffer.op, Operation) for buffer in program.buffers])
+        ends = np.flatnonzero((np.diff(numbers) != 0) | apart[numbers[1:]]) + 1
+        for first, stop in pairwise([0, *ends, len(numbers)]):
             buffer = program.buffers[numbers[first]]
             if isinstance(buffer.op, Chip):
                 module = _module(buffer.op)
@@ -92,6 +104,10 @@ class _Schedule:
             # Blocks for two steps, so the next can make its copies. More would crowd the counter.
             blocks = min(count, 2 * int(widths[first:stop].max()))
             self.launches.append((module, blocks, piece, count, int(numbers[first]), buffer.stride))
+            if isinstance(buffer.op, Operation):
+                operations.MODULE.prefetch()
+                self.operations[len(self.launches)] = buffer.op, Step(*steps[first].tolist())
+                self.asserts = True
 
         self.tables = [memory.resident(table) for table in (cut.pieces, cut.tasks, *routes.tables)]
         self.addresses = np.array([table.data.ptr for table in self.tables], np.uint64).tobytes()
@@ -117,6 +133,8 @@ class _Schedule:
             grid = min(blocks, kernel.resident_blocks(THREADS))
             shared = self.addresses, bases, failed, failed + 8 * index
             kernel(grid, THREADS, *shared, piece, count, buffers[number], stride)
+            if index in self.operations:
+                operations.apply(*self.operations[index], buffers, failed)
         return None if self.asserts and memory.download(state[:1])[0] else buffers
 
 

@@ -10,7 +10,7 @@ from binius_py.core.program import Program
 from binius_py.core.routes import Routes, tasks_among
 
 PIECE_BYTES = 1 << 14
-"""The rows in a piece of a buffer that is not a chip's, most of which have rows of one byte."""
+"""The bytes in a piece of a buffer that is not a chip's."""
 
 
 class Pieces(NamedTuple):
@@ -27,8 +27,11 @@ class Pieces(NamedTuple):
     @classmethod
     def of(cls, program: Program, steps: Indices, routes: Routes, piece_rows: int) -> "Pieces":
         """`steps` has each step's buffer, start and stop."""
-        is_chip = np.array([isinstance(buffer.op, Chip) for buffer in program.buffers])
-        sizes = np.where(is_chip[steps[:, 0]], piece_rows, PIECE_BYTES)
+        heights = [
+            piece_rows if isinstance(buffer.op, Chip) else -(-PIECE_BYTES // buffer.stride)
+            for buffer in program.buffers
+        ]
+        sizes = np.array(heights)[steps[:, 0]]
         counts = -(-(steps[:, 2] - steps[:, 1]) // sizes)
         first_pieces = np.concatenate([[0], np.cumsum(counts)])
         step = np.repeat(np.arange(len(steps)), counts)

@@ -8,11 +8,12 @@ from blake3 import blake3
 
 from binius_py.core.arithmetic import NODE_KEY
 from binius_py.core.chip import Chip
+from binius_py.core.operations import Operation
 from binius_py.core.program import FailedAssertion
 from binius_py.core.schedule import unroll
 from binius_py.core.system import CONSTANTS, COUNTER
 from tests.model import chip as chips
-from tests.model import field, spans
+from tests.model import field, operations, spans
 from tests.model.field import array, ints, mul, total
 
 ONES = 2**128 - 1
@@ -104,6 +105,8 @@ class ModelBackend:
                     for index, word in enumerate(op.assertions):
                         if words[word]:
                             raise FailedAssertion(number, row, index, record)
+            elif isinstance(op, Operation):
+                operations.apply(op, number, start, stop, memory)
             elif op is not None:
                 op(records[start:stop])
         return memory

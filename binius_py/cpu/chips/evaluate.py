@@ -9,15 +9,17 @@ from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip
 from binius_py.core.field import Bytes
 from binius_py.core.lowering import lower_evaluation
+from binius_py.core.operations import Operation
 from binius_py.core.program import FailedAssertion, Program
 from binius_py.core.system import CONSTANTS
 from binius_py.core.timetable import LINE_FIELDS, REPEAT, Timetable
 from binius_py.cpu.chips.copies import run_task
 from binius_py.cpu.chips.interpreter import Interpreted
+from binius_py.cpu.chips.operations import prepare
 from binius_py.cpu.chips.routines import PASSED, compiling_pays, load_compiled, run_routine
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import helper, kernel
-from binius_py.cpu.runtime.simd import I64, U8, least
+from binius_py.cpu.runtime.simd import I64, U8, greatest, least
 from binius_py.cpu.runtime.threads import parallel_for
 
 PIECE_ROWS = 128
@@ -31,6 +33,9 @@ GRAIN_BYTES = 1 << 17
 
 FEW_ROWS = 16
 """Up to this many rows, compiled code for one row at a time outruns the interpreter's block."""
+
+SMALL_ROOM = 1 << 16
+"""A step that needs more bytes of slots than this, as a long sort does, gets its own."""
 
 UNINTERRUPTED_STEPS = 4096
 """Python handles Ctrl-C only between kernels."""
@@ -57,7 +62,8 @@ def evaluate(program: Program, inputs: Mapping[int, Bytes]) -> list[Bytes]:
     tables = *runner.tables, bases, np.zeros(len(lines) + len(buffers), np.int64)
 
     def run(start: int, stop: int, first: int, line: int, steps: int) -> tuple[int, int, int, int]:
-        return _run(first + start, first + stop, line, steps, *tables, memory.empty(runner.room))
+        room = runner.room if steps else runner.large_rooms.get(lines[line, 0], runner.room)
+        return _run(first + start, first + stop, line, steps, *tables, memory.empty(room))
 
     def records(line: int) -> Bytes:
         number = lines[line, 0]
@@ -92,7 +98,8 @@ class _Runner:
     """A line with a grain is left to Python, which shares its rows by that and applies any hint.
 
     A buffer's row of `machines` is its stride, its bytecode or 0, the routine for one row and the
-    most rows to use that for, and the routine for a block and a block's rows.
+    most rows to use that for, and the routine for a block and a block's rows. An operation has
+    only the routine for a block.
     """
 
     def __init__(self, program: Program) -> None:
@@ -105,7 +112,7 @@ class _Runner:
         machines = np.zeros((count, 6), np.int64)
         # The last entries, which stay zero, are those of REPEAT.
         grains, least_heights = np.zeros((2, count + 1), np.int64)
-        self.room = 0
+        self.room, self.large_rooms, self.codes = 0, {}, []
         for number, buffer in enumerate(program.buffers):
             if isinstance(buffer.op, Chip):
                 code = _interpreted(buffer.op)
@@ -116,6 +123,16 @@ class _Runner:
                 grains[number] = PIECE_ROWS * -(-GRAIN // work)
                 least_heights[number] = 2 * grains[number]
                 self.room = max(self.room, room)
+            elif isinstance(buffer.op, Operation):
+                routine, table, independent, together, room = prepare(buffer.op, number, buffer)
+                self.codes.append(table)
+                block = together * -(-PIECE_ROWS // together)
+                machines[number] = buffer.stride, table.ctypes.data, 0, 0, routine, block
+                grains[number] = independent * block * -(-GRAIN_BYTES // (block * buffer.stride))
+                if room > SMALL_ROOM:
+                    self.large_rooms[number] = room
+                else:
+                    least_heights[number], self.room = 2 * grains[number], max(self.room, room)
             elif buffer.op is not None:
                 grains[number] = buffer.rows
         self.grains = grains[numbers] * (heights >= least_heights[numbers])
@@ -168,14 +185,14 @@ def _next_step(line: int, lines: I64, count: int, advances: I64, rounds: I64, sh
 
 
 @helper
-def _run_chip(machine: I64, records: int, rows: int, slots: U8) -> int:
+def _run_chip(machine: I64, records: int, rows: int, slots: U8, bases: I64) -> int:
     stride, code, row = machine[0], machine[1], 0
     while code != 0 and row < rows:
         routine, count = machine[4], least(machine[5], rows - row)
         if count <= machine[3]:
             routine, count = machine[2], 1
         first = records + row * stride
-        failure = run_routine(routine, code, slots, first, stride, count, count, 0, 0, 0, 0, 0)
+        failure = run_routine(routine, code, slots, first, stride, count, count, bases, 0, 0, 0, 0)
         if failure != PASSED:
             return failure + (row << 32)
         row += count
@@ -211,10 +228,11 @@ def _run(
         while start < stop:
             step = lines + LINE_FIELDS * line
             machine = machines + 6 * step[0]
-            end = least(start + PIECE_ROWS, stop) if machine[1] else stop
+            end = least(start + greatest(PIECE_ROWS, machine[5]), stop) if machine[1] else stop
             for task in range(step[3], step[4]):
                 run_task(tasks + 3 * task, start, end, routes, axes, pairs, moves, bases)
-            failure = _run_chip(machine, bases[step[0]] + start * machine[0], end - start, slots)
+            records = bases[step[0]] + start * machine[0]
+            failure = _run_chip(machine, records, end - start, slots, bases)
             if failure != PASSED:
                 return line, start, stop, failure
             start = end

@@ -10,7 +10,7 @@ A routine gives PASSED, or row << 32 | assertion for the first failure. Its argu
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from llvmlite import ir
 
 from binius_py.core.lowering import LOAD_BITS, NONE, STORE_BITS, Code, Listing
 from binius_py.cpu.runtime.jit import native, unrolled
+from binius_py.cpu.runtime.jit.decorators import name_of
 from binius_py.cpu.runtime.jit.entry import define_entry
 from binius_py.cpu.runtime.jit.forms import current_form
 from binius_py.cpu.runtime.jit.values import (
@@ -56,8 +57,13 @@ def run_routine(address: Index, *arguments: Index | Pointer) -> Int:
     return Int(code.call(code.inttoptr(integer(address), _SIGNATURE.as_pointer()), numbers))
 
 
-def load_routine(module: str, name: str, emit: Callable[..., object]) -> int:
-    """The address of the routine that `emit` writes, given its arguments. See `native.load`."""
+def load_routine(
+    module: str, name: str, emit: Callable[..., object], called: Iterable[str] = ()
+) -> int:
+    """The address of the routine that `emit` writes, given its arguments. See `native.load`.
+
+    `called` has the modules that the routine calls into, once `emit` has run.
+    """
 
     def build(symbol: str) -> list[Any]:
         routine = ir.Function(ir.Module(), _SIGNATURE, "routine")
@@ -65,10 +71,29 @@ def load_routine(module: str, name: str, emit: Callable[..., object]) -> int:
         with emitting(ir.IRBuilder(routine.append_basic_block())):
             emit(*map(Int, routine.args))
         define_entry(routine.module, symbol, [], lambda: Int(builder().ptrtoint(routine, i64)))
-        return [routine.module]
+        return [*called, routine.module]
 
     address: int = native.load(module, name, build)()
     return address
+
+
+def load_function(function: Callable[..., int]) -> int:
+    """A routine from a function that is written as a kernel is. It takes the first arguments."""
+
+    called: list[str] = []
+
+    def emit(*arguments: Int) -> None:
+        from binius_py.cpu.runtime.jit.lowering import lower_function
+
+        kinds, body, modules = lower_function(function)
+        values = [
+            x if kind is Int else kind(builder().inttoptr(x.value, kind.llvm_type))
+            for kind, x in zip(kinds, arguments, strict=False)
+        ]
+        builder().ret(integer(body(*values)))
+        called.extend(modules)
+
+    return load_routine(function.__module__, name_of(function), emit, called)
 
 
 def compile_seconds(instructions: int) -> float:

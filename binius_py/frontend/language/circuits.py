@@ -145,6 +145,7 @@ class Circuit(Definition):
         with entered(scope):
             outputs = self._publish(scope, self._run(arguments))
         trace.marks.require_checked()
+        scope.conclude()
         interface = Interface(
             tuple(slot for slot in slots if slot.name in private),
             tuple(slot for slot in slots if slot.name not in private),

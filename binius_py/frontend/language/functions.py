@@ -97,12 +97,16 @@ def assert_true(condition: Any, message: str = "assert_true failed") -> None:
     _assert(gates.assert_set, [_condition(condition)], message)
 
 
-def _assert(gate: Gate, operands: list[Words], message: str) -> None:
+def require_message(message: str) -> None:
     if not isinstance(message, str):
         raise CircuitError(
             f"an assertion's message must be a str, not {type(message).__name__}; make one "
             "assertion for each check, or join conditions with &"
         )
+
+
+def _assert(gate: Gate, operands: list[Words], message: str) -> None:
+    require_message(message)
     if any(0 in operand.shape for operand in operands):
         raise no_words("an assertion", *(operand.shape for operand in operands))
     apply(gate, operands, (), message)

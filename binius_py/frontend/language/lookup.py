@@ -1,34 +1,52 @@
-"""Look-up by an index that only the prover knows."""
+"""Look-up by an index that only the prover knows.
 
-from collections.abc import Callable
+Selecting costs each read a share of the whole table. A `Table` costs each entry once, and each read
+a few words. So an array's reads select, until they would have paid for a `Table`.
+"""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+from blake3 import blake3
 
 from binius_py.core.errors import CircuitError
+from binius_py.frontend.gadgets.tables import Table
 from binius_py.frontend.language.arrays import Array, apply
+from binius_py.frontend.linking import addresses
+from binius_py.frontend.linking.addresses import Addresses
+from binius_py.frontend.linking.maps import Strided, Whole
 from binius_py.frontend.tracing import gates
+from binius_py.frontend.tracing.calls import CircuitScope
 from binius_py.frontend.tracing.graph import Graph
-from binius_py.frontend.tracing.scopes import CONSTANT
+from binius_py.frontend.tracing.marks import NOT_CONSTANT
+from binius_py.frontend.tracing.scopes import CONSTANT, current
+from binius_py.frontend.tracing.symbols import Tally
 
 A = TypeVar("A", bound=Array)
+Bit = Callable[[Any, int], Array]
+"""`bit(index, position)` gives one bit of each word."""
 
-_BUILT_IN_WORDS = 1 << 12  # a constant table of up to this many words becomes part of a gate
+_BUILT_IN_WORDS = 1 << 12  # a constant table of up to this many words can become part of a gate
+
+# In committed bits, or what takes as long to prove. These decide fingerprints.
+ROW_BITS = 160
+"""What an entry of a `Table` costs beside its value, and so does a read."""
+TABLE_BITS = 1 << 17
+"""What it costs to have one at all."""
 
 
-def look_up(table: A, index: Array, bit: Callable[[Any, int], Array]) -> A:
-    """table[index], for a word in each entry: a tree of selections, one level for each bit.
-
-    `bit(index, position)` gives one of those bits.
-    """
-    if index.width == 1:
-        raise CircuitError("conditions cannot index an array; write where(condition, x, y)")
+def look_up(table: A, index: Array, bit: Bit) -> A:
+    """table[index]"""
+    require_index(index)
     if not table.ndim or not len(table):
         raise CircuitError(f"there is nothing to look up in words of shape {table.shape}")
-    if not len(table) >> index.width:
-        apply(check_index, (index,), (), len(table))
-    table, entry = table[: 1 << index.width], table.shape[1:]
-    if table._scope is CONSTANT and 0 < table.size <= _BUILT_IN_WORDS:
+    if (found := from_tables(table, index, 0)) is not None:
+        return found
+    table, entry = reachable(table, index), table.shape[1:]
+    if _is_built_in(table):
         values = np.ascontiguousarray(table._data).view(f"<u{table._data.shape[-1]}")
         columns = tuple(map(tuple, values.reshape(len(table), -1).T.tolist()))
         words = apply(
@@ -37,16 +55,126 @@ def look_up(table: A, index: Array, bit: Callable[[Any, int], Array]) -> A:
         joined = table._join([word[..., None] for word in words], index.ndim)
         return joined.reshape(*index.shape, *entry)
     rows = table.reshape(len(table), *[1] * index.ndim, *entry)
-    index = index.reshape(*index.shape, *[1] * len(entry))
+    return select(rows, index.reshape(*index.shape, *[1] * len(entry)), bit)
+
+
+def require_index(index: Array) -> None:
+    if index.width == 1:
+        raise CircuitError("conditions cannot index an array; write where(condition, x, y)")
+
+
+def reachable(table: A, index: Array) -> A:
+    """The entries that such words can name. It asserts that each names one."""
+    if not len(table) >> index.width:
+        apply(check_index, (index,), (), len(table))
+    return table[: 1 << index.width]
+
+
+def select(rows: A, index: Array, bit: Bit) -> A:
+    """A tree of selections, with a level for each bit. The index broadcasts against a row."""
     if len(rows) == 1:
-        return apply(gates.select, (bit(index, 0), rows[0], rows[0]), (type(table),))[0]
-    for position in range((len(table) - 1).bit_length()):
+        return apply(gates.select, (bit(index, 0), rows[0], rows[0]), (type(rows),))[0]
+    for position in range((len(rows) - 1).bit_length()):
         operands = (bit(index, position), rows[1::2], rows[:-1:2])
-        (pairs,) = apply(gates.select, operands, (type(table),))
+        (pairs,) = apply(gates.select, operands, (type(rows),))
         if len(rows) % 2:
-            pairs = table._join([pairs, rows[-1:]._broadcast((1, *pairs.shape[1:]))], 0)
+            pairs = rows._join([pairs, rows[-1:]._broadcast((1, *pairs.shape[1:]))], 0)
         rows = pairs
     return rows[0]
+
+
+def _is_built_in(table: Array) -> bool:
+    return table._scope is CONSTANT and 0 < table.size <= _BUILT_IN_WORDS
+
+
+@dataclass
+class _Reads:
+    """Of one array: the bits that a `Table` would have saved so far, and that once it is made."""
+
+    saved: int = 0
+    table: Table | None = None
+
+
+def from_tables(words: A, index: Array, lead: int) -> A | None:
+    """The rows that the index names, unless selecting them is cheaper.
+
+    `lead` is 0 for one table, or 1 if the first axis of both arrays goes over several.
+    """
+    scope = current()
+    if not isinstance(scope, CircuitScope) or not words.size or not index.size:
+        return None
+    entry = words.shape[lead + 1 :]
+    if isinstance(scope, Tally):
+        summary = scope.gadget(
+            ("table", words.shape[lead:]), words.shape[:lead], [words._in(scope)], (1,), False
+        )
+        return rows_of(
+            words,
+            summarised_read(scope, summary, index, entry + words._data.shape[-1:]),
+            index,
+            entry,
+        )
+
+    if words.shape[lead] > 1 << index.width:
+        words = words[(slice(None),) * lead + (slice(1 << index.width),)]
+    reads = _Reads() if lead else _reads_of(scope, words)
+    length, bits = words.shape[lead], math.prod(entry) * words.width
+    if not lead and _is_built_in(words):
+        saving = min(_constant_costs(length, bits)) + 2 * index.width - (bits + ROW_BITS)
+    else:
+        saving = 3 * bits * (length - 1) - (bits + ROW_BITS)
+    if saving <= 0:
+        return None
+    if reads.table is None:
+        home = words._scope if isinstance(words._scope, CircuitScope) else scope.root
+        owner, tables = (scope, len(words)) if lead else (home, 1)
+        reads.saved += saving * index.size * scope.repeats
+        if reads.saved <= TABLE_BITS + owner.repeats * tables * length * (bits + ROW_BITS):
+            return None
+        data = words._in(owner)
+        entries = addresses.reshape(data, (tables, length, data.size // (tables * length)))
+        reads.table = Table(owner, entries, words.word)
+    if not length >> index.width:
+        scope.trace.marks.checked |= index._marks
+    return rows_of(words, reads.table.read(scope, index._in(scope)), index, entry)
+
+
+def summarised_read(
+    scope: Tally, summary: Addresses, index: Array, shape: tuple[int, ...]
+) -> Addresses:
+    """From a symbol for each table."""
+    padded = addresses.reshape(
+        summary, (*summary.shape[:-1], *[1] * (index.ndim - len(summary.shape) + 2))
+    )
+    arguments = [scope.broadcast(padded, (*index.shape, 1)), index._in(scope)]
+    return scope.gadget("read", index.shape, arguments, shape, True)
+
+
+def rows_of(table: A, data: Addresses, index: Array, entry: tuple[int, ...]) -> A:
+    data = addresses.reshape(data, (*index.shape, *entry, table._data.shape[-1]))
+    return table._wrap(data, current(), table._marks | index._marks | NOT_CONSTANT)
+
+
+def _reads_of(scope: CircuitScope, words: Array) -> _Reads:
+    """Arrays with the same bytes, in the same scope, share theirs."""
+    data, known = words._data, scope.trace.tables
+    if words._scope is not CONSTANT:
+        words._in(scope)
+    if id(data) not in known:
+        if isinstance(data, Strided):
+            base = data.base.buffer if isinstance(data.base, Whole) else data.base
+            content: Hashable = base, data.start, data.strides
+        else:
+            content = blake3(np.ascontiguousarray(data).tobytes()).digest()
+        reads = known.setdefault((words._scope, words.width, data.shape, content), _Reads())
+        known[id(data)] = reads, data  # held, so that no other array gets its id
+    return known[id(data)][0]
+
+
+def _constant_costs(length: int, entry: int) -> list[int]:
+    """The bits of `constant_look_up`, by the number of low bits whose products it takes."""
+    bits = (length - 1).bit_length()
+    return [(1 << low) + (entry << bits - low) for low in range(bits + 1)]
 
 
 def check_index(g: Graph, index: int, length: int) -> tuple[()]:
@@ -65,9 +193,8 @@ def constant_look_up(
     A run of 2^k constants is linear in the products of the index's k low bits, which cost one bit
     each and serve every run. A tree of selections then picks the run.
     """
-    bits = (len(columns[0]) - 1).bit_length()
-    entry = width * len(columns)
-    low = min(range(bits + 1), key=lambda k: (1 << k) + (entry << bits - k))
+    costs = _constant_costs(len(columns[0]), width * len(columns))
+    bits, low = len(costs) - 1, costs.index(min(costs))
     monomials = [g.const(1, 1)]
     for position in range(low):
         monomials += [g.and_(m, gates.bit(g, index, position)) for m in monomials]

@@ -12,6 +12,7 @@ from binius_py.frontend.language import trees
 from binius_py.frontend.language.arrays import marks_of
 from binius_py.frontend.language.emptiness import no_words
 from binius_py.frontend.language.functions import concatenate, stack
+from binius_py.frontend.language.memory import Memory
 from binius_py.frontend.language.state import Snapshot
 from binius_py.frontend.language.words import Words, as_words
 from binius_py.frontend.linking import loops
@@ -39,6 +40,8 @@ def scan(
     lists and dicts of them.
     """
     (carry, carry_outline), (inputs, input_outline) = trees.flatten(init), trees.flatten(xs)
+    if any(isinstance(x, Memory) for x in carry):
+        raise CircuitError("a Memory is no carry; let the scan's function use it by its name")
     carry, inputs = [as_words(x) for x in carry], [as_words(x) for x in inputs]
     lengths = {x.shape[0] if x.ndim else -1 for x in inputs}
     lengths |= set() if length is None else {operator.index(length)}
@@ -108,7 +111,7 @@ def _unroll(
 def _trace_once(
     outer: CircuitScope, body: Body, init: list[Words], inputs: list[Words], length: int
 ) -> tuple[list[Words], list[Words], Any]:
-    trace, scope = outer.trace, CircuitScope(outer.trace, outer)
+    trace, scope = outer.trace, CircuitScope(outer.trace, outer, length)
     trace.count_call()
     first_mark = len(trace.marks.origins)
     carry_marks = [trace.marks.new(x._marks) for x in init]

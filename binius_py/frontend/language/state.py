@@ -25,6 +25,7 @@ from typing import Any
 import numpy as np
 
 from binius_py.frontend.language.arrays import Array
+from binius_py.frontend.language.memory import Memory
 from binius_py.frontend.language.names import names_in
 
 _STANDARD = os.path.dirname(inspect.__file__)
@@ -36,6 +37,7 @@ _INERT = (
     enum.Enum,
     inspect.Signature,
     logging.Logger,
+    Memory,
     np.generic,
     PurePath,
     random.SystemRandom,

@@ -1,13 +1,15 @@
 """A traced circuit as the protocol and the backends take it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from binius_py.core.chip import Chip, byte_size
 from binius_py.core.errors import OutOfMemory, Unsatisfied
+from binius_py.core.operations import ORDER_BYTES, Access
 from binius_py.core.program import Buffer, Copy, FailedAssertion, Program
 from binius_py.core.schedule import find_row, renumbered
 from binius_py.core.system import (
@@ -17,6 +19,8 @@ from binius_py.core.system import (
     STATEMENT,
     Interface,
     Link,
+    Product,
+    Shuffle,
     Span,
     System,
 )
@@ -26,8 +30,8 @@ from binius_py.frontend.linking.transfers import Pairs
 from binius_py.frontend.linking.v1 import FirstLinker
 from binius_py.frontend.tracing.host import decode
 from binius_py.frontend.tracing.routines import Routine
-from binius_py.frontend.tracing.sites import describe
-from binius_py.frontend.tracing.trace import Kind, Recording, Trace
+from binius_py.frontend.tracing.sites import Site, describe
+from binius_py.frontend.tracing.trace import Kind, Op, Recording, Trace
 
 
 class Compiled:
@@ -45,6 +49,11 @@ class Compiled:
         self._proved = [stores[b] for b in proved]
         self._traced = stores, list(recording.all_wires()), trace.constants
         self._steps, self._calls = recording.steps, trace.calls
+        self._shuffles = tuple(
+            Shuffle(self._renumbered(each.left), self._renumbered(each.right))
+            for each in trace.shuffles
+        )
+        self._products = tuple(Product(*self._renumbered(each)) for each in trace.products)
         self._systems: dict[int, System] = {}
         self.interface = interface
         self.private_buffers = {name: self._numbers[buffer] for name, buffer in private.items()}
@@ -65,6 +74,8 @@ class Compiled:
                 tuple(store.size // store.stride for store in self._proved),
                 tuple(Link(*self._spans(each)) for each in pairs),
                 constants,
+                self._shuffles,
+                self._products,
             )
             self._systems.setdefault(version, system)
         return self._systems[version]
@@ -77,7 +88,7 @@ class Compiled:
                 Copy(*self._spans(each)) for t in linker.copies for each in copied_pairs(t)
             )
         stores = (linker.stores[b] for b in self._order[1:])
-        buffers = (Buffer(s.size // s.stride, s.stride, s.op) for s in stores)
+        buffers = (Buffer(s.size // s.stride, s.stride, self._op(s.op)) for s in stores)
         constants = bytes(linker.pool.data)
         schedule = renumbered(self._steps, self._numbers)
         return Program((Buffer(len(constants)), *buffers), copies, schedule, constants)
@@ -85,6 +96,12 @@ class Compiled:
     @cached_property
     def _linker(self) -> Linker:
         return Linker(*self._traced)
+
+    def _op(self, op: Op | None) -> Op | None:
+        return replace(op, cells=self._numbers[op.cells]) if isinstance(op, Access) else op
+
+    def _renumbered(self, spans: Iterable[Span]) -> tuple[Span, ...]:
+        return tuple(replace(span, buffer=self._numbers[span.buffer]) for span in spans)
 
     def _spans(self, pairs: Pairs) -> tuple[Span, Span]:
         t, rows, starts = pairs
@@ -95,19 +112,25 @@ class Compiled:
         """Where the assertion is in the user's code. The row's values are shown only on request."""
         visit = find_row(self.program.schedule, failure.buffer, failure.row)
         assert visit is not None
-        routine, site, batch, lanes = self._calls[visit.step.call]
-        assertion = routine.sites[failure.assertion]
-        lane = failure.assertion * lanes // len(routine.sites)
+        routine, site, batch, lanes, rows_at = self._calls[visit.step.call]
+        sites = routine.sites if routine else [Site("", ())]
+        assertion, lane = sites[failure.assertion], failure.assertion * lanes // len(sites)
 
-        text = f"{assertion.message} at {describe(assertion.lines + site.lines)}"
-        if assertion.lines:
-            text += f", in chip {routine.pinout.chip.name}"
-        if batch:
-            row = np.unravel_index(visit.row * lanes + lane, batch)
-            text += f", row {int(row[0]) if len(row) == 1 else tuple(map(int, row))}"
+        message = ": ".join(filter(None, (site.message, assertion.message)))
+        if rows_at:
+            at = rows_at[failure.assertion]
+            text = f"{message} at {describe(site.lines)}"
+            text += f", row {int.from_bytes(failure.record[at : at + ORDER_BYTES], 'little')}"
+        else:
+            text = f"{message} at {describe(assertion.lines + site.lines)}"
+            if routine and assertion.lines:
+                text += f", in chip {routine.pinout.chip.name}"
+            if batch:
+                row = np.unravel_index(visit.row * lanes + lane, batch)
+                text += f", row {int(row[0]) if len(row) == 1 else tuple(map(int, row))}"
         if visit.rounds > 1:
             text += f", step {visit.round} of the scan"
-        if show_values:
+        if show_values and routine:
             text += "".join(_values(routine, failure.record, lane if lanes > 1 else None))
         return Unsatisfied(text)
 

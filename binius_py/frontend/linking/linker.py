@@ -1,8 +1,8 @@
 """From a trace's wires to the prover's copies and the verifier's links.
 
 Every byte that a wire delivers to a proved chip or to the statement is tied down. If it comes from
-a chip or from public bytes, it is linked to them. If it comes from a private input or a hint, which
-the verifier never sees, all its uses in proved chips are linked to one of them.
+a chip or from public bytes, it is linked to them. If it comes from a private input or an unproved
+step, which the verifier never sees, all its uses in proved chips are linked to one of them.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -44,13 +44,20 @@ class Linker:
                 assert kind is Kind.PROVED
                 outputs.append(self.output(copy))
             elif self.stores[copy.target].kind is Kind.PROVED:
-                if kind is Kind.SECRET:
-                    uses.setdefault(copy.source, []).append(copy)
+                if kind in (Kind.SECRET, Kind.UNPROVED):
+                    uses.setdefault(copy.source, []).append(self._by_byte(copy))
                 else:
                     assert kind in (Kind.PROVED, Kind.PUBLIC)
                     links.append(copy)
         repeats = [link for each in uses.values() for link in self.tie(each)]
         return links + self.merge(repeats) + self.merge(outputs)
+
+    def _by_byte(self, copy: Transfer) -> Transfer:
+        """With its source taken for plain bytes."""
+        stride = self.stores[copy.source].stride
+        if stride == 1:
+            return copy
+        return copy.of([grid.mapped(lambda row, at: (row, at * stride)) for grid in copy.grids])
 
     def output(self, copy: Transfer) -> Transfer:
         """Turned round, since a link has its chip on the left."""

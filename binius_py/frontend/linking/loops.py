@@ -79,6 +79,10 @@ def repeat(scope: CircuitScope, outer: CircuitScope, length: int) -> Growth:
             assert store.alias is not None
             store.alias = Repeated(store.alias, length, growth)
         outer.recording.aliases += body.aliases
+        for key in body.notes:
+            noted = scope.noted(key)
+            shape = length * noted.shape[0], *noted.shape[1:]
+            outer.recording.note(key, view(Repeated(map_of(noted), length, growth), 0, shape))
         rows = {b: (stop - first) // trace.stores[b].stride for b, (first, stop) in spans.items()}
         outer.recording.steps.append(Loop(body.steps, length, rows))
     return growth

@@ -1,13 +1,16 @@
 """The scope of a circuit, or of a scan's body, where every operation is a call to a chip."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from binius_py.core import limits
+from binius_py.core.errors import CircuitError
 from binius_py.core.field import BITS, Bytes
 from binius_py.core.schedule import Step
 from binius_py.core.system import CONSTANTS
@@ -15,8 +18,8 @@ from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses, map_of, row_major, view
 from binius_py.frontend.linking.maps import Shape, Strided, Whole
 from binius_py.frontend.tracing.host import HostFunction
-from binius_py.frontend.tracing.routines import Gate, Pinout, Routine, built_in
-from binius_py.frontend.tracing.scopes import Scope
+from binius_py.frontend.tracing.routines import Feed, Gate, Pinout, Routine, built_in
+from binius_py.frontend.tracing.scopes import Scope, current
 from binius_py.frontend.tracing.sites import locate
 from binius_py.frontend.tracing.trace import Call, Kind, Recording, Trace, Wire, address
 
@@ -27,10 +30,13 @@ _MOST_LANES = 16
 
 
 class CircuitScope(Scope):
-    def __init__(self, trace: Trace, parent: "CircuitScope | None" = None) -> None:
+    def __init__(self, trace: Trace, parent: "CircuitScope | None" = None, steps: int = 1) -> None:
         self.trace, self.parent, self.node_limit = trace, parent, trace.node_limit
         self.recording = Recording()
         self.free_marks = parent.free_marks if parent else 0
+        self.root: CircuitScope = parent.root if parent else self
+        self.repeats: int = steps * parent.repeats if parent else 1  # over all scans around it
+        self._kind = Kind.PROVED
 
     def allocate(self, buffer: int, size: int) -> int:
         """Appends bytes to a buffer, and returns where they start."""
@@ -66,13 +72,15 @@ class CircuitScope(Scope):
         routine, count = self.trace.kept(built_in, gate, widths, statics, 1), math.prod(shape)
         if routine.sites:
             self.trace.marks.checked |= marks
-        lanes = 1 if count < WIDE else _lanes(routine.pinout.chip.committed_bits)
+        lanes = lanes_for(count, routine.pinout.chip.committed_bits)
         if lanes == 1:
             return self.call(routine, operands, shape)
         rows = -(-count // lanes)
-        padded = [_pad(addresses.reshape(x, (count, x.shape[-1])), rows * lanes) for x in operands]
+        filled = [
+            padded(addresses.reshape(x, (count, x.shape[-1])), rows * lanes) for x in operands
+        ]
         routine = self.trace.kept(built_in, gate, widths, statics, lanes)
-        results = self._run(routine.pinout, padded, (rows,), self._note(routine, shape, lanes))
+        results = self._run(routine.pinout, filled, (rows,), self._note(routine, shape, lanes))
         flat = [addresses.reshape(x, (rows * lanes, x.shape[-1])) for x in results]
         kept = [addresses.index(x, (slice(count),)) for x in flat]
         return [addresses.reshape(x, (*shape, x.shape[-1])) for x in kept]
@@ -92,18 +100,51 @@ class CircuitScope(Scope):
         yield
         marks.origins[first:], marks.checked = [0] * (len(marks.origins) - first), checked
 
+    @contextmanager
+    def unproved(self) -> Iterator[None]:
+        """Chips that are called meanwhile are only run."""
+        kind, self._kind = self._kind, Kind.UNPROVED
+        with self.discarding():
+            yield
+        self._kind = kind
+
+    def noted(self, key: Hashable) -> Addresses:
+        """The rows of all the notes. Those with fewer bytes, which are numbers, get zeros."""
+        parts, merged = self.recording.notes[key], list[Addresses]()
+        size = max(part.shape[-1] for part in parts)
+        for kind, group in groupby((self.widened(x, size) for x in parts), key=type):
+            run: list[Any] = list(group)
+            merged += [np.concatenate(run)] if kind is np.ndarray else run
+        return addresses.concatenate(merged, 0)
+
+    def widened(self, numbers: Addresses, size: int) -> Addresses:
+        """With at least `size` bytes each."""
+        *shape, own = numbers.shape
+        if own >= size:
+            return numbers
+        zeros = addresses.broadcast(
+            self.constant(np.zeros(size - own, np.uint8), 8), (*shape, size - own)
+        )
+        return addresses.concatenate([numbers, zeros], len(shape))
+
+    def conclude(self) -> None:
+        """Proves what the gadgets have noted."""
+        for conclusion in self.trace.conclusions.values():
+            conclusion(self)
+        self.recording.notes.clear()
+
     def call(self, routine: Routine, arguments: list[Addresses], batch: Shape) -> list[Addresses]:
         sources = arguments
         for advice in routine.advice:
-            inputs = self._run(advice.arguments, sources, batch, -1, Kind.UNPROVED)
-            sources = sources + self._ask(advice.function, inputs, batch)
+            helper = replace(routine, pinout=advice.arguments, sites=advice.sites)
+            found = self._run(helper.pinout, sources, batch, self._note(helper, batch, 1), False)
+            if isinstance(advice.function, HostFunction):
+                found = self._ask(advice.function, found, batch)
+            sources = sources + found
         return self._run(routine.pinout, sources, batch, self._note(routine, batch, 1))
 
     def _note(self, routine: Routine, batch: Shape, lanes: int) -> int:
-        if not routine.sites:
-            return -1
-        self.trace.calls.append(Call(routine, locate(""), batch, lanes))
-        return len(self.trace.calls) - 1
+        return self.trace.add_call(Call(routine, locate(""), batch, lanes)) if routine.sites else -1
 
     def _run(
         self,
@@ -111,18 +152,40 @@ class CircuitScope(Scope):
         sources: Sequence[Addresses],
         batch: Shape,
         call: int,
-        kind: Kind = Kind.PROVED,
+        proved: bool = True,
     ) -> list[Addresses]:
-        self.trace.count_call()
         rows, stride = math.prod(batch), pinout.chip.record_size
-        buffer = self.trace.buffer_for(pinout.chip, kind)
+        buffer = self.trace.buffer_for(pinout.chip, self._kind if proved else Kind.UNPROVED)
+        feeds = [
+            (feed, self._zeros(rows) if feed.source is None else sources[feed.source])
+            for feed in pinout.feeds
+        ]
+        start = self.append(buffer, rows, feeds, call)
+        if not batch:
+            return [address(buffer, start) + places for places in pinout.results]
+        return [
+            field_of(
+                buffer,
+                start + int(places.flat[0] if places.size else 0),
+                batch,
+                stride,
+                places.shape,
+            )
+            for places in pinout.results
+        ]
+
+    def _zeros(self, rows: int) -> Addresses:
+        return self.constant(np.broadcast_to(np.uint8(0), (rows, 1)), 8)
+
+    def append(
+        self, buffer: int, rows: int, feeds: Sequence[tuple[Feed, Addresses]], call: int
+    ) -> int:
+        """Adds a step that fills some new records from these sources. Gives their first byte."""
+        self.trace.count_call()
+        stride = self.trace.stores[buffer].stride
         start = self.allocate(buffer, rows * stride)
         first = address(buffer, start)
-        for feed in pinout.feeds:
-            if feed.source is None:
-                source = self.constant(np.broadcast_to(np.uint8(0), (rows, 1)), 8)
-            else:
-                source = sources[feed.source]
+        for feed, source in feeds:
             if source.size <= addresses.SMALL:
                 targets, listed = self.recording.batches.setdefault((buffer, feed), ([], []))
                 targets += range(first, first + rows * stride, stride)
@@ -131,19 +194,9 @@ class CircuitScope(Scope):
                 records = Strided(Whole(buffer), start, (rows,), (stride,))
                 wire = Wire(buffer, records, feed.columns, map_of(source), feed.size, feed.picks)
                 self.recording.wires.append(wire)
-        self.recording.steps.append(Step(buffer, start // stride, start // stride + rows, call))
-        if not batch:
-            return [first + places for places in pinout.results]
-        return [
-            _field(
-                buffer,
-                start + (int(places.flat[0]) if places.size else 0),
-                batch,
-                stride,
-                places.shape,
-            )
-            for places in pinout.results
-        ]
+        self.last_step = Step(buffer, start // stride, start // stride + rows, call)
+        self.recording.steps.append(self.last_step)
+        return start
 
     def _ask(
         self, function: HostFunction, arguments: Sequence[Addresses], batch: Shape
@@ -156,7 +209,7 @@ class CircuitScope(Scope):
             self.send(argument, shape, buffer, start + offset, function.size)
         self.recording.steps.append(Step(buffer, start, start + rows * function.size))
         return [
-            _field(buffer, start + offset, batch, function.size, shape)
+            field_of(buffer, start + offset, batch, function.size, shape)
             for offset, shape in fields[len(arguments) :]
         ]
 
@@ -171,21 +224,32 @@ class CircuitScope(Scope):
             )
 
 
-def _field(buffer: int, start: int, batch: Shape, stride: int, shape: Shape) -> Addresses:
+def circuit_scope(what: str) -> CircuitScope:
+    """The current scope, for something that relates many rows, and so fits in no chip."""
+    scope = current()
+    if not isinstance(scope, CircuitScope):
+        raise CircuitError(
+            f"{what} works only in a @circuit or a scan, outside chips; call it there, and pass "
+            "the words to the chip"
+        )
+    return scope
+
+
+def field_of(buffer: int, start: int, batch: Shape, stride: int, shape: Shape) -> Addresses:
     """The same array in each of some consecutive records."""
     strides = tuple(stride * rows for rows in row_major(batch)) + row_major(shape)
     return view(Whole(buffer), start, batch + shape, strides)
 
 
-def _lanes(bits: int) -> int:
-    """The least power of two of lanes that fills 7/8 of its columns."""
+def lanes_for(count: int, bits: int) -> int:
+    """For so many rows, the least power of two of lanes that fills 7/8 of its columns."""
     lanes = 1
-    while lanes < _MOST_LANES and 7 * (-lanes * bits % BITS) > lanes * bits:
+    while count >= WIDE and lanes < _MOST_LANES and 7 * (-lanes * bits % BITS) > lanes * bits:
         lanes *= 2
     return lanes
 
 
-def _pad(words: Addresses, count: int) -> Addresses:
+def padded(words: Addresses, count: int) -> Addresses:
     """Repeats the last word, so that the extra lanes pass whatever it passes."""
     if words.shape[0] == count:
         return words

@@ -46,7 +46,17 @@ def decode(data: Bytes, width: int, signed: bool = False) -> np.ndarray:
     return data.copy().view(WordType(width, signed).dtype)[..., 0]
 
 
-class HostFunction:
+class Hint:
+    """What a hint takes and gives, and where it was made."""
+
+    def __init__(
+        self, arguments: Sequence[ArraySpec], results: Sequence[ArraySpec], site: Site
+    ) -> None:
+        self.arguments, self.results, self.site = arguments, results, site
+        self.shapes = [(*shape, byte_size(word.width)) for word, shape in (*arguments, *results)]
+
+
+class HostFunction(Hint):
     """A hint's op. A call's record is its arguments and then its results, with no gaps.
 
     Its buffer has stride 1, so that a chip can read different bytes of one record in each row.
@@ -60,9 +70,8 @@ class HostFunction:
         batched: bool,
         site: Site,
     ) -> None:
-        self.function, self.arguments, self.results = function, arguments, results
-        self.batched, self.site = batched, site
-        self.shapes = [(*shape, byte_size(word.width)) for word, shape in (*arguments, *results)]
+        super().__init__(arguments, results, site)
+        self.function, self.batched = function, batched
         self.offsets = [0]
         for shape in self.shapes:
             self.offsets.append(self.offsets[-1] + math.prod(shape))

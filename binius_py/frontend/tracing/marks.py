@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.linking.addresses import Addresses, listed
-from binius_py.frontend.tracing.host import HostFunction
+from binius_py.frontend.tracing.host import Hint
 from binius_py.frontend.tracing.sites import Site, describe
 
 NOT_CONSTANT = 1
@@ -21,7 +21,7 @@ class HintResult(NamedTuple):
     name: str
 
     @classmethod
-    def of(cls, function: HostFunction, number: int, partly: bool = False) -> "HintResult":
+    def of(cls, function: Hint, number: int, partly: bool = False) -> "HintResult":
         name = f"result {number + 1} of the hint" if len(function.results) > 1 else "the hint"
         return cls(function.site, "some words of " * partly + name)
 
@@ -56,7 +56,7 @@ class Marks:
         self.origins.append(origin)
         return 1 << len(self.origins) - 1
 
-    def new_hint(self, function: HostFunction, number: int, data: Addresses) -> int:
+    def new_hint(self, function: Hint, number: int, data: Addresses) -> int:
         mark = self.new(HintResult.of(function, number) if data.size else 0)
         if data.shape[-1] < data.size <= _MOST_BYTES and len(self._parts) < _MOST_PARTS:
             partly = HintResult.of(function, number, partly=True)

@@ -12,7 +12,7 @@ from binius_py.core.chip import Chip, byte_size
 from binius_py.core.field import Indices
 from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing.graph import Graph
-from binius_py.frontend.tracing.host import HostFunction
+from binius_py.frontend.tracing.host import Hint
 from binius_py.frontend.tracing.marks import HintResult
 from binius_py.frontend.tracing.sites import Site
 
@@ -59,6 +59,11 @@ class Feed:
     columns: Indices
 
 
+def plain_feed(start: int, size: int) -> Feed:
+    """All of a row's bytes, to those from `start` on."""
+    return Feed(0, size, np.arange(size), start + np.arange(size))
+
+
 @dataclass(frozen=True, eq=False)
 class Pinout:
     chip: Chip
@@ -74,10 +79,24 @@ class Pinout:
 
 
 class Advice(NamedTuple):
-    """A hint inside a chip. An unproved chip computes its arguments from earlier sources."""
+    """A hint inside a chip. An unproved chip computes its arguments from earlier sources.
+
+    If the hint is a chip, those are its results already, and `sites` are of its assertions.
+    """
 
     arguments: Pinout
-    function: HostFunction
+    function: Hint
+    sites: tuple[Site, ...]
+
+
+class Asked(NamedTuple):
+    """A hint in a graph. One that is `inner` only serves a chip that is a hint."""
+
+    function: Hint
+    arguments: Sequence[Indices]
+    results: list[Indices]
+    assertions: dict[int, Site]
+    inner: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +118,7 @@ class Builder:
         self._spare = graph.input(8)
         self.sources: list[Source] = []
         self._arguments = 0
-        self.hints: list[tuple[HostFunction, Sequence[Indices], list[Indices]]] = []
+        self.hints: list[Asked] = []
 
     def _source(self, name: str, width: int, shape: Shape) -> Indices:
         nodes = np.array([self.graph.input(width) for _ in range(math.prod(shape))], np.int64)
@@ -111,20 +130,23 @@ class Builder:
         self._arguments += 1
         return self._source(name, width, shape)
 
-    def hint(self, function: HostFunction, arguments: Sequence[Indices]) -> list[Indices]:
+    def hint(
+        self, function: Hint, arguments: Sequence[Indices], assertions: dict[int, Site]
+    ) -> list[Indices]:
         results = [self._source("hint", word.width, shape) for word, shape in function.results]
-        self.hints.append((function, arguments, results))
+        self.hints.append(Asked(function, arguments, results, assertions))
         return results
 
-    def finish(self, results: Sequence[Indices]) -> Routine:
+    def finish(self, results: Sequence[Indices], hold: bool = False) -> Routine:
+        """With `hold`, the record has even the arguments that nothing reads."""
         assertions = self.graph.assertions
         asserted = self.graph.needed_for(assertions)
         returned = self.graph.needed_for(_flat(results)) if self.hints else set()
         origins = [source.nodes.ravel().tolist() for source in self.sources[: self._arguments]]
         checked = tuple(i for i, nodes in enumerate(origins) if not asserted.isdisjoint(nodes))
         unchecked = []
-        for function, _, arrays in self.hints:
-            for number, array in enumerate(arrays):
+        for function, _, arrays, _, inner in self.hints:
+            for number, array in enumerate(() if inner else arrays):
                 loose = [node for node in _flat([array]) if node not in asserted]
                 result = HintResult.of(function, number, partly=len(loose) < array.size)
                 if not returned.isdisjoint(loose):
@@ -133,8 +155,11 @@ class Builder:
                 elif len(loose) == array.size > 0:
                     raise result.unchecked()
         return Routine(
-            self._pinout(results, tuple(assertions)),
-            tuple(Advice(self._pinout(given, ()), function) for function, given, _ in self.hints),
+            self._pinout(results, tuple(assertions), hold),
+            tuple(
+                Advice(self._pinout(given, tuple(checks)), function, tuple(checks.values()))
+                for function, given, _, checks, _ in self.hints
+            ),
             tuple(self.sources),
             checked,
             tuple(assertions.values()),
@@ -142,9 +167,11 @@ class Builder:
             self.graph.flows(origins, [_flat([array]) for array in results]),
         )
 
-    def _pinout(self, results: Sequence[Indices], assertions: Sequence[int]) -> Pinout:
-        outputs = _flat(results)
-        kept = self.graph.needed_for([*outputs, *assertions])
+    def _pinout(
+        self, results: Sequence[Indices], assertions: Sequence[int], hold: bool = False
+    ) -> Pinout:
+        outputs, held = _flat(results), _flat([source.nodes for source in self.sources if hold])
+        kept = self.graph.needed_for([*outputs, *assertions, *held])
         used = [
             (number, source.width, source.nodes.size, live)
             for number, source in enumerate(self.sources)

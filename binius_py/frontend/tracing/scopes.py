@@ -98,7 +98,7 @@ class ChipScope(Scope):
         return map_gate(self.graph, gate, operands, statics)
 
     def hint(self, function: HostFunction, arguments: list[Data]) -> list[tuple[Data, int]]:
-        return [(nodes, NOT_CONSTANT) for nodes in self.builder.hint(function, arguments)]
+        return [(nodes, NOT_CONSTANT) for nodes in self.builder.hint(function, arguments, {})]
 
     @contextmanager
     def discarding(self) -> Iterator[None]:

@@ -18,7 +18,7 @@ from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses
 from binius_py.frontend.linking.maps import Shape, Whole
 from binius_py.frontend.tracing.calls import CircuitScope
-from binius_py.frontend.tracing.host import HostFunction, encode
+from binius_py.frontend.tracing.host import Hint, encode
 from binius_py.frontend.tracing.marks import NOT_CONSTANT
 from binius_py.frontend.tracing.routines import BoundGate, Gate, Routine, built_in
 from binius_py.frontend.tracing.trace import Trace
@@ -34,7 +34,6 @@ class Tally(CircuitScope):
         self.counts: Counter[Hashable] = Counter()  # of each chip's rows
         self.constants: set[int] = set()  # the distinct words
         self.work = 0  # bytes read and written
-        self.repeats = 1  # the steps of the scans that are being traced
 
     def input(self, number: int, shape: Shape) -> Addresses:
         return self.made(shape)
@@ -67,13 +66,24 @@ class Tally(CircuitScope):
         self.work += sum(argument.size for argument in arguments) * min(self.repeats, MOST_ROWS)
         return [self.made(batch + places.shape) for places in routine.pinout.results]
 
+    def gadget(
+        self, name: Hashable, batch: Shape, arguments: list[Addresses], shape: Shape, checks: bool
+    ) -> Addresses:
+        """Stands for a gadget, however it is proved. Each row of the result, which has this
+        `shape`, depends on all of that row of each argument. It asserts something if it `checks`.
+        """
+        self.trace.count_call()
+        self.counts[name] += math.prod(batch) * self.repeats
+        self.work += sum(argument.size for argument in arguments) * min(self.repeats, MOST_ROWS)
+        return self.made(batch + shape)
+
     @contextmanager
     def discarding(self) -> Iterator[None]:
         repeats, self.repeats = self.repeats, 0
         yield
         self.repeats = repeats
 
-    def hint(self, function: HostFunction, arguments: list[Any]) -> list[tuple[Addresses, int]]:
+    def hint(self, function: Hint, arguments: list[Any]) -> list[tuple[Addresses, int]]:
         return [(self.made(shape), NOT_CONSTANT) for shape in function.shapes[len(arguments) :]]
 
 
@@ -115,7 +125,18 @@ class Symbols(Tally):
             for places in pinout.results
         ]
 
-    def hint(self, function: HostFunction, arguments: list[Any]) -> list[tuple[Addresses, int]]:
+    def gadget(
+        self, name: Hashable, batch: Shape, arguments: list[Addresses], shape: Shape, checks: bool
+    ) -> Addresses:
+        self.trace.count_call()
+        parts = [np.full((*batch, 1), hash(name) & ~_ALL_ROWS)]
+        parts += [addresses.listed(argument).reshape(*batch, -1) for argument in arguments]
+        calls = fold(np.concatenate(parts, -1), -1)
+        if checks and self.repeats:
+            self.asserted.append(calls.ravel())
+        return _derived(calls[..., None], np.arange(math.prod(shape))).reshape(batch + shape)
+
+    def hint(self, function: Hint, arguments: list[Any]) -> list[tuple[Addresses, int]]:
         """A hint is a further input. It belongs to the one row that its arguments come from, or
         else its first axis is taken for the rows.
         """

@@ -14,7 +14,10 @@ import numpy as np
 from binius_py.core import limits
 from binius_py.core.chip import Chip
 from binius_py.core.field import BITS, Indices
+from binius_py.core.operations import Operation, record_offsets
 from binius_py.core.schedule import Loop, Step
+from binius_py.core.system import Product, Shuffle
+from binius_py.frontend.linking.addresses import Addresses
 from binius_py.frontend.linking.maps import BUFFER_SHIFT, AddressMap, Listed, Shape
 from binius_py.frontend.tracing.host import HostFunction
 from binius_py.frontend.tracing.marks import Marks
@@ -23,13 +26,14 @@ from binius_py.frontend.tracing.routines import Feed, Routine
 from binius_py.frontend.tracing.sites import Site
 
 T = TypeVar("T")
+Op = Chip | Operation | HostFunction
 
 
 class Kind(Enum):
     PUBLIC = auto()  # the constants and the statement
     PROVED = auto()  # a chip of the system
     SECRET = auto()  # a private input or a hint, whose bytes are whatever the prover says
-    UNPROVED = auto()  # a chip that only computes the arguments of a hint
+    UNPROVED = auto()  # records that only the prover has, whose bytes are as free as secret ones
     ALIAS = auto()  # a scan's carry or slice, which stands for bytes of other buffers
 
 
@@ -39,7 +43,7 @@ class Store:
 
     kind: Kind
     stride: int = 1
-    op: Chip | HostFunction | None = None
+    op: Op | None = None
     size: int = 0
     alias: AddressMap | None = None
 
@@ -56,12 +60,17 @@ class Wire(NamedTuple):
 
 
 class Call(NamedTuple):
-    """A call that can fail. Each row holds `lanes` of the entries of an array shaped `batch`."""
+    """A call that can fail. Each row holds `lanes` of the entries of an array shaped `batch`.
 
-    routine: Routine
+    An operation has no routine, and its site has the message. With `rows_at`, the row to blame for
+    each assertion is a number at that place in the record.
+    """
+
+    routine: Routine | None
     site: Site
     batch: Shape
     lanes: int
+    rows_at: tuple[int, ...] = ()
 
 
 @dataclass(eq=False)
@@ -76,6 +85,12 @@ class Recording:
     batches: dict[tuple[int, Feed], tuple[list[int], list[np.ndarray]]] = field(
         default_factory=dict
     )
+
+    # The rows that gadgets are to prove, in the order of time.
+    notes: dict[Hashable, list[Addresses]] = field(default_factory=dict)
+
+    def note(self, key: Hashable, rows: Addresses) -> None:
+        self.notes.setdefault(key, []).append(rows)
 
     def all_wires(self) -> Iterator[Wire]:
         yield from self.wires
@@ -94,6 +109,10 @@ class Trace:
         self.node_limit = limits.NODES >> limit_shift
         self.marks = Marks()
         self.chips: dict[Hashable, Any] = {}  # the latest trace of each chip that was called
+        self.tables: dict[Hashable, Any] = {}  # what is known of each array that was looked up in
+        self.conclusions: dict[Hashable, Callable[[Any], None]] = {}  # for the circuit's scope
+        self.shuffles: list[Shuffle] = []
+        self.products: list[Product] = []
         self._call_limit = limits.CALLS >> limit_shift
         self._numbers: dict[Hashable, int] = {}
         self._kept: dict[Hashable, Any] = {}
@@ -110,15 +129,19 @@ class Trace:
             found = self._kept[cached, key] = cached(*key)
         return found
 
-    def new_buffer(self, kind: Kind, stride: int = 1, op: Chip | HostFunction | None = None) -> int:
+    def new_buffer(self, kind: Kind, stride: int = 1, op: Op | None = None) -> int:
         self.stores.append(Store(kind, stride, op))
         return len(self.stores) - 1
 
-    def buffer_for(self, op: Chip | HostFunction, kind: Kind) -> int:
-        key, stride = ((op.digest, kind), op.record_size) if isinstance(op, Chip) else (op, 1)
+    def buffer_for(self, op: Op, kind: Kind) -> int:
+        key = (op.digest, kind) if isinstance(op, Chip) else op
         if key not in self._numbers:
-            self._numbers[key] = self.new_buffer(kind, stride, op)
+            self._numbers[key] = self.new_buffer(kind, _stride(op), op)
         return self._numbers[key]
+
+    def add_call(self, call: Call) -> int:
+        self.calls.append(call)
+        return len(self.calls) - 1
 
     def count_call(self) -> None:
         self._calls += 1
@@ -134,9 +157,9 @@ class Trace:
                 self._bits += rows * store.op.columns * BITS
             limits.check(self._bits, limits.WITNESS_BITS, "committed bits")
             limits.check(self._rows, limits.ROWS, "rows")
-        elif store.kind is Kind.SECRET:
+        elif store.kind in (Kind.SECRET, Kind.UNPROVED):
             self._secret_bytes += size
-            self._rows += size // store.op.size if store.op else 0
+            self._rows += size // store.op.size if isinstance(store.op, HostFunction) else 0
             limits.check(self._rows, limits.ROWS, "rows")
             limits.check(self._secret_bytes, limits.PRIVATE_BYTES, "private bytes")
         elif store.kind is Kind.PUBLIC:
@@ -153,6 +176,12 @@ class Trace:
             found |= new
             waiting += [alias for b in new if (alias := self.stores[b].alias) is not None]
         return found
+
+
+def _stride(op: Op) -> int:
+    if isinstance(op, Operation):
+        return record_offsets(op.sizes)[-1]
+    return op.record_size if isinstance(op, Chip) else 1
 
 
 def address(buffer: int, position: int) -> int:

@@ -7,6 +7,12 @@ from typing import Any
 from binius_py.cpu.runtime.jit import cache, native
 
 
+def name_of(function: Callable[..., Any]) -> str:
+    """With the constants that it captures."""
+    captured = [cell.cell_contents for cell in function.__closure__ or ()]
+    return function.__qualname__ + (repr(captured) if captured else "")
+
+
 class CpuKernel:
     entry: Callable[..., Any]
     """The compiled function."""
@@ -26,10 +32,8 @@ class CpuKernel:
         """Loads on first use. Python 3.11's cached_property has a lock that a fork could catch."""
         if attribute not in ("entry", "brief"):
             raise AttributeError(attribute)
-        captured = [cell.cell_contents for cell in self.function.__closure__ or ()]
-        name = self.function.__qualname__ + (repr(captured) if captured else "")
         brief = self.always_brief or attribute == "brief"
-        loaded = native.load(self.function.__module__, name, self.build, brief)
+        loaded = native.load(self.function.__module__, name_of(self.function), self.build, brief)
         setattr(self, attribute, loaded)
         return loaded
 

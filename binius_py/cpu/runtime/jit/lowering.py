@@ -48,6 +48,16 @@ class Modules(JITCodeLibrary):
 
 
 def lower_kernel(function: Callable[..., Any], symbol: str) -> list[Any]:
+    kinds, body, texts = lower_function(function)
+    module = ir.Module()
+    define_entry(module, symbol, kinds, body)
+    return [*texts, module]
+
+
+def lower_function(
+    function: Callable[..., Any],
+) -> tuple[list[type[Value]], Callable[..., Any], list[str]]:
+    """Its parameters' kinds, what emits a call to it, and the modules that such a call needs."""
     hints = get_type_hints(function)
     kinds = [Int if hint is int else hint for name, hint in hints.items() if name != "return"]
     lowered = _lower(function, tuple(map(_type_of_kind, kinds)))
@@ -58,9 +68,7 @@ def lower_kernel(function: Callable[..., Any], symbol: str) -> list[Any]:
         _, result = context.call_internal_no_propagate(builder(), lowered.fndesc, signature, values)
         return _wrap(signature.return_type, result)
 
-    module = ir.Module()
-    define_entry(module, symbol, kinds, body)
-    return [*lowered.library.texts, module]
+    return kinds, body, list(lowered.library.texts)
 
 
 @cache
