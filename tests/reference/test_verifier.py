@@ -12,7 +12,7 @@ from tests.reference import verifier
 from tests.reference.channel import Rejected
 from tests.soundness.cheating import Cheater, Forger
 from tests.soundness.lies import STRATEGIES
-from tests.soundness.related import SHUFFLED, related, single_rows
+from tests.soundness.related import RELATED, SHUFFLED, related, single_rows
 from tests.soundness.systems import CHAIN, TERMS, Witness, bare, chain, with_levels
 
 pytestmark = pytest.mark.soundness
@@ -30,6 +30,7 @@ PROVED = {
     "one level": (chain(), TERMS),
     "three levels at 128 bits": (chain(system=STRONG_CHAIN), Terms(2, 128)),
     "the Johnson regime": (chain(system=JOHNSON_CHAIN), TERMS),
+    "a list at 121 bits": (related(system=with_levels(RELATED, (9, 3, 12, 125, 3))), Terms(2, 121)),
     "relations at 128 bits": (related(), Terms(2, 128)),
     "relations of one row": (single_rows(), TERMS),
     "empty": (Witness(bare([], []), ()), TERMS),

@@ -13,7 +13,7 @@ GRINDING = "tests/soundness/test_grinding.py"
 MALFORMED = "tests/soundness/test_malformed_relations.py"
 TABLE_RANK = f"{HIDING}::test_one_bit_of_each_word_of_the_table_covers_a_b_e_and_its_own_s"
 REFERENCE = "tests/reference/test_verifier.py::test_it_accepts_the_real_provers_proof"
-STRONGEST, LISTS = f"{REFERENCE}[three levels at 128 bits]", f"{REFERENCE}[the Johnson regime]"
+STRONGEST, LISTS = f"{REFERENCE}[three levels at 128 bits]", f"{REFERENCE}[a list at 121 bits]"
 SWITCH = "masks.channel.batch(field.BITS)"
 QUERIES = "self.format.query_coefficients(self, len(positions), places)"
 SEEDS = "tests/protocol/test_prover.py"
@@ -196,6 +196,7 @@ def masks() -> Iterator[Mutant]:
 def mutants() -> Iterator[Mutant]:
     for pattern in ("protocol/*.py", "protocol/formats/v[1e]*.py", "protocol/*/[lu]*.py"):
         yield from requirements(pattern, MALFORMED, GRINDING, BYTES, LIES)
+    yield from requirements(source("v2_key"), "tests/files/test_key.py")
     yield from requirements("binius_py/algebra/*.py", "tests/algebra/test_blocks.py")
     for group in (checks_and_claims, challenges, grinding, bindings, masks):
         yield from group()
