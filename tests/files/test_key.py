@@ -7,6 +7,7 @@ import pytest
 import binius_py as bn
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.rows import RowList
+from binius_py.core.span_format import write_numbers
 from binius_py.core.system import Interface, Link, Slot, Span, System
 from binius_py.protocol.formats.base import Terms
 from tests.api.circuits import demanding, rows
@@ -183,3 +184,10 @@ def test_a_key_takes_no_demanded_constant_from_a_statement():
         bn.VerifyingKey.of(demanding, statement)
     with pytest.raises(bn.InvalidProof):
         bn.verify(bn.VerifyingKey.of(demanding, statement, {"rounds": 9}), statement, proof)
+
+
+def test_a_chip_whose_columns_differ_in_length_is_refused():
+    no_interface, one_chip = bytes([100]) + bytes(4 * 6), (1).to_bytes(4, "little") * 2
+    columns = b"".join(map(write_numbers, [[0, 0], [8], [0], [0], [0], [], []]))
+    with pytest.raises(bn.InputError, match="columns differ"):
+        bn.VerifyingKey.from_bytes(b"BNVKEY\0\n\2\0\0\0" + no_interface + one_chip + columns)
