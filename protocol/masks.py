@@ -59,13 +59,13 @@ class Masks:
         return self._term(number, 1)
 
     def combine(self, claims: Sequence[Affine], coefficients: Elements) -> Affine:
-        return self.host.dot(np.stack(claims, axis=1), coefficients)
+        return self.host.combine(np.array(claims), coefficients)
 
     def reduce(self, claim: Affine, exchange: Exchange, point: Point | None = None) -> Affine:
         """The claim out of a sumcheck."""
         weights = self.host.round_weights(exchange.challenges, point)
         reduced = self.host.multiply(claim, weights[0])
-        reduced[exchange.numbers] ^= weights[1:]
+        self.host.add_at(reduced, exchange.numbers, weights[1:])
         return reduced
 
     def assert_zero(self, claim: Affine) -> None:

@@ -27,12 +27,5 @@ def evaluate(backend: "Backend", values: Array, point: Point) -> int:
     return inner_product(host, field.to_array(rows), host.eq(point[low:], len(rows)))
 
 
-def monomials_at(host: Arithmetic, bases: Elements, point: Point) -> Elements:
-    """The extension of monomials(bases[:, i]) at the point, for each i."""
-    coordinates = field.to_array(point)[:, None]
-    factors = host.multiply(bases, coordinates) ^ coordinates ^ field.to_array([1])
-    return host.running_products(factors)[-1]
-
-
 def scale(host: Arithmetic, scalar: int, elements: Elements) -> Elements:
-    return host.multiply(elements, field.to_array([scalar]))
+    return host.multiply(elements, field.from_bytes(scalar.to_bytes(field.BYTES, "little")))

@@ -23,6 +23,9 @@ NODE_KEY = b"binius-py 1 Merkle tree node key"
 
 
 class Arithmetic(Protocol):
+    def empty(self, *shape: int) -> Elements:
+        """Elements with unspecified values."""
+
     def mul(self, a: int, b: int) -> int:
         """The product of two scalars."""
 
@@ -32,11 +35,26 @@ class Arithmetic(Protocol):
     def dot(self, matrix: Elements, vector: Elements) -> Elements:
         """The inner product of each row of an (n, k) matrix with k elements."""
 
+    def combine(self, matrix: Elements, vector: Elements) -> Elements:
+        """The sum of the rows of an (n, k) matrix, weighted by n elements."""
+
+    def add_at(self, target: Elements, places: Indices, values: Elements) -> None:
+        """Adds values[i] to target[places[i]], in place. Places may repeat."""
+
+    def map_bits(self, images: Elements, elements: Elements) -> Elements:
+        """φ(elements[i]), where φ is linear over GF(2) and φ(x^v) = images[v]."""
+
     def running_products(self, factors: Elements) -> Elements:
         """From shape (n, k), shape (n + 1, k): row i is the product of the rows before i."""
 
     def monomials(self, point: Point, length: int) -> Elements:
         """The first `length` entries of monomials(point)."""
+
+    def monomials_at(self, bases: Elements, point: Point) -> Elements:
+        """The extension of monomials(bases[:, i]) at the point, for each i."""
+
+    def monomial_sums(self, bases: Elements, values: Elements) -> Elements:
+        """The inner product of monomials(bases[:, i]) with at least one value, for each i."""
 
     def eq(self, point: Point, length: int) -> Elements:
         """The first `length` entries of eq(point)."""
@@ -72,12 +90,13 @@ class Arithmetic(Protocol):
         b_bits: Elements,
         record: Elements,
         assertions: Elements,
-    ) -> tuple[Elements, int]:
+        out: Elements,
+    ) -> int:
         """Writes a combination of a row's bits as weights on its committed bits, plus a constant.
 
         Bit v of column c weighs columns[c]·a_bits[v] in a, and columns[c]·b_bits[v] in b. Bit v of
         byte i of the record weighs record[i]·x^v, and bit v of asserted word i assertions[i]·x^v.
-        The weights are shaped (columns, 128).
+        The weights go to `out`, which is contiguous and shaped (columns, 128).
         """
 
     def sibling_nodes(self, positions: Indices, depth: int) -> Indices:

@@ -22,6 +22,7 @@ Point: TypeAlias = Sequence[int]
 Array: TypeAlias = Any
 """NumPy's, or a backend's own."""
 
+_ELEMENT = np.dtype((np.uint64, 2))
 _DIGIT_OF_PARITY = bytes(ord("0") + (count & 1) for count in range(256))
 _BYTE_OF_DIGIT = bytes.maketrans(b"01", b"\0\1")
 
@@ -55,12 +56,15 @@ def inverse(a: int) -> int:
 
 def from_bytes(data: bytes) -> Elements:
     """A read-only view of bytes as elements."""
-    return np.frombuffer(data, np.uint64).reshape(-1, 2)
+    return np.frombuffer(data, _ELEMENT)
+
+
+def to_bytes(scalars: Iterable[int]) -> bytes:
+    return b"".join([scalar.to_bytes(BYTES, "little") for scalar in scalars])
 
 
 def to_array(scalars: Iterable[int]) -> Elements:
-    data = bytearray().join([scalar.to_bytes(BYTES, "little") for scalar in scalars])
-    return np.frombuffer(data, np.uint64).reshape(-1, 2)
+    return np.frombuffer(bytearray(to_bytes(scalars)), _ELEMENT)
 
 
 POWERS_OF_X = to_array(1 << v for v in range(BITS))
@@ -72,10 +76,9 @@ def to_ints(elements: Elements) -> list[int]:
 
 
 def to_int(element: Elements) -> int:
-    (scalar,) = to_ints(element)
-    return scalar
+    return int.from_bytes(element.tobytes(), "little")
 
 
 def ceil_log2(count: int) -> int:
     """How many variables index `count` entries."""
-    return max(count - 1, 0).bit_length()
+    return (count - 1).bit_length() if count > 0 else 0

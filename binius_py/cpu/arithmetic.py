@@ -1,10 +1,11 @@
-"""The verifier's operations on the CPU. They load none of the prover's kernels."""
+"""The verifier's operations on the CPU."""
 
 from collections.abc import Callable
 
 from binius_py.cpu.chips import pull_back
 from binius_py.cpu.commit import merkle
-from binius_py.cpu.sumcheck import bookkeeping, span_sums, tensors, vectors
+from binius_py.cpu.runtime import memory
+from binius_py.cpu.sumcheck import bookkeeping, span_sums, switch, tensors, vectors
 
 
 class CpuArithmetic:
@@ -14,8 +15,12 @@ class CpuArithmetic:
     def mul(self) -> Callable[[int, int], int]:
         return vectors.scalar_product.entry
 
+    empty = staticmethod(memory.elements)
     multiply = staticmethod(vectors.multiply)
     dot = staticmethod(vectors.dot)
+    combine = staticmethod(vectors.combine)
+    add_at = staticmethod(bookkeeping.add_at)
+    map_bits = staticmethod(switch.map_bits)
     running_products = staticmethod(vectors.running_products)
     conjugates = staticmethod(vectors.conjugates)
     eq = staticmethod(tensors.eq)
@@ -23,6 +28,8 @@ class CpuArithmetic:
     as_monomials = staticmethod(tensors.as_monomials)
     eq_at = staticmethod(tensors.eq_at)
     monomials = staticmethod(tensors.monomials)
+    monomials_at = staticmethod(tensors.monomials_at)
+    monomial_sums = staticmethod(tensors.monomial_sums)
     sum_places = staticmethod(span_sums.sum_places)
     sum_public = staticmethod(span_sums.sum_public)
     pull_back = staticmethod(pull_back.pull_back)

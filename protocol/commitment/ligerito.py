@@ -86,7 +86,7 @@ def verify(
     for level, (positions, coefficients) in zip(levels, asked, strict=True):
         variables = level.log_lane_length
         bases = subspace_values(positions + (1 << level.log_length), variables)
-        basis_at = multilinear.monomials_at(host, bases, point[:variables])
+        basis_at = host.monomials_at(bases, point[:variables])
         weight ^= multilinear.inner_product(host, coefficients, basis_at)
     value = multilinear.inner_product(host, y, host.eq(challenges, len(y)))
     channel.assert_zero(

@@ -10,8 +10,6 @@ the weights of one inner product, and a sumcheck binds its column index to u.
 
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from binius_py.core import field
 from binius_py.core.field import Array, Elements, Point, ceil_log2
 from binius_py.core.layout import Layout
@@ -78,10 +76,9 @@ def _batch(
     on_records = records.weights(host, field.to_int(on_claims[2]))
     columns = host.eq_at(operands.word_point, layout.column_starts, layout.column_log_heights)
 
-    parts, known = [], 0
-    for table, chip, *others in zip(layout.tables, chips, on_records, on_assertions, strict=True):
-        own = columns[table.first_column :][: table.columns]
-        weights, constant = host.pull_back(chip, own, a_bits, b_bits, *others)
-        parts.append(weights)
-        known ^= constant
-    return np.concatenate(parts), masks.combine(claims, on_claims) ^ masks.constant(known)
+    weights, known = host.empty(layout.columns, field.BITS), 0
+    for table, record, asserted in zip(layout.tables, on_records, on_assertions, strict=True):
+        own = slice(table.first_column, table.first_column + table.columns)
+        given = columns[own], a_bits, b_bits, record, asserted
+        known ^= host.pull_back(layout.chips[table.chip], *given, weights[own])
+    return weights, masks.combine(claims, on_claims) ^ masks.constant(known)

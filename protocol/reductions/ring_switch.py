@@ -26,6 +26,18 @@ def _conjugates_of_x(host: Arithmetic) -> Elements:
     return host.conjugates(field.POWERS_OF_X)
 
 
+@weak_cache
+def _columns_by_height(layout: Layout) -> dict[int, slice]:
+    firsts = {table.log_height: table.first_column for table in reversed(layout.tables)}
+    stops = {table.log_height: table.first_column + table.columns for table in layout.tables}
+    return {log_height: slice(firsts[log_height], stop) for log_height, stop in stops.items()}
+
+
+def _images(host: Arithmetic, coefficients: Elements) -> Elements:
+    """Those of the powers of x, under the map with these c_k."""
+    return host.dot(_conjugates_of_x(host), coefficients)
+
+
 @dataclass(frozen=True)
 class RingSwitch:
     """The claim out."""
@@ -42,22 +54,26 @@ class RingSwitch:
     @property
     def value(self) -> Affine:
         host = self.masks.host
-        images = host.dot(host.conjugates(self.bits.values), self.coefficients)
+        images = host.map_bits(_images(host, self.coefficients), self.bits.values)
         return self.masks.constant(multilinear.inner_product(host, images, field.POWERS_OF_X))
 
     def rounds(self, lane_rounds: "LaneRounds") -> "Rounds[tuple[Array, Array]]":
         host = self.masks.host
         columns = host.eq(self.bits.column_point, self.layout.columns)
-        return lane_rounds(columns, host.dot(_conjugates_of_x(host), self.coefficients))
+        return lane_rounds(columns, _images(host, self.coefficients))
 
     def weight_at(self, host: Arithmetic, lanes: int, lane_point: Point, position: Point) -> int:
-        """Squaring is a field automorphism, so E^(2^k) is E with u and r squared k times."""
+        """Squaring is a field automorphism, so eq(r)^(2^k) is eq with r squared k times. A column's
+        rows thus only scale each c_k, by a factor that follows from the column's height.
+        """
         layout, tallest = self.layout, self.layout.tables[0].log_height
         point = [*position, *lane_point]
         row_conjugates = host.conjugates(field.to_array(self.bits.row_point[:tallest]))
-        eq_factors = row_conjugates ^ field.to_array(1 ^ p for p in point[:tallest])[:, None]
-        rows = host.running_products(eq_factors)[layout.column_log_heights]
-        columns = host.conjugates(host.eq(self.bits.column_point, layout.columns))
-        mapped = host.dot(host.multiply(columns, rows), self.coefficients)
+        flipped = field.to_array([1 ^ p for p in point[:tallest]])[:, None].repeat(field.BITS, 1)
+        rows = host.running_products(row_conjugates ^ flipped)
+        columns = host.eq(self.bits.column_point, layout.columns)
+        for log_height, own in _columns_by_height(layout).items():
+            images = _images(host, host.multiply(self.coefficients, rows[log_height]))
+            columns[own] = host.map_bits(images, columns[own])
         places = host.eq_at(point, layout.column_starts, layout.column_log_heights)
-        return multilinear.inner_product(host, mapped, places)
+        return multilinear.inner_product(host, columns, places)

@@ -17,7 +17,7 @@ import numpy as np
 from binius_py.core import field
 from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.basis import subspace_values
-from binius_py.core.field import Array, Elements, Indices, Point, ceil_log2
+from binius_py.core.field import Array, Elements, Indices, Point
 from binius_py.protocol import multilinear
 from binius_py.protocol.channel import ANOTHER_CLAIM, Channel
 from binius_py.protocol.commitment import bounds, ligerito
@@ -40,9 +40,7 @@ def prove(
     """Returns y."""
     channel, backend, host = masks.channel, masks.backend, masks.backend.host
     on_masks = _one_check(masks)[:-1]
-    # As one item an element, which NumPy transposes five times as fast.
-    by_coefficient = tails[:-1].view(np.complex128).swapaxes(0, 1).copy().view(np.uint64)
-    folded_tail = host.dot(by_coefficient, host.eq(lane_point, level.lanes))
+    folded_tail = host.combine(tails[:-1], host.eq(lane_point, level.lanes))
     channel.send(
         multilinear.inner_product(backend, weights, g),
         multilinear.inner_product(host, on_masks, folded_tail[-masks.count :]),
@@ -82,11 +80,6 @@ def _draw_beta(channel: Channel, level: Level) -> int:
 
 
 def _tail_at(host: Arithmetic, level: Level, tail: Elements, positions: Indices) -> Elements:
-    """What a tail adds to a codeword: X_(2^l)(p)·R(p), by Horner's rule in the basis X_i."""
+    """What a tail adds to a codeword: X_(2^l)(p)·R(p), for R in the basis X_i."""
     bases = subspace_values(positions + (1 << level.log_length), level.log_lane_length + 1)
-    variables = ceil_log2(len(tail))
-    values = np.zeros((1 << variables, 1, 2), np.uint64)
-    values[: len(tail), 0] = tail
-    for j in reversed(range(variables)):
-        values = values[: 1 << j] ^ host.multiply(values[1 << j :], bases[j])
-    return host.multiply(values[0], bases[-1])
+    return host.multiply(host.monomial_sums(bases, tail), bases[-1])

@@ -113,7 +113,7 @@ class RecordClaim:
             of_port = multilinear.scale(host, host.mul(scale, self.weight), of_port)
             of_byte = host.multiply(coefficients[:, None], _BYTE_PLACES).reshape(-1, 2)
             products = host.multiply(of_port.take(found.port, 0), of_byte.take(found.rank, 0))
-            np.bitwise_xor.at(weights, found.place, products)
+            host.add_at(weights, found.place, products)
         return [weights[start:stop] for start, stop in pairwise(found.bounds)]
 
 

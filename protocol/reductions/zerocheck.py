@@ -43,7 +43,7 @@ class WitnessClaim:
     def weight_at(self, host: Arithmetic, lanes: int, lane_point: Point, position: Point) -> int:
         """The weights stop at the end of the last lane."""
         within, across = self.point[: len(position)], self.point[len(position) :]
-        inner = multilinear.monomials_at(host, field.to_array(within)[:, None], position)
+        inner = host.monomials_at(field.to_array(within)[:, None], position)
         outer = multilinear.inner_product(
             host, host.monomials(across, lanes), host.eq(lane_point, lanes)
         )

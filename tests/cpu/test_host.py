@@ -39,6 +39,9 @@ def test_strided_and_read_only_arrays_are_read_and_left_alone():
     matrix.flags.writeable = False
     check("multiply", matrix[::2, ::-1], matrix[1])
     check("dot", matrix[:, ::2], matrix[:5, 0])
+    check("combine", matrix[::2, 1:], matrix[:3, 0])
+    check("monomials_at", matrix[:2, ::2], [3, 5])
+    check("monomial_sums", matrix[:3, ::2], matrix[:, 0])
     check("running_products", matrix[:, 1:4])
     check("conjugates", matrix[:2, 3])
     check("add_scaled", matrix[0], 3, matrix[:, :].reshape(-1, 2)[::6])
@@ -47,6 +50,34 @@ def test_strided_and_read_only_arrays_are_read_and_left_alone():
 @pytest.mark.parametrize("shape", [(0, 3), (1, 1), (4, 3), (3, 9)])
 def test_running_products_equal_the_model(shape):
     check("running_products", random_elements(5, *shape))
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (1, 1), (4, 4), (3, 9)])
+def test_combine_equals_the_model(shape):
+    check("combine", random_elements(5, *shape), random_elements(6, shape[0]))
+
+
+def test_add_at_adds_to_a_place_as_often_as_it_is_named():
+    places, values = np.array([4, 0, 4, 4, 2]), random_elements(5, 10)[::2]
+    got, expected = random_elements(6, 5), random_elements(6, 5)
+    HOST.add_at(got, places, values)
+    MODEL.add_at(expected, places, values)
+    np.testing.assert_array_equal(got, expected)
+
+
+@pytest.mark.parametrize("count", [1, 64, 131])
+def test_map_bits_equals_the_model(count):
+    check("map_bits", random_elements(5, 128), random_elements(6, count))
+
+
+@pytest.mark.parametrize(("variables", "count"), [(0, 2), (1, 1), (3, 4), (4, 7)])
+def test_monomials_at_equals_the_model(variables, count):
+    check("monomials_at", random_elements(5, variables, count), random_point(6, variables))
+
+
+@pytest.mark.parametrize(("count", "length"), [(2, 1), (1, 2), (4, 11), (7, 32)])
+def test_monomial_sums_equal_the_model(count, length):
+    check("monomial_sums", random_elements(5, 5, count), random_elements(6, length))
 
 
 @pytest.mark.parametrize("count", [1, 6])
@@ -61,6 +92,8 @@ def test_eq_equals_the_model(variables, length):
 
 def test_eq_at_equals_the_model():
     check("eq_at", random_point(8, 6), np.array([0, 32, 48, 61, 0]), np.array([5, 4, 2, 0, 6]))
+    rng = np.random.default_rng(0)
+    check("eq_at", random_point(8, 6), rng.integers(64, size=200), rng.integers(8, size=200))
 
 
 @pytest.mark.parametrize("rounds", [0, 1, 2, 5])

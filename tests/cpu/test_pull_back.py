@@ -14,10 +14,15 @@ def random_weights(chip):
     return [random_elements(seed, count) for seed, count in enumerate(counts)]
 
 
+def pull_back(host, chip, *given):
+    weights = random_elements(9, chip.columns, 128)
+    return weights, host.pull_back(chip, *given, weights)
+
+
 def test_equals_the_model():
     chip = random_chip(0, 25, (1, 8), assertions=1)
-    weights, constant = get_host().pull_back(chip, *random_weights(chip))
-    expected = ModelBackend().pull_back(chip, *random_weights(chip))
+    weights, constant = pull_back(get_host(), chip, *random_weights(chip))
+    expected = pull_back(ModelBackend(), chip, *random_weights(chip))
     assert (weights.tolist(), constant) == (expected[0].tolist(), expected[1])
 
 
@@ -27,7 +32,7 @@ def test_weights_give_the_combination_for_any_committed_bits(seed, widths):
     """Each trial catches a wrong weight half the time, at a fraction of the model's cost."""
     chip = random_chip(seed, 200, widths, assertions=3)
     given = random_weights(chip)
-    weights, constant = get_host().pull_back(chip, *given)
+    weights, constant = pull_back(get_host(), chip, *given)
     weights, (columns, a_bits, b_bits, record, assertions) = ints(weights), map(ints, given)
 
     def select(values, row):
@@ -49,8 +54,8 @@ def test_takes_strided_arrays():
     chip = random_chip(1, 20, assertions=2)
     given = random_weights(chip)
     strided = [array.repeat(2, axis=0)[::2] for array in given]
-    weights, constant = get_host().pull_back(chip, *strided)
-    expected = get_host().pull_back(chip, *given)
+    weights, constant = pull_back(get_host(), chip, *strided)
+    expected = pull_back(get_host(), chip, *given)
     assert (weights.tolist(), constant) == (expected[0].tolist(), expected[1])
 
 
@@ -60,4 +65,4 @@ def test_refuses_too_few_weights(short):
     given = random_weights(chip)
     given[short] = given[short][:-1]
     with pytest.raises(ValueError, match="reshape"):
-        get_host().pull_back(chip, *given)
+        pull_back(get_host(), chip, *given)

@@ -5,7 +5,8 @@ word is affine in, by the table in `core.chip`, and the weights that reach commi
 result. This reads the nodes themselves, and shares no lowering with the prover.
 
 A word's weights are in a slot from its last use back to its node, and a free slot is all zeros. In
-the slot of an ADD, element `top` is the weight of the carry out.
+the slot of an ADD, element `top` is the weight of the carry out. Slots are read and written in
+whole vectors, so a word of one bit is followed by zeros.
 """
 
 import numpy as np
@@ -14,26 +15,37 @@ from binius_py.core import field
 from binius_py.core.bytecode import assign_slots
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import WIDTHS, Chip, Op, byte_size
-from binius_py.core.field import BITS, LOG_BITS, Elements
+from binius_py.core.field import BITS, BYTES, LOG_BITS, Elements
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import helper, kernel
+from binius_py.cpu.runtime.jit import helper, kernel, unrolled
 from binius_py.cpu.runtime.simd import (
     I64,
     LANES,
     Elems,
+    Index,
     Vec,
+    Vecs,
     as_elems,
     factor,
     load,
     load_first,
+    load_three,
+    mul,
     mul_by,
     scratch,
+    shuffle,
     store,
+    store_first,
+    store_vectors,
     zero,
+    zero_bytes,
 )
 
 INPUT, CONST, XOR, AND, ADD, CARRY, MASK, SHL, SHR, ROTL, CAST, SPREAD = map(int, Op)
 _WORD_VECTORS = max(WIDTHS) // LANES
+_VECTORS = BITS // LANES
+_FACTOR_VECTORS = 3 * 2 * _VECTORS
+_SHIFT_VECTORS = 3 * _WORD_VECTORS
 _POWERS = field.POWERS_OF_X[: max(WIDTHS)]
 
 
@@ -44,9 +56,10 @@ def pull_back(
     b_bits: Elements,
     record: Elements,
     assertions: Elements,
-) -> tuple[Elements, int]:
+    out: Elements,
+) -> int:
     walk = _walk(chip)
-    # The reshapes refuse arrays that the kernel would read past.
+    # The reshapes refuse arrays that the kernel would read or write past.
     given = np.concatenate(
         [
             record[: walk.record_end].reshape(walk.record_end, 2),
@@ -55,12 +68,9 @@ def pull_back(
     )
     columns = np.ascontiguousarray(columns).reshape(chip.columns, 2)
     bits = np.concatenate([a_bits.reshape(BITS, 2), b_bits.reshape(BITS, 2), _POWERS])
-    weights, slots = memory.elements(chip.columns, BITS), memory.elements(walk.room)
-    weights[-1] = slots[:] = 0
-    constant = _walk_back(
-        walk.nodes, len(walk.nodes), walk.top, walk.seeds, given, columns, bits, slots, weights
-    )
-    return weights, constant
+    out.reshape(chip.columns, BITS, 2)[-1] = 0
+    tables = walk.nodes, len(walk.nodes), walk.top, walk.seeds, walk.room
+    return _walk_back(*tables, given, columns, bits, memory.elements(walk.room), out)
 
 
 class _Walk:
@@ -105,24 +115,61 @@ class _Walk:
 _walk = weak_cache(_Walk)
 
 
-@helper
-def _add(target: Elems, source: Elems, count: int) -> None:
-    v = 0
-    while v + LANES <= count:
-        store(target, v, load(target, v) ^ load(source, v))
-        v += LANES
-    while v < count:
-        target[v] ^= source[v]
-        v += 1
+@unrolled
+def _add(target: Elems, v: Index, weights: Vec) -> None:
+    store(target, v, load(target, v) ^ weights)
+
+
+@unrolled
+def _first_lane() -> Vec:
+    return shuffle(~zero(), zero(), [0, 4, 4, 4], 128)
+
+
+@unrolled
+def _sums_from(weights: Vec) -> tuple[Vec, Vec]:
+    """In each lane, the sum of the higher lanes; and in every lane, the sum of all."""
+    sums = weights ^ shuffle(weights, zero(), [1, 2, 3, 4], 128)
+    sums ^= shuffle(sums, zero(), [2, 3, 4, 4], 128)
+    return sums ^ weights, shuffle(sums, sums, [0] * LANES, 128)
 
 
 @helper
-def _scale(target: Elems, source: Elems, scale: Vec, count: int) -> None:
-    """Fills up the last vector with zeros."""
-    prepared, v = factor(scale), 0
-    while v < count:
-        store(target, v, mul_by(load_first(source, v, count - v), prepared))
-        v += LANES
+def _scaled(column: Vec, bits: Elems, factors: Vecs, bit: int, width: int) -> Vec:
+    """The column's weight times those of a word's bits from `bit` on."""
+    if width == 1:
+        return mul(column, bits[bit]) & _first_lane()
+    return mul_by(column, load_three(factors, bit >> 2))
+
+
+@helper
+def _commit(
+    node: I64, top: int, slots: Elems, column: Vec, bits: Elems, factors: Vecs, z: Elems
+) -> None:
+    """For a node with committed bits z. In an ADD, bit v of z is in the carry out and in every
+    higher bit of the sum. So is the carry-in.
+    """
+    op, width, bit = node[0], node[1], node[6] & BITS - 1
+    word, x, y = slots + node[2], slots + node[3], slots + node[4]
+    carries, v = word[top], width + LANES - 1 & -LANES
+    while v > 0:
+        v -= LANES
+        a = _scaled(column, bits, factors, bit + v, width)
+        b = _scaled(column, bits, factors, BITS + bit + v, width)
+        own = load(word, v)
+        if op == INPUT:
+            own ^= a ^ b
+        elif op == AND:
+            _add(x, v, a)
+            _add(y, v, b)
+        else:
+            _add(x, v, a ^ own)
+            _add(y, v, b ^ own)
+            higher, total = _sums_from(own ^ a ^ b)
+            own, carries = carries ^ higher, carries ^ total
+        store_first(z, v, width - v, own)
+    if op == ADD:
+        _add(slots, node[5], carries & _first_lane())
+        word[top] = zero()
 
 
 @kernel
@@ -131,6 +178,7 @@ def _walk_back(
     count: int,
     top: int,
     seeds: I64,
+    room: int,
     given: Elems,
     columns: Elems,
     bits: Elems,
@@ -138,49 +186,41 @@ def _walk_back(
     weights: Elems,
 ) -> Vec:
     """`bits` is a_bits, b_bits and the powers of x. Gives the constant."""
-    a, b = as_elems(scratch(_WORD_VECTORS)), as_elems(scratch(_WORD_VECTORS))
+    factors, shifted = scratch(_FACTOR_VECTORS), as_elems(scratch(_SHIFT_VECTORS))
+    for i in range(2 * _VECTORS):
+        store_vectors(factors + 3 * i, factor(load(bits, LANES * i)))
+    zero_bytes(shifted, BYTES * LANES * _SHIFT_VECTORS)
+    zero_bytes(slots, BYTES * room)
     constant = zero()
     while count > 0:
         count -= 1
         node = nodes + 9 * count
         op, width, k, offset = node[0], node[1], node[5], node[6]
         word, x, y = slots + node[2], slots + node[3], slots + node[4]
+        kept = _first_lane() if width == 1 else ~zero()
         for index in range(node[7], node[8]):
             seed = seeds + 3 * index
-            _scale(a, bits + 2 * BITS, given[seed[0]], seed[2])
-            _add(word + seed[1], a, seed[2])
+            prepared = factor(given[seed[0]])
+            for v in range(0, seed[2], LANES):
+                _add(word, seed[1] + v, mul_by(load(bits, 2 * BITS + v), prepared) & kept)
 
         if offset >= 0:
-            z, column, bit = weights + offset, columns[offset >> LOG_BITS], offset & BITS - 1
-            _scale(a, bits + bit, column, width)
-            _scale(b, bits + (BITS + bit), column, width)
-            if op != INPUT:
-                _add(x, a, width)
-                _add(y, b, width)
-            if op == ADD:
-                # Bit v of z is in the carry out and in every higher bit of c. So is the carry-in.
-                carries, v = word[top], width
-                while v > 0:
-                    v -= 1
-                    z[v] = carries
-                    carries ^= word[v] ^ a[v] ^ b[v]
-                slots[k] ^= carries
-                word[top] = zero()
-            else:
-                for v in range(width):
-                    z[v] = word[v] ^ a[v] ^ b[v] if op == INPUT else word[v]
-
-        if op == XOR or op == ADD:  # noqa: SIM109
-            _add(x, word, width)
-            _add(y, word, width)
-        elif op == SHL or op == ROTL:  # noqa: SIM109
-            _add(x, word + k, width - k)
-            if op == ROTL:
-                _add(x + (width - k), word, k)
-        elif op == SHR:
-            _add(x + k, word, width - k)
+            _commit(node, top, slots, columns[offset >> LOG_BITS], bits, factors, weights + offset)
+        elif op == XOR:
+            for v in range(0, width, LANES):
+                _add(x, v, load(word, v))
+                _add(y, v, load(word, v))
+        elif op == SHL or op == SHR or op == ROTL:  # noqa: SIM109
+            # The word has zeros before it, and zeros or itself again after it.
+            own = shifted + LANES * _WORD_VECTORS
+            for v in range(0, width, LANES):
+                store(own, v, load(word, v))
+                store(own, width + v, load(word, v) if op == ROTL else zero())
+            for v in range(0, width, LANES):
+                _add(x, v, load(own, v - k if op == SHR else v + k) & kept)
         elif op == CAST:
-            _add(x, word, k)
+            for v in range(0, k, LANES):
+                _add(x, v, load_first(word, v, k - v))
         elif op == CARRY:
             x[top] ^= word[0]
         elif op == SPREAD:
@@ -188,7 +228,7 @@ def _walk_back(
             for v in range(width):
                 total ^= word[v]
             x[0] = total
-        elif op == MASK or op == CONST:  # noqa: SIM109
+        else:
             for v in range(width):
                 if k >> v & 1:
                     if op == MASK:
@@ -196,8 +236,6 @@ def _walk_back(
                     else:
                         constant ^= word[v]
 
-        v = 0
-        while v < width:
+        for v in range(0, width, LANES):
             store(word, v, zero())
-            v += LANES
     return constant

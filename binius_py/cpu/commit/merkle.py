@@ -24,22 +24,24 @@ from binius_py.cpu.commit.blake3 import (
     Words,
 )
 from binius_py.cpu.runtime import memory, simd
-from binius_py.cpu.runtime.jit import helper, kernel, unrolled
-from binius_py.cpu.runtime.simd import I64, U32, Elems, Vecs
+from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel, unrolled
+from binius_py.cpu.runtime.simd import I64, U32, Elems, Index, Vecs
 from binius_py.cpu.runtime.threads import parallel_for
 
 Digests: TypeAlias = npt.NDArray[np.uint32]
 
 LANES_PER_BLOCK = BLOCK_BYTES // BYTES
 _NODE_FLAGS = blake3.ONLY_BLOCK | blake3.KEYED_HASH
+_GRAIN = 256
 
 
 def empty_digests(count: int) -> Digests:
     return memory.empty((-(-count // BATCH), 8, BATCH), np.uint32)
 
 
-def _stored_at(positions: Indices) -> Indices:
-    return positions & ~15 | positions << 2 & 12 | positions >> 2 & 3
+@unrolled
+def _stored_at(position: Index) -> Index:
+    return position & ~15 | position << 2 & 12 | position >> 2 & 3
 
 
 class Tree:
@@ -51,20 +53,39 @@ class Tree:
 
     def __init__(self, codeword: Elements, nodes: Digests, length: int) -> None:
         self._codeword, self._nodes, self._first = codeword, nodes, length % BATCH
-        level = length // BATCH
-        while level := level // 2:
-            parallel_for(_hash_parents, level, 256, nodes[level:], nodes[2 * level :], NODE_KEY)
+        batches, inner = length // BATCH, min(length, BATCH)
+        while batches > _GRAIN:
+            batches //= 2
+            parallel_for(_hash_parents, batches, _GRAIN, nodes, batches, inner, NODE_KEY)
         # Batch 0 holds several levels, and each pass completes one more.
-        top, inner = empty_digests(BATCH), min(length, BATCH)
-        for _ in range(inner.bit_length() - 1):
-            _hash_parents(0, 1, top, nodes, NODE_KEY)
-            nodes[0, :, :inner] = top[0, :, :inner]
+        _hash_parents(2 - inner.bit_length(), max(batches, 1), nodes, 0, inner, NODE_KEY)
         self.root = nodes[0, :, 1].tobytes()
 
     def open(self, positions: Indices, nodes: Indices) -> tuple[Elements, Bytes]:
-        leaves = self._codeword.take(_stored_at(self._first + positions), axis=1).swapaxes(0, 1)
-        digests = self._nodes[nodes // BATCH, :, nodes % BATCH]
-        return np.ascontiguousarray(leaves), np.ascontiguousarray(digests).view(np.uint8)
+        lanes, length = self._codeword.shape[:2]
+        leaves = np.empty((len(positions), lanes, 2), np.uint64)
+        digests = np.empty((len(nodes), 32), np.uint8)
+        places, nodes = np.add(positions, self._first, dtype=np.int64), np.array(nodes, np.int64)
+        _read_leaves.entry(leaves, self._codeword, lanes, length, places, len(places))
+        _read_digests.entry(digests, self._nodes, nodes, len(nodes))
+        return leaves, digests
+
+
+@brief_kernel
+def _read_leaves(
+    out: Elems, codeword: Elems, lanes: int, length: int, positions: I64, count: int
+) -> None:
+    for i in range(count):
+        for lane in range(lanes):
+            out[i * lanes + lane] = codeword[lane * length + _stored_at(positions[i])]
+
+
+@brief_kernel
+def _read_digests(out: U32, digests: U32, nodes: I64, count: int) -> None:
+    for i in range(count):
+        digest = digests + (8 * (nodes[i] & -BATCH) + (nodes[i] & BATCH - 1))
+        for word in range(8):
+            out[8 * i + word] = digest[word * BATCH]
 
 
 @helper
@@ -99,12 +120,19 @@ def _lane_words(lane: Elems) -> Words:
 
 
 @kernel
-def _hash_parents(start: int, stop: int, parents: Vecs, children: Vecs, key: U32) -> None:
+def _hash_parents(start: int, stop: int, nodes: Vecs, first: int, inner: int, key: U32) -> None:
+    """Batches first + start and up, from the last down. One below 0 stands for batch 0 again, of
+    which only `inner` nodes have children.
+    """
     block = simd.scratch(BLOCK_VECTORS)
-    for batch in range(start, stop):
-        _pair_up(block, children + 2 * DIGEST_VECTORS * batch)
+    for back in range(stop - start):
+        batch = simd.greatest(first + stop - 1 - back, 0)
+        _pair_up(block, nodes + 2 * DIGEST_VECTORS * batch)
         digests = blake3.compress(blake3.broadcast_words(key), block, BLOCK_BYTES, _NODE_FLAGS)
-        blake3.store_words(parents + DIGEST_VECTORS * batch, digests)
+        blake3.store_words(nodes + DIGEST_VECTORS * batch if batch else block, digests)
+        if batch == 0:
+            for word in range(8):
+                simd.copy_bytes(nodes + WAYS * word, block + WAYS * word, 4 * inner)
 
 
 @unrolled
@@ -121,8 +149,7 @@ def merkle_root(leaves: Elements, positions: Indices, siblings: Bytes, depth: in
     count, lanes = len(positions), leaves.shape[1]
     digests = empty_digests(count)
     stored = np.zeros((lanes, len(digests) * BATCH, 2), np.uint64)
-    stored[:, _stored_at(np.arange(count))] = leaves.swapaxes(0, 1)
-    _hash_leaves(digests, stored, stored.shape[1], lanes)
+    _hash_leaves(digests, np.ascontiguousarray(leaves), count, lanes, stored, stored.shape[1])
     siblings, path = np.ascontiguousarray(siblings), positions.astype(np.int64)
     needed = _climb(digests, path, count, siblings, len(siblings), depth, NODE_KEY)
     if needed != len(siblings):
@@ -131,9 +158,14 @@ def merkle_root(leaves: Elements, positions: Indices, siblings: Bytes, depth: in
 
 
 @kernel
-def _hash_leaves(digests: Vecs, leaves: Elems, count: int, lanes: int) -> None:
+def _hash_leaves(
+    digests: Vecs, leaves: Elems, count: int, lanes: int, stored: Elems, pitch: int
+) -> None:
+    for i in range(count):
+        for lane in range(lanes):
+            stored[lane * pitch + _stored_at(i)] = leaves[i * lanes + lane]
     for lane in range(0, lanes, LANES_PER_BLOCK):
-        absorb_lanes(digests, leaves + lane * count, count, count, lane, lanes)
+        absorb_lanes(digests, stored + lane * pitch, pitch, pitch, lane, lanes)
 
 
 @kernel

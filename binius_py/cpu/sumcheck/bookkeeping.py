@@ -7,12 +7,14 @@ from binius_py.core.field import Elements, Indices, Point
 from binius_py.cpu.runtime.jit import brief_kernel
 from binius_py.cpu.runtime.simd import I64, Elems, Vec, mul
 
+_ONE = field.to_bytes([1])
+
 
 def round_weights(challenges: Point, point: Point | None = None) -> Elements:
     rounds = len(challenges)
     out = np.empty((1 + 2 * rounds, 2), np.uint64)
-    bases = field.to_array([1] * rounds if point is None else point)
-    _round_weights(out, field.to_array(challenges), bases, rounds, 1)
+    bases = _ONE * rounds if point is None else field.to_bytes(point)
+    _round_weights.entry(out, field.to_bytes(challenges), bases, rounds, 1)
     return out
 
 
@@ -27,6 +29,17 @@ def _round_weights(out: Elems, challenges: Elems, bases: Elems, rounds: int, one
         out[2 * j + 1] = on_one ^ mul(later, bases[j])
         out[2 * j + 2] = mul(later, challenges[j])
     out[0] = later
+
+
+def add_at(target: Elements, places: Indices, values: Elements) -> None:
+    places, values = np.ascontiguousarray(places, np.int64), np.ascontiguousarray(values)
+    _add_at.entry(target, places, values, len(places))
+
+
+@brief_kernel
+def _add_at(target: Elems, places: I64, values: Elems, count: int) -> None:
+    for i in range(count):
+        target[places[i]] ^= values[i]
 
 
 def sibling_nodes(positions: Indices, depth: int) -> Indices:

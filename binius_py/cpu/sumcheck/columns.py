@@ -18,9 +18,9 @@ from binius_py.cpu.runtime.simd import (
     Elems,
     Vecs,
     as_elems,
-    copy_bytes,
     greatest,
     least,
+    load_first,
     load_three,
     mul_add,
     reduce,
@@ -61,6 +61,9 @@ _MOST_DIGITS = 2 * DIGITS << _LOG_SPAN - LOG_BITS
 _LOG_PIECE = 15
 """A thread folds up to this many rows of a column at a time."""
 
+_FEWEST_WORDS = 16
+_ONE = field.to_array([1])
+
 
 def prepare_maps(images: Elements) -> Bytes:
     """For each 128 images, the linear map that takes x^j to the j-th, or to zero past their end."""
@@ -97,26 +100,32 @@ def fold_words(
         transpose_bytes(out + half * PLANES, images)
 
 
-def bit_folds(words: Elements, point: Point, maps: dict[int, Bytes]) -> Elements:
-    """Each run of 2^len(point) words, folded by eq(point). `maps` keeps what prefixes share."""
+def bit_folds(out: Elements, words: Elements, point: Point, maps: dict[int, Bytes]) -> Elements:
+    """Each run of 2^len(point) words, folded by eq(point) into a row of `out`. `maps` keeps what
+    prefixes share.
+    """
     low = min(len(point), _LOG_SPAN)
     if low not in maps:
         maps[low] = prepare_maps(eq(point[:low], 1 << low))
-    return _fold(words, len(point), maps[low], eq(point[low:], 1 << len(point) - low))
+    weights = eq(point[low:], 1 << len(point) - low) if point[low:] else _ONE
+    return _fold(out, words, len(point), maps[low], weights)
 
 
 def transposed(blocks: Elements) -> Elements:
     """Each 128 elements as a matrix of bits."""
-    return _fold(blocks, LOG_BITS, prepare_maps(field.POWERS_OF_X), field.to_array([1]))
+    out = memory.elements(blocks.size // 2 // BITS, BITS)
+    return _fold(out, blocks, LOG_BITS, prepare_maps(field.POWERS_OF_X), _ONE)
 
 
-def _fold(words: Elements, log_run: int, tables: Bytes, weights: Elements) -> Elements:
+def _fold(
+    out: Elements, words: Elements, log_run: int, tables: Bytes, weights: Elements
+) -> Elements:
     log_piece = min(log_run, _LOG_PIECE)
-    runs, pieces = words.size // 2 >> log_run, 1 << log_run - log_piece
-    out = memory.elements(runs, pieces, BITS)
-    arguments = out, words, 1 << log_piece, tables, weights, len(weights), FOLD_ORDER
+    runs, pieces = len(out), 1 << log_run - log_piece
+    parts = out if pieces == 1 else memory.elements(runs, pieces, BITS)
+    arguments = parts, words, 1 << log_piece, tables, weights, len(weights), FOLD_ORDER
     parallel_for(_fold_pieces, runs * pieces, max(GRAIN >> max(log_piece, LOG_BITS), 1), *arguments)
-    return np.bitwise_xor.reduce(out, axis=1) if pieces > 1 else out[:, 0]
+    return out if pieces == 1 else np.bitwise_xor.reduce(parts, axis=1, out=out)
 
 
 @kernel
@@ -131,21 +140,26 @@ def _fold_pieces(
     period: int,
     order: I64,
 ) -> None:
-    """Each piece has `length` words. Span i of the table has weight i modulo `period`."""
+    """Each piece has `length` words. Span i of the table has weight i modulo `period`.
+
+    The only weight of a period of 1 is 1.
+    """
     folded, totals = scratch(VECTORS), scratch(_TOTALS)
     span = least(length, 1 << _LOG_SPAN)
     for piece in range(start, stop):
-        zero_bytes(totals, _TOTALS * VECTOR_BYTES)
+        if period > 1:
+            zero_bytes(totals, _TOTALS * VECTOR_BYTES)
         for first in range(piece * length, (piece + 1) * length, span):
             words = z + first
-            if length < BITS:
-                zero_bytes(folded, BITS * BYTES)
-                copy_bytes(folded, words, length * BYTES)
+            if length < _FEWEST_WORDS:
+                for i in range(_FEWEST_WORDS // LANES):
+                    folded[i] = load_first(words, LANES * i, length - LANES * i)
                 words = as_elems(folded)
-            fold_words(folded, words, tables, 0, greatest(span, BITS), z + (first + span))
+            count = greatest(span, _FEWEST_WORDS)
+            fold_words(folded, words, tables, 0, count, z + (first + span))
             weight = weights[first >> _LOG_SPAN & period - 1]
-            for i in range(VECTORS):
+            for i in range(VECTORS if period > 1 else 0):
                 store_vectors(totals + 3 * i, mul_add(load_three(totals, i), folded[i], weight))
         for i in range(VECTORS):
-            v = order[LANES * i]
-            store_lanes(out, piece * BITS + v, order[1], reduce(load_three(totals, i)))
+            total = reduce(load_three(totals, i)) if period > 1 else folded[i]
+            store_lanes(out, piece * BITS + order[LANES * i], order[1], total)

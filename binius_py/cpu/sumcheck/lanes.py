@@ -55,18 +55,20 @@ def fold_columns(layout: Layout, lanes: Elements, point: Point) -> tuple[Element
     rounds = partial(_plain_rounds, layout, lanes, point)
     if form:
         used = layout.size + -layout.size % (1 << form.log_segment)
-        segments = bit_folds(z[:used], point[: form.log_segment], maps)
+        segments = memory.elements(used >> form.log_segment, BITS)
+        bit_folds(segments, z[:used], point[: form.log_segment], maps)
         rounds = partial(_short_rounds, layout, lanes, point, form, segments)
-    folds = []
+    folds = memory.elements(layout.columns, BITS)
     for table in layout.tables:
+        out = folds[table.first_column : table.first_column + table.columns]
         if form and table.start < form.tall:
             own = segments[table.start >> form.log_segment : table.stop >> form.log_segment]
             weights = _segment_weights(form, point[: table.log_height])
             weighted = multiply(own.reshape(table.columns, -1, BITS, 2), weights[:, None])
-            folds.append(np.bitwise_xor.reduce(weighted, axis=1))
+            np.bitwise_xor.reduce(weighted, axis=1, out=out)
         else:
-            folds.append(bit_folds(z[table.start : table.stop], point[: table.log_height], maps))
-    return np.concatenate(folds), rounds
+            bit_folds(out, z[table.start : table.stop], point[: table.log_height], maps)
+    return folds, rounds
 
 
 def _segment_weights(form: ShortForm, row_point: Point) -> Elements:

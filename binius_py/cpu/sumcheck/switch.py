@@ -31,7 +31,7 @@ from binius_py.cpu.runtime.simd.bits import (
     transpose_bytes,
 )
 from binius_py.cpu.runtime.threads import parallel_for
-from binius_py.cpu.sumcheck.columns import VECTORS
+from binius_py.cpu.sumcheck.columns import VECTORS, prepare_maps
 from binius_py.cpu.sumcheck.tensors import eq
 from binius_py.cpu.sumcheck.vectors import GRAIN, multiply
 
@@ -70,6 +70,14 @@ def switch_weights(
             short = min(short, table.start - origin)
     map_in_place(out[short:], size - short, phi)
     return out[:length]
+
+
+def map_bits(images: Elements, elements: Elements) -> Elements:
+    count = len(elements)
+    out = memory.elements(count + _GROUP)
+    out[:count] = elements
+    map_in_place(out, count, prepare_maps(images))
+    return out[:count]
 
 
 def map_in_place(elements: Elements, count: int, phi: Bytes) -> None:

@@ -5,23 +5,32 @@ import numpy as np
 from binius_py.core import field
 from binius_py.core.field import BITS, Elements, Indices, Point
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import brief_kernel
+from binius_py.cpu.runtime.jit import brief_kernel, kernel
 from binius_py.cpu.runtime.simd import (
     I64,
     LANES,
     Elems,
     Vec,
+    Vecs,
+    as_elems,
     factor,
+    least,
     load,
+    load_first,
     mul,
     mul_by,
+    scratch,
     store,
+    store_first,
     zero,
 )
 from binius_py.cpu.sumcheck.vectors import multiply
 
 _LOG_DIRECT = 12
 """A longer table is the outer product of two, which threads can share."""
+
+_INDEX_VECTORS = 64 // LANES
+"""Room for an element at each bit of an index."""
 
 
 def eq(point: Point, length: int) -> Elements:
@@ -39,7 +48,7 @@ def _table(point: Point, length: int, is_eq: bool) -> Elements:
         return multiply(high[:, None], low).reshape(-1, 2)[:length]
     used = field.ceil_log2(length)
     out = memory.elements(1 << used)
-    _double.entry(out, field.to_array(point), used, len(point), is_eq, 1)
+    _double.entry(out, field.to_bytes(point), used, len(point), is_eq, 1)
     return out[:length]
 
 
@@ -64,8 +73,9 @@ def _double(out: Elems, point: Elems, used: int, variables: int, is_eq: int, one
 
 def eq_at(point: Point, starts: Indices, log_heights: Indices) -> Elements:
     out = np.empty((len(starts), 2), np.uint64)
-    indices = (np.ascontiguousarray(values, np.int64) for values in (starts, log_heights))
-    _eq_at(out, len(out), field.to_array(point), len(point), *indices, 1)
+    starts = np.ascontiguousarray(starts, np.int64)
+    log_heights = np.ascontiguousarray(log_heights, np.int64)
+    _eq_at.entry(out, len(out), field.to_bytes(point), len(point), starts, log_heights, 1)
     return out
 
 
@@ -73,19 +83,69 @@ def eq_at(point: Point, starts: Indices, log_heights: Indices) -> Elements:
 def _eq_at(
     out: Elems, count: int, point: Elems, variables: int, starts: I64, log_heights: I64, one: Vec
 ) -> None:
+    """above[j] is the product over the variables from j on. It is known from `known` up, and
+    neighbours share most of it.
+    """
+    above, known, last = as_elems(scratch(_INDEX_VECTORS)), variables, 0
+    above[variables] = one
     for i in range(count):
-        out[i] = one
-    # With the variables outermost, no product waits for the one before it.
-    for j in range(variables):
-        at_one, at_zero = factor(point[j]), factor(point[j] ^ one)
-        for i in range(count):
-            if j >= log_heights[i]:
-                out[i] = mul_by(out[i], at_one if starts[i] >> j & 1 else at_zero)
+        start, height = starts[i], least(log_heights[i], variables)
+        while known < variables and (start ^ last) >> known:
+            known += 1
+        while known > height:
+            known -= 1
+            chosen = point[known] if start >> known & 1 else point[known] ^ one
+            above[known] = mul(above[known + 1], chosen)
+        out[i], last = above[height], start
+
+
+def monomials_at(bases: Elements, point: Point) -> Elements:
+    variables, count = len(point), bases.shape[1]
+    out = np.empty((count, 2), np.uint64)
+    bases = np.ascontiguousarray(bases).reshape(variables, count, 2)
+    _monomials_at.entry(out, bases, count, field.to_bytes(point), variables, 1)
+    return out
+
+
+@brief_kernel
+def _monomials_at(
+    out: Elems, bases: Elems, count: int, point: Elems, variables: int, one: Vec
+) -> None:
+    for i in range(0, count, LANES):
+        product = one
+        for j in range(variables):
+            base = load_first(bases, j * count + i, count - i)
+            product = mul(product, one ^ mul(one ^ base, point[j]))
+        store_first(out, i, count - i, product)
+
+
+def monomial_sums(bases: Elements, values: Elements) -> Elements:
+    count, variables = bases.shape[1], field.ceil_log2(len(values))
+    out, work = np.empty((count, 2), np.uint64), np.empty((len(values), LANES, 2), np.uint64)
+    bases = np.ascontiguousarray(bases[:variables]).reshape(variables, count, 2)
+    _monomial_sums(out, bases, count, variables, np.ascontiguousarray(values), len(values), work)
+    return out
+
+
+@kernel
+def _monomial_sums(
+    out: Elems, bases: Elems, count: int, variables: int, values: Elems, length: int, work: Vecs
+) -> None:
+    """Horner's rule, highest variable first. Each lane takes a column of the bases."""
+    for i in range(0, count, LANES):
+        for k in range(length):
+            work[k] = values[k]
+        for back in range(variables):
+            j = variables - 1 - back
+            half, base = 1 << j, factor(load_first(bases, j * count + i, count - i))
+            for k in range(least(length - half, half)):
+                work[k] ^= mul_by(work[half + k], base)
+        store_first(out, i, count - i, work[0])
 
 
 def eq_below(point: Point, bounds: Indices) -> Elements:
     out = np.empty((len(bounds), 2), np.uint64)
-    _eq_below(out, len(out), field.to_array(point), len(point), np.ascontiguousarray(bounds), 1)
+    _eq_below(out, len(out), field.to_bytes(point), len(point), np.ascontiguousarray(bounds), 1)
     return out
 
 
@@ -101,7 +161,7 @@ def _eq_below(out: Elems, count: int, point: Elems, variables: int, bounds: I64,
 
 def as_monomials(point: Point) -> tuple[Point, int]:
     out = np.empty((len(point), 2), np.uint64)
-    scale = _as_monomials.entry(out, field.to_array(point), len(point), 1)
+    scale = _as_monomials.entry(out, field.to_bytes(point), len(point), 1)
     return field.to_ints(out), scale
 
 

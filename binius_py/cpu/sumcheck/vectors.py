@@ -152,6 +152,22 @@ def _dot(
             out[row] ^= sum_lanes(reduce(total))
 
 
+def combine(matrix: Elements, vector: Elements) -> Elements:
+    rows, width = matrix.shape[:2]
+    out = np.empty((width, 2), np.uint64)
+    _combine.entry(out, np.ascontiguousarray(matrix), np.ascontiguousarray(vector), rows, width)
+    return out
+
+
+@brief_kernel
+def _combine(out: Elems, matrix: Elems, vector: Elems, rows: int, width: int) -> None:
+    for i in range(0, width, LANES):
+        total = wide_zero()
+        for row in range(rows):
+            total = mul_add(total, load_first(matrix, row * width + i, width - i), vector[row])
+        store_first(out, i, width - i, reduce(total))
+
+
 def running_products(factors: Elements) -> Elements:
     rows, width = factors.shape[:2]
     out = np.empty((rows + 1, width, 2), np.uint64)
