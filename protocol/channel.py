@@ -87,10 +87,8 @@ class Channel(ABC):
     def _positions(self, level: Level) -> tuple[Indices, Indices]:
         """The distinct positions in increasing order, and each query's place among them."""
         self._grind(level.grinding)
-        draws = np.frombuffer(self.transcript.squeeze(4 * level.queries), "<u4")
-        draws = (draws & (1 << level.log_length) - 1).astype(np.int64)
-        positions = np.array(sorted(set(draws.tolist())), np.int64)
-        return positions, positions.searchsorted(draws)
+        draws = self.transcript.squeeze(4 * level.queries)
+        return self.host.distinct(draws, (1 << level.log_length) - 1)
 
     def _weigh(self, positions: Indices, places: Indices) -> Queries:
         return Queries(positions, self.format.query_coefficients(self, len(positions), places))

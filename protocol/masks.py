@@ -8,7 +8,7 @@ constants out.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,6 +22,7 @@ from binius_py.protocol.reductions.declaration import Declaration
 Affine: TypeAlias = Elements
 """A weight on each masked message's true value, and last a constant. They add with `^`."""
 
+_HALF = (1 << 64) - 1
 
 PER_PRODUCT = 4
 """A product of two masked messages has their masks, the product of those, and one to hide them. The
@@ -38,9 +39,10 @@ def _product_masks(products: int) -> int:
 
 
 class Exchange(NamedTuple):
-    """What one masked sumcheck leaves: its challenges, and its messages' numbers."""
+    """What one masked sumcheck leaves: its challenges, and its messages' numbers from `first`."""
 
     challenges: list[int]
+    first: int
     numbers: Indices
 
 
@@ -65,7 +67,7 @@ class Masks:
         """The claim out of a sumcheck."""
         weights = self.host.round_weights(exchange.challenges, point)
         reduced = self.host.multiply(claim, weights[0])
-        self.host.add_at(reduced, exchange.numbers, weights[1:])
+        self.host.add_at(reduced[exchange.first :], exchange.numbers, weights[1:])
         return reduced
 
     def assert_zero(self, claim: Affine) -> None:
@@ -91,8 +93,8 @@ class Masks:
         return self.message(first), self.message(first + 1), product
 
     def _term(self, place: int, weight: int) -> Affine:
-        claim = np.zeros((self.count + 1, 2), np.uint64)
-        claim[place] = divmod(weight, 1 << 64)[::-1]
+        claim = np.zeros(self.count + 1, field.ELEMENT)
+        claim[place, 0], claim[place, 1] = weight & _HALF, weight >> 64
         return claim
 
     def _take(self, count: int) -> int:
@@ -104,10 +106,10 @@ class Masks:
         counts = tuple([each.rounds for each in declared])
         first = self._take(2 * sum(counts))
         pairs = zip(counts, _lockstep(counts)[1], strict=True)
-        return [Exchange(challenges[:count], first + numbers) for count, numbers in pairs]
+        return [Exchange(challenges[:count], first, numbers) for count, numbers in pairs]
 
 
-@cache
+@lru_cache(1024)
 def _lockstep(counts: tuple[int, ...]) -> tuple[list[int], list[Indices]]:
     """How many sumchecks send in each round, and which of all the elements are each one's."""
     running = np.arange(max(counts))[:, None] < np.array(counts)

@@ -39,7 +39,7 @@ class ProverChannel(Channel):
         self._messages.append(data)
 
     def send(self, *scalars: int) -> None:
-        self.send_bytes(b"".join([scalar.to_bytes(field.BYTES, "little") for scalar in scalars]))
+        self.send_bytes(field.to_bytes(scalars))
 
     def send_elements(self, elements: Elements) -> None:
         self.send_bytes(elements.tobytes())
@@ -104,13 +104,11 @@ class ProverMasks(Masks):
     def __init__(self, channel: ProverChannel, values: Elements, products: int) -> None:
         super().__init__(channel, len(values), products)
         self.backend, self.values = channel.backend, values
-        self._masks = field.to_ints(values)
+        self._masks = values.tobytes()
 
     def send(self, *scalars: int) -> list[Affine]:
         first = self._take(len(scalars))
-        self.channel.send(
-            *[x ^ mask for x, mask in zip(scalars, self._masks[first:], strict=False)]
-        )
+        self._send_masked(first, len(scalars), int.from_bytes(field.to_bytes(scalars), "little"))
         return [self.message(first + i) for i in range(len(scalars))]
 
     def send_factors(self, left: int, right: int) -> tuple[Affine, Affine, Affine]:
@@ -125,13 +123,19 @@ class ProverMasks(Masks):
         """Runs sumchecks in lockstep, and returns their exchanges and their results."""
         steppers, challenges = [Stepper(each) for each in rounds], []
         degree, fold = Declaration.errors(declared)
-        channel, masks = self.channel, iter(self._masks[self._used :])
+        number = self._used
         while running := [stepper for stepper in steppers if stepper.message]:
             for stepper in running:
                 at_one, leading = stepper.message  # type: ignore[misc]
-                both = at_one ^ next(masks) | (leading ^ next(masks)) << field.BITS
-                channel.send_bytes(both.to_bytes(2 * field.BYTES, "little"))
-            challenges.append(challenge := channel.challenge(degree, fold))
+                self._send_masked(number, 2, at_one | leading << field.BITS)
+                number += 2
+            challenges.append(challenge := self.channel.challenge(degree, fold))
             for stepper in running:
                 stepper.bind(challenge)
         return self._exchanges(declared, challenges), [stepper.result for stepper in steppers]
+
+    def _send_masked(self, first: int, count: int, packed: int) -> None:
+        """`packed` has the messages end to end."""
+        start, size = field.BYTES * first, field.BYTES * count
+        masks = int.from_bytes(self._masks[start : start + size], "little")
+        self.channel.send_bytes((packed ^ masks).to_bytes(size, "little"))

@@ -32,6 +32,9 @@ class Arithmetic(Protocol):
     def multiply(self, a: Elements, b: Elements) -> Elements:
         """Elementwise products, with NumPy's broadcasting."""
 
+    def outer(self, a: Elements, b: Elements) -> Elements:
+        """a[i]·b[j] at [i, j], for flat arrays."""
+
     def dot(self, matrix: Elements, vector: Elements) -> Elements:
         """The inner product of each row of an (n, k) matrix with k elements."""
 
@@ -97,6 +100,11 @@ class Arithmetic(Protocol):
         Bit v of column c weighs columns[c]·a_bits[v] in a, and columns[c]·b_bits[v] in b. Bit v of
         byte i of the record weighs record[i]·x^v, and bit v of asserted word i assertions[i]·x^v.
         The weights go to `out`, which is contiguous and shaped (columns, 128).
+        """
+
+    def distinct(self, draws: bytes, mask: int) -> tuple[Indices, Indices]:
+        """Each draw has 4 bytes, whose bits under the mask are a position. Gives the distinct
+        positions in increasing order, and each draw's place among them.
         """
 
     def sibling_nodes(self, positions: Indices, depth: int) -> Indices:

@@ -14,6 +14,8 @@ BITS = 128
 LOG_BITS = 7
 BYTES = 16
 ORDER = 1 << BITS
+ELEMENT = np.dtype((np.uint64, 2))
+"""An array made with this dtype gains the last axis."""
 
 Elements: TypeAlias = npt.NDArray[np.uint64]
 Bytes: TypeAlias = npt.NDArray[np.uint8]
@@ -22,7 +24,6 @@ Point: TypeAlias = Sequence[int]
 Array: TypeAlias = Any
 """NumPy's, or a backend's own."""
 
-_ELEMENT = np.dtype((np.uint64, 2))
 _DIGIT_OF_PARITY = bytes(ord("0") + (count & 1) for count in range(256))
 _BYTE_OF_DIGIT = bytes.maketrans(b"01", b"\0\1")
 
@@ -56,7 +57,7 @@ def inverse(a: int) -> int:
 
 def from_bytes(data: bytes) -> Elements:
     """A read-only view of bytes as elements."""
-    return np.frombuffer(data, _ELEMENT)
+    return np.frombuffer(data, ELEMENT)
 
 
 def to_bytes(scalars: Iterable[int]) -> bytes:
@@ -64,7 +65,7 @@ def to_bytes(scalars: Iterable[int]) -> bytes:
 
 
 def to_array(scalars: Iterable[int]) -> Elements:
-    return np.frombuffer(bytearray(to_bytes(scalars)), _ELEMENT)
+    return np.frombuffer(bytearray(to_bytes(scalars)), ELEMENT)
 
 
 POWERS_OF_X = to_array(1 << v for v in range(BITS))

@@ -17,6 +17,7 @@ class CpuArithmetic:
 
     empty = staticmethod(memory.elements)
     multiply = staticmethod(vectors.multiply)
+    outer = staticmethod(vectors.outer)
     dot = staticmethod(vectors.dot)
     combine = staticmethod(vectors.combine)
     add_at = staticmethod(bookkeeping.add_at)
@@ -34,5 +35,6 @@ class CpuArithmetic:
     sum_public = staticmethod(span_sums.sum_public)
     pull_back = staticmethod(pull_back.pull_back)
     round_weights = staticmethod(bookkeeping.round_weights)
+    distinct = staticmethod(bookkeeping.distinct)
     sibling_nodes = staticmethod(bookkeeping.sibling_nodes)
     merkle_root = staticmethod(merkle.merkle_root)

@@ -111,7 +111,7 @@ class RecordClaim:
         if ports.size:
             of_port = host.eq_at(self.point, found.starts, found.log_heights)
             of_port = multilinear.scale(host, host.mul(scale, self.weight), of_port)
-            of_byte = host.multiply(coefficients[:, None], _BYTE_PLACES).reshape(-1, 2)
+            of_byte = host.outer(coefficients, _BYTE_PLACES).reshape(-1, 2)
             products = host.multiply(of_port.take(found.port, 0), of_byte.take(found.rank, 0))
             host.add_at(weights, found.place, products)
         return [weights[start:stop] for start, stop in pairwise(found.bounds)]

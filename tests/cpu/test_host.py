@@ -57,6 +57,18 @@ def test_combine_equals_the_model(shape):
     check("combine", random_elements(5, *shape), random_elements(6, shape[0]))
 
 
+@pytest.mark.parametrize("lengths", [(0, 3), (3, 0), (1, 1), (2, 8), (5, 7)])
+def test_outer_equals_the_model(lengths):
+    check("outer", *map(random_elements, (5, 6), lengths))
+
+
+@pytest.mark.parametrize(("count", "bits"), [(1, 5), (40, 0), (40, 4), (200, 8), (512, 32)])
+def test_distinct_positions_equal_the_model(count, bits):
+    arguments = np.random.default_rng(count).bytes(4 * count), 2**bits - 1
+    for got, expected in zip(HOST.distinct(*arguments), MODEL.distinct(*arguments), strict=True):
+        np.testing.assert_array_equal(got, expected, strict=True)
+
+
 def test_add_at_adds_to_a_place_as_often_as_it_is_named():
     places, values = np.array([4, 0, 4, 4, 2]), random_elements(5, 10)[::2]
     got, expected = random_elements(6, 5), random_elements(6, 5)

@@ -277,6 +277,9 @@ class ModelBackend:
     def empty(self, *shape):
         return np.empty((*shape, 2), np.uint64)
 
+    def outer(self, a, b):
+        return self.multiply(a[:, None], b)
+
     def combine(self, matrix, vector):
         return self.dot(matrix.swapaxes(0, 1), vector)
 
@@ -320,6 +323,9 @@ class ModelBackend:
         weights = [combination(1 << p) ^ constant for p in range(128 * chip.columns)]
         out[:] = array(weights, -1, 128)
         return constant
+
+    def distinct(self, draws, mask):
+        return np.unique(np.frombuffer(draws, "<u4").astype(np.int64) & mask, return_inverse=True)
 
     def sibling_nodes(self, positions, depth):
         level, nodes = {2**depth + p for p in positions.tolist()}, []

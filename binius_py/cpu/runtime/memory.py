@@ -20,7 +20,7 @@ import numpy as np
 import numpy.typing as npt
 
 from binius_py.core.errors import OutOfMemory
-from binius_py.core.field import BYTES, Elements
+from binius_py.core.field import BYTES, ELEMENT, Elements
 
 ALIGNMENT = 64
 
@@ -37,18 +37,20 @@ _ALLOWANCE = 1 << 24
 
 def empty(shape: int | tuple[int, ...], dtype: npt.DTypeLike = np.uint8) -> npt.NDArray[Any]:
     size = (math.prod(shape) if isinstance(shape, tuple) else int(shape)) * np.dtype(dtype).itemsize
-    if size >= _POOLED:
-        return _pools[bool(size >= _HUGE_PAGE)].take(int(size)).view(dtype).reshape(shape)
-    if size < _SMALL:
-        return np.empty(shape, dtype)
-    block = np.empty(size + ALIGNMENT, np.uint8)
-    return np.ndarray(shape, dtype, block, -_start(block) % ALIGNMENT)
+    return np.empty(shape, dtype) if size < _SMALL else _aligned(int(size), shape, dtype)
 
 
 def elements(*shape: int) -> Elements:
     """Field elements with unspecified values."""
-    allocate = np.empty if BYTES * math.prod(shape) < _SMALL else empty
-    return allocate((*shape, 2), np.uint64)
+    size = BYTES * math.prod(shape)
+    return np.empty(shape, ELEMENT) if size < _SMALL else _aligned(int(size), shape, ELEMENT)
+
+
+def _aligned(size: int, shape: Any, dtype: npt.DTypeLike) -> npt.NDArray[Any]:
+    if size >= _POOLED:
+        return _pools[size >= _HUGE_PAGE].take(size, shape, dtype)
+    block = np.empty(size + ALIGNMENT, np.uint8)
+    return np.ndarray(shape, dtype, block, -_start(block) % ALIGNMENT)
 
 
 def padded(array: Elements) -> Elements:
@@ -56,12 +58,9 @@ def padded(array: Elements) -> Elements:
 
     The pool gives out whole pages, so a whole array of the pool's needs no copy.
     """
-    count, block = len(array) + -len(array) % (_PAGE // BYTES), array.base
-    if (
-        isinstance(block, np.ndarray)
-        and isinstance(block.base, _Mapping)
-        and block.nbytes == array.nbytes
-    ):
+    count = len(array) + -len(array) % (_PAGE // BYTES)
+    block = array.base if isinstance(array.base, np.ndarray) else array
+    if isinstance(block.base, _Mapping) and block.nbytes == array.nbytes:
         longer = np.lib.stride_tricks.as_strided(array, (count, 2))
     else:
         longer = elements(count)
@@ -97,19 +96,21 @@ class _Region:
 class _Pool:
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        # A finalizer can run while its thread holds the lock, so it only appends here.
-        self.returned: deque[tuple[_Region, int, int]] = deque()
+        self.loans: dict[int, tuple[weakref.ref[Any], _Region, int, int]] = {}
+        """Each array's bytes, by the id of a weak reference to it."""
+        # An array can die while its thread holds the lock, so that only appends its reference here.
+        self.returned: deque[weakref.ref[Any]] = deque()
         self.regions: list[_Region] = []
         self.in_use = self.peak = 0
         if hasattr(os, "register_at_fork"):
             acquire, release = self.lock.acquire, self.lock.release
             os.register_at_fork(before=acquire, after_in_parent=release, after_in_child=release)
 
-    def take(self, size: int) -> npt.NDArray[np.uint8]:
+    def take(self, size: int, shape: Any, dtype: npt.DTypeLike) -> npt.NDArray[Any]:
         taken = size + -size % _PAGE
         with self.lock:
             while self.returned:
-                region, start, freed = self.returned.popleft()
+                _, region, start, freed = self.loans.pop(id(self.returned.popleft()))
                 region.free(start, freed)
                 self.in_use -= freed
             region, start = self._best_hole(taken) or self._grow(taken)
@@ -118,8 +119,9 @@ class _Pool:
             self.in_use += taken
             self.peak = max(self.peak, self.in_use)
         # NumPy makes this array the base of every view of it, so it outlives them all.
-        array = np.ndarray(size, np.uint8, region.mapping, start)
-        weakref.finalize(array, self.returned.append, (region, start, taken)).atexit = False
+        array = np.ndarray(shape, dtype, region.mapping, start)
+        reference = weakref.ref(array, self.returned.append)
+        self.loans[id(reference)] = reference, region, start, taken
         return array
 
     def _best_hole(self, size: int) -> tuple[_Region, int] | None:

@@ -1,8 +1,8 @@
 """The rounds of a sumcheck of a product. One pass binds a variable and sums the next round.
 
 a and b are shaped (rows, inner), and round j pairs rows 2i and 2i + 1, under the weight that is
-entry i << j of one table of monomials. The first pass to bind writes new arrays, with room for a
-whole last item. Later passes write in place, unless threads share them.
+entry i << j of one table of monomials. A pass writes in place, unless threads share it. But the
+first to bind writes new arrays, if the given ones may lack room for a whole last item.
 """
 
 from collections.abc import Sequence
@@ -94,12 +94,13 @@ def weighted_rounds(
     body = _narrow_round if inner == 1 else _wide_round
     size = _PAIRS if inner == 1 else min(inner, SEGMENT)
     grain, challenge = GRAIN // 4 // size, 0
+    roomy = inner > 1 and rows > 1 and a.flags.writeable and b.flags.writeable
     table, stride = (_ONE, 0) if weights is None else (weights, 1)
     for j in range(rounds):
         binds = 1 if j else 0
         items = -(-((rows - 1 >> 1 + binds) + 1) * inner // size)
         x, y = a, b
-        if j == 1 or (j and items >= 2 * grain):
+        if (j == 1 and not roomy) or (j and items >= 2 * grain):
             x, y = memory.elements(2 * items * size), memory.elements(2 * items * size)
         if j or message is None:
             arguments = a, b, rows, inner, binds, challenge, x, y, table, stride << j, _ZEROS

@@ -24,7 +24,7 @@ from binius_py.cpu.runtime.simd import (
     store_first,
     zero,
 )
-from binius_py.cpu.sumcheck.vectors import multiply
+from binius_py.cpu.sumcheck.vectors import outer
 
 _LOG_DIRECT = 12
 """A longer table is the outer product of two, which threads can share."""
@@ -45,7 +45,7 @@ def _table(point: Point, length: int, is_eq: bool) -> Elements:
     if length > 1 << _LOG_DIRECT:
         low = _table(point[:_LOG_DIRECT], 1 << _LOG_DIRECT, is_eq)
         high = _table(point[_LOG_DIRECT:], -(-length >> _LOG_DIRECT), is_eq)
-        return multiply(high[:, None], low).reshape(-1, 2)[:length]
+        return outer(high, low).reshape(-1, 2)[:length]
     used = field.ceil_log2(length)
     out = memory.elements(1 << used)
     _double.entry(out, field.to_bytes(point), used, len(point), is_eq, 1)
@@ -72,7 +72,7 @@ def _double(out: Elems, point: Elems, used: int, variables: int, is_eq: int, one
 
 
 def eq_at(point: Point, starts: Indices, log_heights: Indices) -> Elements:
-    out = np.empty((len(starts), 2), np.uint64)
+    out = np.empty(len(starts), field.ELEMENT)
     starts = np.ascontiguousarray(starts, np.int64)
     log_heights = np.ascontiguousarray(log_heights, np.int64)
     _eq_at.entry(out, len(out), field.to_bytes(point), len(point), starts, log_heights, 1)
@@ -101,7 +101,7 @@ def _eq_at(
 
 def monomials_at(bases: Elements, point: Point) -> Elements:
     variables, count = len(point), bases.shape[1]
-    out = np.empty((count, 2), np.uint64)
+    out = np.empty(count, field.ELEMENT)
     bases = np.ascontiguousarray(bases).reshape(variables, count, 2)
     _monomials_at.entry(out, bases, count, field.to_bytes(point), variables, 1)
     return out
@@ -121,7 +121,7 @@ def _monomials_at(
 
 def monomial_sums(bases: Elements, values: Elements) -> Elements:
     count, variables = bases.shape[1], field.ceil_log2(len(values))
-    out, work = np.empty((count, 2), np.uint64), np.empty((len(values), LANES, 2), np.uint64)
+    out, work = np.empty(count, field.ELEMENT), np.empty((len(values), LANES, 2), np.uint64)
     bases = np.ascontiguousarray(bases[:variables]).reshape(variables, count, 2)
     _monomial_sums(out, bases, count, variables, np.ascontiguousarray(values), len(values), work)
     return out

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from binius_py.core.field import BITS, Elements
+from binius_py.core.field import BITS, ELEMENT, Elements
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import brief_kernel, kernel
 from binius_py.cpu.runtime.simd import (
@@ -57,6 +57,14 @@ def multiply(a: Elements, b: Elements) -> Elements:
     out = memory.elements(*shape)
     if count:
         parallel_for(_multiply, count, GRAIN, out, width, *operands)
+    return out
+
+
+def outer(a: Elements, b: Elements) -> Elements:
+    width, a, b = len(b), np.ascontiguousarray(a), np.ascontiguousarray(b)
+    out = memory.elements(len(a), width)
+    if count := len(a) * width:
+        parallel_for(_multiply, count, GRAIN, out, width, a, 1, 0, b, 0, 1)
     return out
 
 
@@ -120,12 +128,12 @@ def dot(matrix: Elements, vector: Elements) -> Elements:
     rows, width = matrix.shape[:2]
     matrix, vector = np.ascontiguousarray(matrix), np.ascontiguousarray(vector)
     if width <= _DOT_TILE:
-        out = np.zeros((rows, 2), np.uint64)
+        out = np.zeros(rows, ELEMENT)
         parallel_for(_dot, rows, GRAIN // (width + 16), 0, width, out, matrix, width, vector)
         return out
 
     def some_columns(first: int, last: int) -> Elements:
-        sums = np.zeros((rows, 2), np.uint64)
+        sums = np.zeros(rows, ELEMENT)
         _dot(0, rows, first, last, sums, matrix, width, vector)
         return sums
 
@@ -154,7 +162,7 @@ def _dot(
 
 def combine(matrix: Elements, vector: Elements) -> Elements:
     rows, width = matrix.shape[:2]
-    out = np.empty((width, 2), np.uint64)
+    out = np.empty(width, ELEMENT)
     _combine.entry(out, np.ascontiguousarray(matrix), np.ascontiguousarray(vector), rows, width)
     return out
 
