@@ -60,7 +60,8 @@ class Channel(ABC):
             self._work(self.transcript.squeeze(DIGEST_BYTES), bits)
 
     def _squeeze(self, count: int, degree: int, fold: int = 0) -> bytes:
-        self._grind(self.format.grinding(degree * self.candidates + fold, self.security))
+        if bits := self.format.grinding(degree * self.candidates + fold, self.security):
+            self._grind(bits)
         return self.transcript.squeeze(field.BYTES * count)
 
     def challenge(self, degree: int = 1, fold: int = 0) -> int:

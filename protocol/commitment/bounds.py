@@ -67,6 +67,7 @@ def fold_error(level: Level) -> int:
     return length - far_agreement(level)
 
 
+@lru_cache(1024)
 def grinding_for(units: int, security: int) -> int:
     """The fewest bits that bring an error of units/2^128 to 2^-security."""
     return max(ceil_log2(units) + security - field.BITS, 0) if units else 0

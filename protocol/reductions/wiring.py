@@ -55,7 +55,7 @@ class Wiring:
     @classmethod
     def draw(cls, channel: Channel, ports: Ports, compared: int) -> "Wiring":
         """A row's value must differ from those of `compared` others, unless their bytes agree."""
-        longest = max((len(port.offsets) for port in ports.ports), default=0)
+        longest = _locate_bytes(ports).longest
         pair_weights = span_sums.monomials(channel.point(ceil_log2(ports.links.count)))
         return cls(ports, pair_weights, channel.batch(-(-longest // field.BYTES), compared))
 
@@ -124,7 +124,8 @@ def _no_rounds() -> "Rounds[int]":
 
 class _PortBytes(NamedTuple):
     """Where each table's record starts if all lie end to end; each port's start and log height; and
-    for each byte of each port, that port, the byte's rank in it, and its place in the records.
+    for each byte of each port, that port, the byte's rank in it, and its place in the records. The
+    longest port has `longest` bytes.
     """
 
     bounds: list[int]
@@ -133,6 +134,7 @@ class _PortBytes(NamedTuple):
     port: Indices
     rank: Indices
     place: Indices
+    longest: int
 
 
 @weak_cache
@@ -147,4 +149,5 @@ def _locate_bytes(ports: Ports) -> _PortBytes:
         np.arange(len(each)).repeat(lengths),
         np.concatenate([none, *map(np.arange, lengths)]),
         np.concatenate([none, *(bounds[port.table] + port.offsets for port in each)]),
+        int(lengths.max(initial=0)),
     )

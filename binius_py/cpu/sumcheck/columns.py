@@ -68,10 +68,8 @@ _ONE = field.to_array([1])
 def prepare_maps(images: Elements) -> Bytes:
     """For each 128 images, the linear map that takes x^j to the j-th, or to zero past their end."""
     maps = -(-len(images) // BITS)
-    padded = np.zeros((maps * BITS, 2), np.uint64)
-    padded[: len(images)] = images
     tables = memory.empty(maps * MAP_BYTES)
-    _prepare_maps(tables, padded, maps)
+    _prepare_maps.entry(tables, images.tobytes().ljust(maps * BITS * BYTES, b"\0"), maps)
     return tables
 
 

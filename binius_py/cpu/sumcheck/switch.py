@@ -33,7 +33,7 @@ from binius_py.cpu.runtime.simd.bits import (
 from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.cpu.sumcheck.columns import VECTORS, prepare_maps
 from binius_py.cpu.sumcheck.tensors import eq
-from binius_py.cpu.sumcheck.vectors import GRAIN, multiply
+from binius_py.cpu.sumcheck.vectors import GRAIN, outer
 
 _GROUP = PLANES * LANES
 """The elements that are mapped at a time."""
@@ -61,12 +61,12 @@ def switch_weights(
     out = memory.elements(length + _GROUP)
     out[size:] = 0
     for table in tables:
-        scales = columns[table.first_column :][: table.columns, None]
+        scales = columns[table.first_column : table.first_column + table.columns]
         own = out[table.start - origin : table.stop - origin]
         if table.log_height >= LOG_OWN_MAP:
             map_eq(own, phi, _ALL, scales, point[: table.log_height])
         else:
-            own[:] = multiply(scales, eq(point[: table.log_height], table.height)).reshape(-1, 2)
+            own[:] = outer(scales, eq(point[: table.log_height], table.height)).reshape(-1, 2)
             short = min(short, table.start - origin)
     map_in_place(out[short:], size - short, phi)
     return out[:length]
@@ -89,7 +89,7 @@ def map_in_place(elements: Elements, count: int, phi: Bytes) -> None:
 def map_eq(out: Elements, maps: Bytes, log_run: int, scales: Elements, point: Point) -> None:
     """The images of each scale times eq(point). Each 2^log_run of them have a map of their own."""
     low = min(len(point), _LOG_LOW)
-    scales = multiply(scales, eq(point[low:], 1 << len(point) - low))
+    scales = outer(scales.reshape(-1, 2), eq(point[low:], 1 << len(point) - low))
     rows, far = eq(point[:low], 1 << low), len(out) >= memory.FAR
     arguments = out, scales, rows, low, maps, log_run, field.POWERS_OF_X, far
     parallel_for(_map_products, len(out), GRAIN, *arguments)
