@@ -13,6 +13,7 @@ from blake3 import blake3
 from binius_py.core import field
 from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.field import Elements, Indices
+from binius_py.core.tails import ROUND_BYTES
 from binius_py.protocol.commitment import bounds
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats.base import LEAST_SECURITY, Format
@@ -59,16 +60,16 @@ class Channel(ABC):
         if bits:
             self._work(self.transcript.squeeze(DIGEST_BYTES), bits)
 
-    def _squeeze(self, count: int, degree: int, fold: int = 0) -> bytes:
-        if bits := self.format.grinding(degree * self.candidates + fold, self.security):
-            self._grind(bits)
-        return self.transcript.squeeze(field.BYTES * count)
+    def _bits(self, degree: int, fold: int = 0) -> int:
+        return self.format.grinding(degree * self.candidates + fold, self.security)
 
     def challenge(self, degree: int = 1, fold: int = 0) -> int:
-        return int.from_bytes(self._squeeze(1, degree, fold), "little")
+        self._grind(self._bits(degree, fold))
+        return int.from_bytes(self.transcript.squeeze(field.BYTES), "little")
 
     def challenges(self, count: int, degree: int) -> Elements:
-        return field.from_bytes(self._squeeze(count, degree)).copy()
+        self._grind(self._bits(degree))
+        return field.from_bytes(self.transcript.squeeze(field.BYTES * count)).copy()
 
     def point(self, variables: int) -> list[int]:
         """For a multilinear polynomial."""
@@ -131,11 +132,13 @@ class VerifierChannel(Channel):
 
     def rounds(self, widths: list[int], degree: int, fold: int = 0) -> tuple[Elements, list[int]]:
         """Round j has widths[j] messages of two elements, and then a challenge."""
+        bits, squeeze = self._bits(degree, fold), self.transcript.squeeze
         messages, challenges = [], []
         for width in widths:
             for _ in range(width):
-                messages.append(self.receive_bytes(2 * field.BYTES))
-            challenges.append(self.challenge(degree, fold))
+                messages.append(self.receive_bytes(ROUND_BYTES))
+            self._grind(bits)
+            challenges.append(int.from_bytes(squeeze(field.BYTES), "little"))
         return field.from_bytes(b"".join(messages)), challenges
 
     def open(self, level: Level, root: bytes) -> tuple[Queries, Elements]:

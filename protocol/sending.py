@@ -1,19 +1,21 @@
 """The prover's ends of the channel, in the clear and under masks."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from binius_py.core import field
 from binius_py.core.backend import Backend, Rounds, Tree
 from binius_py.core.errors import TooLarge
 from binius_py.core.field import Elements
+from binius_py.core.tails import ROUND_BYTES, Tail
 from binius_py.protocol.channel import NONCE_BYTES, Channel, Queries
 from binius_py.protocol.commitment.bounds import MAX_GRINDING
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats.base import LEAST_SECURITY, Format
 from binius_py.protocol.masks import Affine, Exchange, Masks
 from binius_py.protocol.reductions.declaration import Declaration
-from binius_py.protocol.transcript import Transcript
+from binius_py.protocol.transcript import Keyed, Transcript
 
 Result = TypeVar("Result")
 
@@ -54,12 +56,39 @@ class ProverChannel(Channel):
 
     def sumcheck(self, declared: Declaration, rounds: Rounds[Result]) -> tuple[Result, list[int]]:
         """In the clear. Returns the rounds' result, and the challenges."""
-        stepper, challenges = Stepper(rounds), []
-        while stepper.message:
-            self.send(*stepper.message)
-            challenges.append(self.challenge(declared.degree, declared.fold))
-            stepper.bind(challenges[-1])
-        return stepper.result, challenges
+        no_masks = bytes(ROUND_BYTES * declared.rounds)
+        (result,), challenges = self.sumchecks([declared], [rounds], no_masks)
+        return result, challenges
+
+    def sumchecks(
+        self, declared: Sequence[Declaration], rounds: Sequence[Rounds[Any]], masks: bytes
+    ) -> tuple[list[Any], list[int]]:
+        """In lockstep. Each message in turn is added to its part of the masks."""
+        steppers, (degree, fold) = [Stepper(each) for each in rounds], Declaration.errors(declared)
+        challenges: list[int] = []
+        keyed, used = self._for_tails(degree, fold), 0
+        while running := [stepper for stepper in steppers if stepper.message]:
+            for stepper in running:
+                at_one, leading = message = stepper.message  # type: ignore[misc]
+                mask = int.from_bytes(masks[used : (used := used + ROUND_BYTES)], "little")
+                both = (at_one | leading << field.BITS) ^ mask
+                self.send_bytes(both.to_bytes(ROUND_BYTES, "little"))
+            drawn = [self.challenge(degree, fold)]
+            if keyed and len(running) == 1 and isinstance(message, Tail):
+                sent = bytearray(masks[used : (used := used + ROUND_BYTES * message.later)])
+                assert used <= len(masks)
+                drawn += keyed.lend(partial(message.run, drawn[0], sent))
+                self._messages.append(bytes(sent))
+            for stepper in running:
+                stepper.bind(drawn)
+            challenges += drawn
+        assert used == len(masks), "a sumcheck must have the rounds that it declares"
+        return [stepper.result for stepper in steppers], challenges
+
+    def _for_tails(self, degree: int, fold: int) -> Keyed | None:
+        """The transcript, if a backend can run it through such rounds: a backend does not grind."""
+        keyed = self.transcript
+        return keyed if isinstance(keyed, Keyed) and not self._bits(degree, fold) else None
 
     def open(self, level: Level, tree: Tree) -> Queries:
         positions, places = self._positions(level)
@@ -89,11 +118,12 @@ class Stepper(Generic[Result]):
     def __init__(self, rounds: Rounds[Result]) -> None:
         self._rounds = rounds
         self.message: tuple[int, int] | None
-        self.bind(None)
+        self.bind([None])
 
-    def bind(self, challenge: Any) -> None:
+    def bind(self, challenges: Sequence[Any]) -> None:
         try:
-            self.message = self._rounds.send(challenge)
+            for challenge in challenges:
+                self.message = self._rounds.send(challenge)
         except StopIteration as stop:
             self.message, self.result = None, stop.value
 
@@ -104,11 +134,11 @@ class ProverMasks(Masks):
     def __init__(self, channel: ProverChannel, values: Elements, products: int) -> None:
         super().__init__(channel, len(values), products)
         self.backend, self.values = channel.backend, values
-        self._masks = values.tobytes()
 
     def send(self, *scalars: int) -> list[Affine]:
         first = self._take(len(scalars))
-        self._send_masked(first, len(scalars), int.from_bytes(field.to_bytes(scalars), "little"))
+        masks = field.to_ints(self.values[first : self._used])
+        self.channel.send(*[x ^ mask for x, mask in zip(scalars, masks, strict=True)])
         return [self.message(first + i) for i in range(len(scalars))]
 
     def send_factors(self, left: int, right: int) -> tuple[Affine, Affine, Affine]:
@@ -121,21 +151,6 @@ class ProverMasks(Masks):
         self, declared: Sequence[Declaration], *rounds: Rounds[Any]
     ) -> tuple[list[Exchange], list[Any]]:
         """Runs sumchecks in lockstep, and returns their exchanges and their results."""
-        steppers, challenges = [Stepper(each) for each in rounds], []
-        degree, fold = Declaration.errors(declared)
-        number = self._used
-        while running := [stepper for stepper in steppers if stepper.message]:
-            for stepper in running:
-                at_one, leading = stepper.message  # type: ignore[misc]
-                self._send_masked(number, 2, at_one | leading << field.BITS)
-                number += 2
-            challenges.append(challenge := self.channel.challenge(degree, fold))
-            for stepper in running:
-                stepper.bind(challenge)
-        return self._exchanges(declared, challenges), [stepper.result for stepper in steppers]
-
-    def _send_masked(self, first: int, count: int, packed: int) -> None:
-        """`packed` has the messages end to end."""
-        start, size = field.BYTES * first, field.BYTES * count
-        masks = int.from_bytes(self._masks[start : start + size], "little")
-        self.channel.send_bytes((packed ^ masks).to_bytes(size, "little"))
+        masks = self.values[self._used : self._used + 2 * sum([each.rounds for each in declared])]
+        results, challenges = self.channel.sumchecks(declared, rounds, masks.tobytes())
+        return self._exchanges(declared, challenges), results

@@ -1,5 +1,6 @@
 """What every format's Fiat-Shamir transcript offers, and the reader of a proof's bytes."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from binius_py.core.errors import InvalidProof
@@ -18,6 +19,18 @@ class Transcript(Protocol):
 
     def squeeze(self, count: int) -> bytes:
         """Bytes that depend on all that was absorbed, and on every earlier squeeze."""
+
+
+class Keyed:
+    """A transcript whose state keys its next hash, as `core.tails.Tail` needs."""
+
+    _state: bytes
+
+    def lend(self, run: Callable[[bytearray], list[int]]) -> list[int]:
+        """`run` moves the state on, in place. Nothing may have been absorbed since a squeeze."""
+        challenges = run(state := bytearray(self._state))
+        self._state = bytes(state)
+        return challenges
 
 
 class Reader:

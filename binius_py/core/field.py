@@ -14,7 +14,7 @@ BITS = 128
 LOG_BITS = 7
 BYTES = 16
 ORDER = 1 << BITS
-ELEMENT = np.dtype((np.uint64, 2))
+ELEMENT: "np.dtype[Any]" = np.dtype((np.uint64, 2))
 """An array made with this dtype gains the last axis."""
 
 Elements: TypeAlias = npt.NDArray[np.uint64]

@@ -19,12 +19,12 @@ from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats import v2_key
 from binius_py.protocol.formats.base import Format, Terms
 from binius_py.protocol.plan import Plan
-from binius_py.protocol.transcript import DIGEST_BYTES, Reader
+from binius_py.protocol.transcript import DIGEST_BYTES, Keyed, Reader
 
 _FIRST_STATE = b"binius-py 2 transcript, at first"
 
 
-class Transcript:
+class Transcript(Keyed):
     """A squeeze is one keyed hash, of what came since the last: one compression for a round.
 
     Messages need no frames, since the preamble fixes all their lengths.

@@ -5,10 +5,10 @@ import pytest
 
 from binius_py.cpu.backend import CpuBackend
 from tests.backends.rounds import play, random_point
-from tests.model.backend import ModelBackend
 from tests.model.field import random_elements
+from tests.model.host import ModelHost
 
-HOST, MODEL = CpuBackend(), ModelBackend()
+HOST, MODEL = CpuBackend(), ModelHost()
 
 
 def check(operation, *arguments):

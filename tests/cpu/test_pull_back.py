@@ -5,8 +5,9 @@ from binius_py.backends import get_host
 from binius_py.core.chip import Chip, Node, Op
 from tests.backends.generators import WIDTH_SETS, random_chip
 from tests.model import chip as chips
-from tests.model.backend import ModelBackend, bits
+from tests.model.backend import bits
 from tests.model.field import dot, ints, mul, random_elements, total
+from tests.model.host import ModelHost
 
 
 def random_weights(chip):
@@ -22,7 +23,7 @@ def pull_back(host, chip, *given):
 def test_equals_the_model():
     chip = random_chip(0, 25, (1, 8), assertions=1)
     weights, constant = pull_back(get_host(), chip, *random_weights(chip))
-    expected = pull_back(ModelBackend(), chip, *random_weights(chip))
+    expected = pull_back(ModelHost(), chip, *random_weights(chip))
     assert (weights.tolist(), constant) == (expected[0].tolist(), expected[1])
 
 

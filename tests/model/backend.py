@@ -274,28 +274,6 @@ class ModelBackend:
         a, b = np.broadcast_arrays(a, b)
         return array(map(mul, ints(a), ints(b))).reshape(a.shape)
 
-    def empty(self, *shape):
-        return np.empty((*shape, 2), np.uint64)
-
-    def outer(self, a, b):
-        return self.multiply(a[:, None], b)
-
-    def combine(self, matrix, vector):
-        return self.dot(matrix.swapaxes(0, 1), vector)
-
-    def add_at(self, target, places, values):
-        np.bitwise_xor.at(target, places, values)
-
-    def map_bits(self, images, elements):
-        return array(total(itertools.compress(ints(images), bits(y))) for y in ints(elements))
-
-    def monomials_at(self, bases, point):
-        return self.monomial_sums(bases, array(field.eq(point)))
-
-    def monomial_sums(self, bases, values):
-        tables = (field.monomials(ints(column)) for column in bases.swapaxes(0, 1))
-        return array(field.dot(table[: len(values)], ints(values)) for table in tables)
-
     def running_products(self, factors):
         ones = array([1] * factors.shape[1])
         return np.stack(list(itertools.accumulate(factors, self.multiply, initial=ones)))
@@ -306,7 +284,7 @@ class ModelBackend:
             powers.append(self.multiply(powers[-1], powers[-1]))
         return np.stack(powers, axis=1)
 
-    def pull_back(self, chip, columns, a_bits, b_bits, record, assertions, out):
+    def pull_back(self, chip, columns, a_bits, b_bits, record, assertions):
         a_weights, b_weights = (ints(self.multiply(columns[:, None], w)) for w in (a_bits, b_bits))
 
         def combination(committed):
@@ -321,11 +299,7 @@ class ModelBackend:
 
         constant = combination(0)
         weights = [combination(1 << p) ^ constant for p in range(128 * chip.columns)]
-        out[:] = array(weights, -1, 128)
-        return constant
-
-    def distinct(self, draws, mask):
-        return np.unique(np.frombuffer(draws, "<u4").astype(np.int64) & mask, return_inverse=True)
+        return array(weights, -1, 128), constant
 
     def sibling_nodes(self, positions, depth):
         level, nodes = {2**depth + p for p in positions.tolist()}, []

@@ -16,7 +16,7 @@ from binius_py.protocol import prover, verifier
 from binius_py.protocol.commitment.levels import proof_bytes
 from binius_py.protocol.formats.base import MAGIC, Terms
 from binius_py.protocol.plan import plan_of
-from tests.model.backend import ModelBackend
+from tests.model.host import ModelHost
 from tests.soundness.cheating import Forger
 from tests.soundness.systems import CHAIN, TERMS, bare, chain, levels_of, span, with_levels
 
@@ -97,7 +97,7 @@ def test_a_seed_gives_the_same_bytes_on_the_model(backend):
     options = {"seed": SEED, "terms": Terms(2, 110), "levels": levels_of(system)}
     proofs = [
         prover.prove(system, witness.statement, records, each, **options)
-        for each in (backend, ModelBackend())
+        for each in (backend, ModelHost())
     ]
     assert proofs[0] == proofs[1]
 

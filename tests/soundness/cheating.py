@@ -205,6 +205,9 @@ class Cheater(ProverChannel):
         self.sent[name] = data
         super().send_bytes(data, absorbed)
 
+    def _for_tails(self, *errors):
+        """A tail's messages would pass no lie."""
+
     def _work(self, seed, bits):
         self.seed, self.bits = seed, bits
         self._nonce = self._nonce or f"nonce {len(self.drawn[self.last])} after {self.last}"

@@ -69,10 +69,31 @@ def store_words(target: Vecs, words: Words) -> None:
 def compress(chain: Words, block: Vecs, length: int, flags: int) -> Words:
     """The next chaining value in a message's first chunk."""
     state = simd.scratch(BLOCK_VECTORS)
+    _mix(state, chain, block, length, flags)
+    return _output(state)
+
+
+@helper
+def ratchet(key: U32, message: U32, length: int, out: U32) -> None:
+    """The keyed hash of one message of whole words, in one block. Its first 32 bytes replace the
+    key, and its next 16 go to `out`.
+    """
+    block, state = simd.scratch(BLOCK_VECTORS), simd.scratch(BLOCK_VECTORS)
+    for i in range(BLOCK_VECTORS):
+        block[i] = simd.splat(message[i // WAYS] if 4 * (i // WAYS) < length else 0, 32)
+    _mix(state, broadcast_words(key), block, length, ONLY_BLOCK | KEYED_HASH)
+    words = simd.as_u32(state)
+    for i in range(4):
+        out[i] = words[BATCH * (8 + i)] ^ key[i]
+    for i in range(8):
+        key[i] = words[BATCH * i] ^ words[BATCH * (8 + i)]
+
+
+@helper
+def _mix(state: Vecs, chain: Words, block: Vecs, length: int, flags: int) -> None:
     store_words(state, _first_state(chain, length, flags))
     for number in range(_ROUNDS):
         _round(state, block, number)
-    return _output(state)
 
 
 @unrolled

@@ -50,7 +50,7 @@ from binius_py.cpu.runtime.simd import (
     zero_bytes,
 )
 from binius_py.cpu.runtime.threads import parallel_for
-from binius_py.cpu.sumcheck.products import padded
+from binius_py.cpu.sumcheck.passes import padded
 
 LOG_BLOCK = 7
 BLOCK = 1 << LOG_BLOCK

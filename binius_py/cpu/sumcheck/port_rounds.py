@@ -46,7 +46,8 @@ from binius_py.cpu.sumcheck.halves import (
     stretch,
     upper_entry,
 )
-from binius_py.cpu.sumcheck.products import product_rounds, total
+from binius_py.cpu.sumcheck.passes import total
+from binius_py.cpu.sumcheck.products import product_rounds
 from binius_py.cpu.sumcheck.vectors import GRAIN
 
 

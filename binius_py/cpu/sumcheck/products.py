@@ -1,12 +1,9 @@
-"""The rounds of a sumcheck of a product. One pass binds a variable and sums the next round.
+"""The rounds of a sumcheck of a product, each of which is one pass.
 
-a and b are shaped (rows, inner), and round j pairs rows 2i and 2i + 1, under the weight that is
-entry i << j of one table of monomials. A pass writes in place, unless threads share it. But the
-first to bind writes new arrays, if the given ones may lack room for a whole last item.
+A pass writes in place, unless threads share it. But the first to bind writes new arrays, if the
+given ones may lack room for a whole last item.
 """
 
-from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,50 +11,22 @@ import numpy as np
 from binius_py.core import field
 from binius_py.core.backend import Point, Rounds
 from binius_py.core.field import BYTES, Elements
+from binius_py.core.tails import ROUND_BYTES, Tail
+from binius_py.cpu.commit import blake3
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import helper, kernel, unrolled
-from binius_py.cpu.runtime.memory import FAR
-from binius_py.cpu.runtime.simd import (
-    LANES,
-    MANY_STREAMS,
-    Elems,
-    Factor,
-    Index,
-    Sum,
-    Vec,
-    add_products,
-    as_elems,
-    copy_bytes,
-    deal_lanes,
-    factor,
-    fence,
-    least,
-    load,
-    load_lanes,
-    mul,
-    mul_by,
-    new_sum,
-    prefetch,
-    scratch,
-    store,
-    stream_if,
-    sum_lanes,
-    sum_of,
-    zero,
-    zero_bytes,
-)
+from binius_py.cpu.runtime.jit import helper, kernel
+from binius_py.cpu.runtime.simd import LANES, U32, Elems, Vec, as_u32
 from binius_py.cpu.runtime.threads import BRIEF, parallel_for
+from binius_py.cpu.sumcheck.passes import (
+    PAIRS,
+    SEGMENT,
+    bind_last,
+    narrow_round,
+    total,
+    wide_round,
+)
 from binius_py.cpu.sumcheck.tensors import monomials
-from binius_py.cpu.sumcheck.vectors import AHEAD, GRAIN
-
-SEGMENT = 128
-"""Wide rows are cut into items of this many columns."""
-
-_PAIRS = LANES
-"""With one column, an item is this many pairs of rows."""
-
-_ITEM = 4 * SEGMENT
-"""What an item reads of each array. A prefetch by less could land in the item's own rows."""
+from binius_py.cpu.sumcheck.vectors import GRAIN
 
 _ZEROS = bytes(BYTES * SEGMENT)
 _ONE = field.to_array([1])
@@ -91,8 +60,8 @@ def weighted_rounds(
     if not rounds:
         return a[0], b[0]
     rows, inner = a.shape[:2]
-    body = _narrow_round if inner == 1 else _wide_round
-    size = _PAIRS if inner == 1 else min(inner, SEGMENT)
+    body = narrow_round if inner == 1 else wide_round
+    size = PAIRS if inner == 1 else min(inner, SEGMENT)
     grain, challenge = GRAIN // 4 // size, 0
     roomy = inner > 1 and rows > 1 and a.flags.writeable and b.flags.writeable
     table, stride = (_ONE, 0) if weights is None else (weights, 1)
@@ -110,195 +79,64 @@ def weighted_rounds(
                 message = total(parallel_for(body, items, grain, *arguments))
             del arguments
         a, b, rows = x, y, rows + binds >> binds
-        challenge = yield message
+        if items >= 2 * grain or j == rounds - 1 or not (j or roomy):
+            challenge = yield message
+            continue
+        tail = _Tail(message)
+        tail.later, tail.brief = rounds - 1 - j, items <= grain // BRIEF
+        tail.arguments = a, b, rows, inner, size, table, stride << j
+        challenge = yield tail
+        if tail.taken:
+            for _ in range(tail.later):
+                challenge, rows = (yield message), rows + 1 >> 1
+            break
     out = memory.elements(2, inner)
-    parallel_for(_bind_last, inner, GRAIN // 2, out, inner, a, b, rows, challenge)
+    parallel_for(bind_last, inner, GRAIN // 2, out, inner, a, b, rows, challenge)
     return out[0], out[1]
 
 
-def total(messages: Sequence[tuple[int, int]]) -> tuple[int, int]:
-    at_one = leading = 0
-    for message in messages:
-        at_one, leading = at_one ^ message[0], leading ^ message[1]
-    return at_one, leading
+class _Tail(Tail):
+    """Binds its arrays in place."""
+
+    brief: bool
+    arguments: tuple[Any, ...]
+    taken = False
+
+    def run(self, challenge: int, sent: bytearray, state: bytearray) -> list[int]:
+        self.taken, challenges = True, np.empty(self.later, field.ELEMENT)
+        last_rounds = _last_rounds.brief if self.brief else _last_rounds.entry
+        last_rounds(*self.arguments, _ZEROS, self.later, challenge, sent, state, challenges)
+        return field.to_ints(challenges)
 
 
-@unrolled
-def no_sums() -> tuple[Sum, Sum]:
-    return new_sum(), new_sum()
-
-
-@unrolled
-def add_pair(sums: tuple[Sum, Sum], a: Sequence[Vec], b: Sequence[Vec]) -> None:
-    """Adds to g(1) and the leading coefficient, from the values at 0 and 1."""
-    add_products(sums, [a[1], a[0] ^ a[1]], [b[1], b[0] ^ b[1]])
-
-
-@unrolled
-def add_weighted(sums: tuple[Sum, Sum], parts: tuple[Sum, Sum], weight: Vec) -> None:
-    add_products(sums, [sum_of(part) for part in parts], [weight, weight])
-
-
-@unrolled
-def message_of(sums: tuple[Sum, Sum]) -> list[Vec]:
-    return [sum_lanes(sum_of(total)) for total in sums]
-
-
-@unrolled
-def _bind(low: Vec, high: Vec, challenge: Factor) -> Vec:
-    return low ^ mul_by(low ^ high, challenge)
-
-
-@helper
-def _row(column: Elems, row: int, rows: int, inner: int, zeros: Elems) -> Elems:
-    return column + row * inner if row < rows else zeros
-
-
-@helper
-def _four_rows(column: Elems, first: int, rows: int, inner: int, zeros: Elems) -> Any:
-    return (
-        _row(column, first, rows, inner, zeros),
-        _row(column, first + 1, rows, inner, zeros),
-        _row(column, first + 2, rows, inner, zeros),
-        _row(column, first + 3, rows, inner, zeros),
-    )
-
-
-@unrolled
-def _load_rows(rows: Sequence[Elems], count: int, i: Index) -> list[Vec]:
-    for row in rows[:count]:
-        prefetch(row, i + _ITEM)
-    return [load(row, i) for row in rows[:count]]
-
-
-@unrolled
-def _bind_rows(
-    out: Elems, inner: Index, rows: Sequence[Elems], i: Index, challenge: Factor, far: Index
-) -> tuple[Vec, Vec]:
-    values = _load_rows(rows, 4, i)
-    low, high = _bind(*values[:2], challenge), _bind(*values[2:], challenge)
-    write = partial(stream_if, far) if MANY_STREAMS else store
-    write(out, i, low)
-    write(out, i + inner, high)
-    return low, high
+_narrow, _wide = helper(narrow_round.function), helper(wide_round.function)
 
 
 @kernel
-def _wide_round(
-    start: int,
-    stop: int,
+def _last_rounds(
     a: Elems,
     b: Elems,
     rows: int,
     inner: int,
-    binds: int,
-    challenge: Vec,
-    a_out: Elems,
-    b_out: Elems,
+    size: int,
     weights: Elems,
     stride: int,
     zeros: Elems,
-) -> tuple[Vec, Vec]:
-    """Item t is a segment of the pair of rows that has entry 2·t·width of the bound arrays."""
-    width, prepared, sums = least(inner, SEGMENT), factor(challenge), no_sums()
-    far = rows * inner >= 2 * FAR
-    for item in range(start, stop):
-        pair, column = item * width // inner, item * width & inner - 1
-        x = _four_rows(a + column, 2 * pair << binds, rows, inner, zeros)
-        y = _four_rows(b + column, 2 * pair << binds, rows, inner, zeros)
-        parts, at = no_sums(), 2 * pair * inner + column
-        if binds:
-            for i in range(0, width, LANES):
-                bound = _bind_rows(a_out + at, inner, x, i, prepared, far)
-                add_pair(parts, bound, _bind_rows(b_out + at, inner, y, i, prepared, far))
-        else:
-            for i in range(0, width, LANES):
-                add_pair(parts, _load_rows(x, 2, i), _load_rows(y, 2, i))
-        add_weighted(sums, parts, weights[pair * stride])
-    fence()
-    return message_of(sums)
-
-
-@helper
-def padded(source: Elems, count: int, needed: int, spare: Elems) -> Elems:
-    """`source` if it has the elements needed, and else a copy that is filled up with zeros."""
-    if count >= needed:
-        return source
-    zero_bytes(spare, BYTES * needed)
-    copy_bytes(spare, source, BYTES * count)
-    return spare
-
-
-@unrolled
-def _load_pairs(source: Elems) -> tuple[Vec, Vec]:
-    prefetch(source, AHEAD)
-    prefetch(source, AHEAD + LANES)
-    return deal_lanes(load(source, 0), load(source, LANES))
-
-
-@unrolled
-def _bind_pairs(out: Elems, source: Elems, challenge: Factor) -> tuple[Vec, Vec]:
-    bound = [_bind(*_load_pairs(source + at), challenge) for at in (0, 2 * LANES)]
-    store(out, 0, bound[0])
-    store(out, LANES, bound[1])
-    return deal_lanes(*bound)
-
-
-@unrolled
-def _weigh(values: Sequence[Vec], weights: Elems, first: Index, last: Index, stride: Index) -> Any:
-    """Pairs past the last are zero, so any weight does for them."""
-    gathered = as_elems(scratch(1))
-    for k in range(_PAIRS):
-        gathered[k] = weights[least(first + k, last) * stride]
-    return [mul(value, load_lanes(gathered, 0, 1)) for value in values]
-
-
-@kernel
-def _narrow_round(
-    start: int,
-    stop: int,
-    a: Elems,
-    b: Elems,
-    rows: int,
-    inner: int,
-    binds: int,
+    rounds: int,
     challenge: Vec,
-    a_out: Elems,
-    b_out: Elems,
-    weights: Elems,
-    stride: int,
-    zeros: Elems,
-) -> tuple[Vec, Vec]:
-    """As `_wide_round`, for one column. Each lane takes a pair."""
-    prepared, sums = factor(challenge), no_sums()
-    a_spare, b_spare = as_elems(scratch(_PAIRS)), as_elems(scratch(_PAIRS))
-    needed = 2 * _PAIRS << binds
-    for item in range(start, stop):
-        first, at = item * needed, item * 2 * _PAIRS
-        x = padded(a + first, rows - first, needed, a_spare)
-        y = padded(b + first, rows - first, needed, b_spare)
-        if binds:
-            u, v = _bind_pairs(a_out + at, x, prepared), _bind_pairs(b_out + at, y, prepared)
-        else:
-            u, v = _load_pairs(x), _load_pairs(y)
-        if stride:
-            u = _weigh(u, weights, item * _PAIRS, rows - 1 >> 1 + binds, stride)
-        add_pair(sums, u, v)
-    return message_of(sums)
-
-
-@kernel
-def _bind_last(
-    start: int, stop: int, out: Elems, inner: int, a: Elems, b: Elems, rows: int, challenge: Vec
+    sent: Elems,
+    state: U32,
+    challenges: Elems,
 ) -> None:
-    """From one or two rows of each, to one. `out` has a's and then b's."""
-    prepared, second = factor(challenge), inner * (rows - 1)
-    present = ~zero() if rows > 1 else zero()
-    for side in range(2):
-        x, own = b if side else a, out + side * inner
+    for j in range(rounds):
+        items, stride = -(-((rows - 1 >> 2) + 1) * inner // size), 2 * stride
         if inner == 1:
-            own[0] = _bind(x[0], x[second] & present, prepared)
-        for i in range(start, stop & -LANES, LANES):
-            prefetch(x, i + AHEAD)
-            prefetch(x, second + i + AHEAD)
-            store(own, i, _bind(load(x, i), load(x, second + i) & present, prepared))
+            message = _narrow(
+                0, items, a, b, rows, inner, 1, challenge, a, b, weights, stride, zeros
+            )
+        else:
+            message = _wide(0, items, a, b, rows, inner, 1, challenge, a, b, weights, stride, zeros)
+        sent[2 * j] ^= message[0]
+        sent[2 * j + 1] ^= message[1]
+        blake3.ratchet(state, as_u32(sent + 2 * j), ROUND_BYTES, as_u32(challenges + j))
+        challenge, rows = challenges[j], rows + 1 >> 1

@@ -34,15 +34,14 @@ from binius_py.cpu.runtime.simd import (
 from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.cpu.sumcheck.columns import FOLD_ORDER, VECTORS, fold_words, prepare_maps
 from binius_py.cpu.sumcheck.grid import BLOCK, LOG_BLOCK, SKIPS_LAST_INFINITY, and_grid, grid_rounds
-from binius_py.cpu.sumcheck.products import (
+from binius_py.cpu.sumcheck.passes import (
     add_pair,
     add_weighted,
     message_of,
     no_sums,
-    product_rounds,
     total,
-    weighted_rounds,
 )
+from binius_py.cpu.sumcheck.products import product_rounds, weighted_rounds
 from binius_py.cpu.sumcheck.tensors import eq, monomials
 from binius_py.cpu.sumcheck.vectors import GRAIN, multiply
 
