@@ -5,7 +5,7 @@ from collections.abc import Callable
 from binius_py.cpu.chips import pull_back
 from binius_py.cpu.commit import merkle
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.sumcheck import bookkeeping, span_sums, switch, tensors, vectors
+from binius_py.cpu.sumcheck import bookkeeping, maps, span_sums, tensors, vectors
 
 
 class CpuArithmetic:
@@ -21,7 +21,7 @@ class CpuArithmetic:
     dot = staticmethod(vectors.dot)
     combine = staticmethod(vectors.combine)
     add_at = staticmethod(bookkeeping.add_at)
-    map_bits = staticmethod(switch.map_bits)
+    map_bits = staticmethod(maps.map_bits)
     running_products = staticmethod(vectors.running_products)
     conjugates = staticmethod(vectors.conjugates)
     eq = staticmethod(tensors.eq)

@@ -10,7 +10,7 @@ from binius_py.core import field
 from binius_py.core.backend import Point
 from binius_py.core.field import BITS, BYTES, LOG_BITS, Bytes, Elements
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel
+from binius_py.cpu.runtime.jit import helper, kernel
 from binius_py.cpu.runtime.simd import (
     I64,
     LANES,
@@ -35,11 +35,11 @@ from binius_py.cpu.runtime.simd.bits import (
     MAP_BYTES,
     PLANES,
     map_digits,
-    prepare_planes,
     slice_words,
     transpose_bytes,
 )
 from binius_py.cpu.runtime.threads import parallel_for
+from binius_py.cpu.sumcheck.maps import PAIRS, prepare_maps
 from binius_py.cpu.sumcheck.tensors import eq
 from binius_py.cpu.sumcheck.vectors import GRAIN
 
@@ -50,8 +50,6 @@ _TOTALS = 3 * VECTORS
 
 FOLD_ORDER = np.array(BIT_ORDER, np.int64)
 """The bit v that each entry of a folded block is for."""
-
-_PAIRS = PLANES // 2
 
 _LOG_SPAN = 9
 """This many rows of a column are summed as planes, and then share a product by their weight."""
@@ -65,20 +63,6 @@ _FEWEST_WORDS = 16
 _ONE = field.to_array([1])
 
 
-def prepare_maps(images: Elements) -> Bytes:
-    """For each 128 images, the linear map that takes x^j to the j-th, or to zero past their end."""
-    maps = -(-len(images) // BITS)
-    tables = memory.empty(maps * MAP_BYTES)
-    _prepare_maps.entry(tables, images.tobytes().ljust(maps * BITS * BYTES, b"\0"), maps)
-    return tables
-
-
-@brief_kernel
-def _prepare_maps(tables: Elems, images: Elems, maps: int) -> None:
-    for pair in range(maps * _PAIRS):
-        prepare_planes(tables, images, pair)
-
-
 @helper
 def fold_words(
     out: Vecs, words: Elems, tables: Elems, upper: int, count: int, ahead: Elems
@@ -88,7 +72,7 @@ def fold_words(
     The bits from 64 up use the maps that are `upper` later. It prefetches `count` at `ahead`.
     """
     digits, images = scratch(_MOST_DIGITS), scratch(PLANES)
-    blocks, pairs = count + BITS - 1 >> LOG_BITS, least(count >> 4, _PAIRS)
+    blocks, pairs = count + BITS - 1 >> LOG_BITS, least(count >> 4, PAIRS)
     for block in range(blocks):
         for pair in range(pairs):
             slice_words(digits + 2 * DIGITS * block, words + BITS * block, pair)

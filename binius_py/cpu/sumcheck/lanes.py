@@ -30,7 +30,8 @@ from binius_py.cpu.runtime.simd import (
 )
 from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.cpu.sumcheck import switch
-from binius_py.cpu.sumcheck.columns import bit_folds, prepare_maps, transposed
+from binius_py.cpu.sumcheck.columns import bit_folds, transposed
+from binius_py.cpu.sumcheck.maps import map_in_place, prepare_maps
 from binius_py.cpu.sumcheck.products import product_rounds
 from binius_py.cpu.sumcheck.tensors import eq
 from binius_py.cpu.sumcheck.vectors import GRAIN, multiply
@@ -102,7 +103,7 @@ def _short_rounds(
         for table in tall
     ]
     of_segments = multiply(np.concatenate(scales), field.POWERS_OF_X)
-    switch.map_in_place(of_segments, of_segments.size // 2, phi)
+    map_in_place(of_segments, of_segments.size // 2, phi)
     weights, data = _rows(form, count, of_segments), _rows(form, count, transposed(segments))
     holders, positions = np.divmod(np.arange(form.tall, layout.size), length)
     whole = form.row_elements - form.short_size

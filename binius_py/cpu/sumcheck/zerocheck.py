@@ -32,8 +32,9 @@ from binius_py.cpu.runtime.simd import (
     times_x_power,
 )
 from binius_py.cpu.runtime.threads import parallel_for
-from binius_py.cpu.sumcheck.columns import FOLD_ORDER, VECTORS, fold_words, prepare_maps
+from binius_py.cpu.sumcheck.columns import FOLD_ORDER, VECTORS, fold_words
 from binius_py.cpu.sumcheck.grid import BLOCK, LOG_BLOCK, SKIPS_LAST_INFINITY, and_grid, grid_rounds
+from binius_py.cpu.sumcheck.maps import prepare_maps
 from binius_py.cpu.sumcheck.passes import (
     add_pair,
     add_weighted,
