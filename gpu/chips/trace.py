@@ -1,7 +1,8 @@
 """Fills the columns of z, a and b, with one launch for each chip.
 
-A chip gets a kernel of its own unless it is too long to compile or has too few rows to repay that.
-Then the device interprets it, or the host traces it if it is both long and short of rows.
+A chip gets a kernel of its own if that is quick to compile and the chip has enough rows. If not,
+the device interprets it, or the host traces it if it is both long and short of rows. A slow compile
+is only for a large chip that the interpreter has no room for.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,9 +24,8 @@ from binius_py.gpu.runtime.device import require_device
 from binius_py.gpu.runtime.modules import Module, blocks_for
 
 COMPILED_NODES = 6000
-"""NVRTC takes about 3 seconds for a chip of this size."""
-
-COMPILED_ELEMENTS = 1 << 13
+QUICK_SECONDS = 3.0
+COMPILED_ELEMENTS, SLOWLY_COMPILED_ELEMENTS = 1 << 13, 1 << 22
 
 INTERPRETED_NODES, INTERPRETED_ROWS = 1000, 64
 """The interpreter takes 0.1 µs an instruction however few the rows are, so the host is quicker for
@@ -61,14 +61,22 @@ def _tracers(layout: Layout) -> list[tuple[int, Tracer]]:
 
 def _choose(chip: Chip, tables: list[Table]) -> Tracer:
     rows, nodes = sum(table.height for table in tables), len(chip.nodes)
-    if nodes <= COMPILED_NODES and rows * chip.columns >= COMPILED_ELEMENTS:
+    elements, compilable = rows * chip.columns, nodes <= COMPILED_NODES
+    if compilable and elements >= COMPILED_ELEMENTS and compile_seconds(chip) <= QUICK_SECONDS:
         return _compiled(chip, tables)
     if nodes <= INTERPRETED_NODES or rows >= INTERPRETED_ROWS:
         bytecode = Bytecode(lower_trace(chip))
         shared = bytecode.slots * WARP * bytecode.lane // 8
         if shared + _STATIC_SHARED <= require_device().shared_memory:
             return _interpreted(chip, tables, bytecode, shared)
+    if compilable and elements >= SLOWLY_COMPILED_ELEMENTS:
+        return _compiled(chip, tables)
     return _on_host(chip, tables)
+
+
+def compile_seconds(chip: Chip) -> float:
+    """About what NVRTC takes. The stores to the columns cost it more than the operations do."""
+    return 0.25e-3 * len(chip.nodes) + 5.5e-3 * chip.columns
 
 
 def _describe(chip: Chip, tables: list[Table]) -> tuple[int, bytes]:

@@ -7,9 +7,10 @@ Nothing touches the device before the first launch, so modules are declared at i
 """
 
 import ctypes
+import logging
 import struct
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,6 +26,10 @@ _HEADER = "<7I4xQ16xQ"
 _BUFFER_WORDS = 4104
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
+SILENT_SECONDS = 4.0
+"""A longer wait for the compiler is announced."""
+
+_log = logging.getLogger("binius_py")
 _compilers = ThreadPoolExecutor(thread_name_prefix="binius-nvrtc")
 _lock = threading.RLock()
 
@@ -53,13 +58,19 @@ class Module:
 
     def __getitem__(self, name: str) -> "GpuKernel":
         if name not in self._kernels:
-            code = self.prefetch().result()
+            code = _announced(self.prefetch())
             driver.stream()
             with _lock:
                 if not self._handle:
                     driver.call("cuModuleLoadData", ctypes.byref(self._handle), code)
                 self._kernels[name] = GpuKernel(self._handle, name)
         return self._kernels[name]
+
+
+def _announced(code: Future[bytes]) -> bytes:
+    if not wait([code], SILENT_SECONDS).done:
+        _log.warning("still compiling GPU kernels; later runs reuse them")
+    return code.result()
 
 
 class _Launch(threading.local):

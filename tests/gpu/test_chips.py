@@ -1,5 +1,8 @@
 """Each way in which the device runs a chip, against the CPU."""
 
+from concurrent.futures import Future
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -8,7 +11,7 @@ from binius_py.core.layout import Layout
 from binius_py.core.lowering import lower_evaluation, lower_trace
 from binius_py.core.system import STATEMENT
 from binius_py.gpu.chips import evaluate, source, trace
-from binius_py.gpu.runtime import compiler, memory
+from binius_py.gpu.runtime import compiler, memory, modules
 from tests.backends.comparisons import assert_same_trace, outcome
 from tests.backends.generators import (
     WIDTH_SETS,
@@ -49,6 +52,36 @@ def test_generated_kernels_compile(widths, arch):
             code, log = compiler.compile_source(text, compiler.Target.best(arch))
             assert kernel in code
             assert log == ""
+
+
+@pytest.mark.parametrize(
+    ("nodes", "rows", "room", "expected"),
+    [
+        (1500, 1026, 1 << 20, "_compiled"),
+        (1500, 8, 1 << 20, "_on_host"),
+        (5000, 1026, 1 << 20, "_interpreted"),
+        (5000, 1026, 0, "_on_host"),
+        (5000, 1 << 16, 0, "_compiled"),
+    ],
+)
+def test_a_slow_compile_is_the_last_resort_of_a_large_job(monkeypatch, nodes, rows, room, expected):
+    for way in ("_compiled", "_interpreted", "_on_host"):
+        monkeypatch.setattr(trace, way, lambda *_, way=way: way)
+    monkeypatch.setattr(trace, "require_device", lambda: SimpleNamespace(shared_memory=room))
+    chip = random_chip(1, nodes, (64,))
+    assert trace._choose(chip, list(Layout.of([chip], [rows]).tables)) == expected
+
+
+def test_a_long_wait_for_the_compiler_is_announced(monkeypatch, caplog):
+    monkeypatch.setattr(modules, "SILENT_SECONDS", 0)
+    code = Future()
+    monkeypatch.setattr(code, "result", lambda: b"code")
+    assert modules._announced(code) == b"code"
+    assert "still compiling" in caplog.text
+    caplog.clear()
+    code.set_result(b"code")
+    modules._announced(code)
+    assert not caplog.text
 
 
 def test_only_wide_programs_without_hints_go_to_the_device():
