@@ -1,5 +1,8 @@
 """The commitment: Reed-Solomon encoding, and the Merkle tree over the codeword."""
 
+import struct
+from functools import cache
+
 import numpy as np
 
 from binius_py.core.arithmetic import NODE_KEY
@@ -9,57 +12,66 @@ from binius_py.core.field import Bytes, Elements, Indices
 from binius_py.gpu.ntt import passes
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module, blocks_for
+from binius_py.gpu.runtime.sums import zeroed_scratch
 
-_MERKLE = Module.from_file("commit/merkle.cu")
-MODULES = [passes.module(128, False, passes.tiling_of(128)), _MERKLE]
+_LEAVES, TILES = Module.from_file("commit/leaves.cu"), Module.from_file("commit/tiles.cu")
+MODULES = [passes.module(128, False, passes.tiling_of(128)), _LEAVES]
 
+_FIELD = get_field("ghash128")
 _DIGEST_BYTES = 32
-_LEAF_THREADS = 256
-_NODE_THREADS = 512
+_LOG_TILE = 9
+_THREADS = 256
+_LEAVES_PER_COUNTER = 1 << 10  # 16 blocks share one, and the levels above have fewer
+FEW_PASSES = 2
+"""Hashing takes over layers only to save a pass beyond these. Saving the second gains nothing, as
+the first then has too many layers to keep pace with memory."""
 
-# A block with under four warps at work leaves some of its multiprocessor's schedulers idle. Over a
-# wide level that costs more than another launch.
-_BUSY_WIDTH = 128
-_WIDE_LEVEL = 1 << 18
+_TREE = struct.Struct("<32s3Q")  # the `Tree` of merkle.cuh
+
+
+@cache
+def subspaces() -> Array:
+    """The `Subspaces` of basis.cuh."""
+    return memory.resident(_FIELD.subspace_table)
 
 
 def commit(lanes: Array, log_inv_rate: int, tails: Elements | None = None) -> "MerkleTree":
-    count, length = len(lanes), lanes.shape[1] << log_inv_rate
-    codeword = memory.elements(count, length)
-    passes.ntt_of(get_field("ghash128")).forward(memory.upload(lanes), codeword, length, tails)
-    return MerkleTree(codeword)
+    count, lane_length = lanes.shape[:2]
+    length = lane_length << log_inv_rate
+    ntt, undone = _split_encoding(lane_length, 2 * length)
+    rows = memory.elements(count, length)
+    ntt.forward(memory.upload(lanes), rows, length, tails, undone)
+    return MerkleTree(rows, TILES if undone else _LEAVES, 1 << undone if undone else _THREADS)
+
+
+def _split_encoding(lane_length: int, end: int) -> tuple[passes.Ntt, int]:
+    """The NTT, and the layers that it leaves to hashing."""
+    whole = passes.ntt_for(_FIELD, lane_length, end)
+    if (count := whole.passes(lane_length)) > FEW_PASSES:
+        upper = passes.ntt_for(_FIELD, lane_length, end, _LOG_TILE)
+        if upper.passes(lane_length, _LOG_TILE) < count:
+            return upper, _LOG_TILE
+    return whole, 0
 
 
 class MerkleTree:
-    def __init__(self, codeword: Array) -> None:
-        lanes, width = codeword.shape[:2]
-        self._codeword = codeword
-        self._nodes = memory.elements(2 * width, 2)
-        root = memory.Mailbox(_DIGEST_BYTES, np.uint8)
+    """The tree over `rows`, by the kernels of leaves.cu or of tiles.cu."""
 
-        def launch(name: str, width: int, threads: int, *args: Array) -> int:
-            """Makes the level of `width` nodes and some above it. Returns the width of the last."""
-            threads = min(threads, width)
-            blocks, shared = width // threads, 2 * threads * _DIGEST_BYTES
-            last = _BUSY_WIDTH if width > _WIDE_LEVEL else 1
-            _MERKLE[name](blocks, threads, *args, NODE_KEY, last, self._nodes, root, shared=shared)
-            return blocks * last
-
-        width = launch("hash_leaves", width, _LEAF_THREADS, codeword, lanes)
-        while width > 1:
-            width = launch("hash_nodes", width // 2, _NODE_THREADS)
+    def __init__(self, rows: Array, kernels: Module, block_leaves: int) -> None:
+        self._lanes, length = rows.shape[:2]
+        self._kernels, self._codeword = kernels, (rows, self._lanes, length, subspaces())
+        self._nodes, root = memory.elements(2 * length, 2), memory.Mailbox(_DIGEST_BYTES, np.uint8)
+        arrivals = zeroed_scratch(blocks_for(length, 4 * _LEAVES_PER_COUNTER))
+        tree = _TREE.pack(NODE_KEY, self._nodes.data.ptr, root.ptr, arrivals.data.ptr)
+        kernels["hash_leaves"](blocks_for(length, block_leaves), _THREADS, *self._codeword, tree)
         self.root: bytes = root.read().tobytes()
 
     def open(self, positions: Indices, nodes: Indices) -> tuple[Elements, Bytes]:
-        lanes, length = self._codeword.shape[:2]
-        leaves = len(positions) * lanes
-        count = leaves + 2 * len(nodes)
-        wanted = memory.stage(np.concatenate([positions, nodes]))
-        mailbox = memory.Mailbox((count, 2))
-        tree = self._codeword, length, lanes, self._nodes
-        _MERKLE["gather"](
-            blocks_for(count, 256), 256, *tree, wanted, len(positions), count, mailbox
-        )
+        leaves = len(positions) * self._lanes
+        wanted = memory.stage(np.concatenate([positions, nodes])), len(positions), len(nodes)
+        mailbox = memory.Mailbox((leaves + 2 * len(nodes), 2))
+        kernel, blocks = self._kernels["open_leaves"], max(len(positions), 1)
+        kernel(blocks, _THREADS, *self._codeword, self._nodes, *wanted, mailbox)
         answer = mailbox.read()
         digests = answer[leaves:].view(np.uint8).reshape(-1, _DIGEST_BYTES)
-        return answer[:leaves].reshape(-1, lanes, 2), digests
+        return answer[:leaves].reshape(-1, self._lanes, 2), digests

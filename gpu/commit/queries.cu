@@ -4,11 +4,10 @@
 // matching factors. A thread owns the eight weights that differ in the highest bits. Their factor
 // depends only on the highest bits of the point, and the points are sorted, so it is applied once
 // to each run of queries: a thread makes one multiplication a query, not eight.
-#include "runtime/field.cuh"
+#include "commit/basis.cuh"
 
-constexpr u32 LOG_DOMAIN = 40;
 constexpr u32 LOG_LOW = 8, LOW = 1 << LOG_LOW;
-constexpr u32 HIGH = 8;
+constexpr u32 LOG_HIGH = 3, HIGH = 1 << LOG_HIGH;
 
 // The factors of a query are a row: LOW low ones, HIGH high ones, and `middles` middle ones, which
 // take the coefficient. The rows are followed by each point's highest bits, from bit `split` on.
@@ -17,18 +16,13 @@ template <typename T> INLINE u64* runs_after(T* factors, u32 queries, u32 middle
 }
 
 // Block q owns query q. `inputs` has the coefficients and then the positions.
-KERNEL tabulate(const F* subspaces, const F* inputs, u64 first_point, u32 split, u32 middles,
-                F* factors) {
+KERNEL tabulate(const Subspaces* subspaces, const F* inputs, u64 first_point, u32 split,
+                u32 middles, F* factors) {
     __shared__ F values[LOG_DOMAIN];  // W_j(point)
     const F coefficient = inputs[blockIdx.x];
     const u64 point = first_point + reinterpret_cast<const u64*>(inputs + gridDim.x)[blockIdx.x];
     if (threadIdx.x == 0) runs_after(factors, gridDim.x, middles)[blockIdx.x] = point >> split;
-    for (u32 j = threadIdx.x / WARP; HIGH << split >> j > 1; j += blockDim.x / WARP) {
-        const u32 bit = j + threadIdx.x % WARP;
-        const F value = warp_sum(point >> bit & 1 ? subspaces[j * LOG_DOMAIN + bit] : F{});
-        if (bit == j) values[j] = value;
-    }
-    __syncthreads();
+    subspaces->tabulate(values, split + LOG_HIGH, point);
     const u32 width = LOW + HIGH + middles;
     for (u32 slot = threadIdx.x; slot < width; slot += blockDim.x) {
         const bool middle = slot >= LOW + HIGH;

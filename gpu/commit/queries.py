@@ -3,9 +3,8 @@
 import numpy as np
 
 from binius_py.core.backend import Array, Host
-from binius_py.core.domains import get_field
 from binius_py.core.field import Elements, Indices, ceil_log2
-from binius_py.gpu.ntt.passes import ntt_of
+from binius_py.gpu.commit.encoding import subspaces
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module, blocks_for
 from binius_py.gpu.runtime.sums import suits_host
@@ -30,9 +29,8 @@ def add_queries(
     inputs = memory.stage(np.concatenate([coefficients.view(np.int64).ravel(), positions]))
     # The one element more in each row makes room for the points' highest bits.
     factors = memory.elements(queries, _LOW + (1 << _LOG_HIGH) + middles + 1)
-    subspaces = ntt_of(get_field("ghash128")).twiddles
     MODULE["tabulate"](
-        queries, _LOW, subspaces, inputs, length << log_inv_rate, split, middles, factors
+        queries, _LOW, subspaces(), inputs, length << log_inv_rate, split, middles, factors
     )
 
     # Short weights fill the device only if the blocks share out the queries too.

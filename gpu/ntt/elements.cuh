@@ -13,9 +13,6 @@ using Element = F;
 INLINE F multiply(F a, F b) { return a * b; }
 INLINE F shift_down(F a, u32 count) { return {a.lo >> count | a.hi << 64 - count, a.hi >> count}; }
 INLINE u32 low_word(F a) { return a.lo; }
-INLINE F shuffle(F a, u32 lane) {
-    return {__shfl_sync(ALL_LANES, a.lo, lane), __shfl_sync(ALL_LANES, a.hi, lane)};
-}
 
 #if CLMAD
 // With s = t·x^64, a·t is a.lo·t + a.hi·s, which has only one word to reduce. That is nine `clmad`

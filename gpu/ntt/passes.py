@@ -108,6 +108,11 @@ class Ntt:
             kernel(blocks, self._threads, each, source, target, tails, length, shared=self._shared)
             source, tails, length = target, None, 0
 
+    def passes(self, length: int, lowest: int = 0) -> int:
+        """How often `forward` goes over rows of this length."""
+        limbs = self._log_limbs
+        return len(split_layers(limbs + ceil_log2(length), self._tiling, limbs + lowest))
+
     def inverse(self, source: Array, target: Array, start: int) -> None:
         kernel = self._module["inverse"]
         blocks, passes = self._plan(*source.shape[:2], target.shape[1], start, True, 0)
@@ -164,15 +169,9 @@ def split_layers(count: int, tiling: Tiling, lowest: int = 0) -> list[range]:
 _ntt = cache(Ntt)
 
 
-@cache
-def ntt_of(field: Field) -> Ntt:
-    """With the smallest tile, for any rows."""
-    return _ntt(field, tiling_of(field.bits), 0)
-
-
 @lru_cache(maxsize=256)
-def ntt_for(field: Field, length: int, end: int) -> Ntt:
-    """For rows of `length` coefficients, on points under `end`.
+def ntt_for(field: Field, length: int, end: int, lowest: int = 0) -> Ntt:
+    """For rows of `length` coefficients, on points under `end`, from layer `lowest` up.
 
     A larger tile is slower by the layer, but wins where it saves a pass.
     """
@@ -180,5 +179,5 @@ def ntt_for(field: Field, length: int, end: int) -> Ntt:
     log_limbs = ceil_log2(field.bits // limb.bits)
     count = log_limbs + ceil_log2(length)
     fitting = [tiling for tiling in tilings(limb.bits) if tiling.shared_bytes < room]
-    best = min(fitting, key=lambda tiling: len(split_layers(count, tiling, log_limbs)))
+    best = min(fitting, key=lambda tiling: len(split_layers(count, tiling, log_limbs + lowest)))
     return _ntt(limb, best, log_limbs)

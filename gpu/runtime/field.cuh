@@ -101,6 +101,10 @@ INLINE F reduce(Wide v) {
 INLINE F mul_add(F a, F b, F c) { return reduce(mul_add(a, b, Wide{c.lo, c.hi, 0, 0})); }
 INLINE F operator*(F a, F b) { return mul_add(a, b, F{0, 0}); }
 
+INLINE F shuffle(F a, u32 lane) {
+    return {__shfl_sync(ALL_LANES, a.lo, lane), __shfl_sync(ALL_LANES, a.hi, lane)};
+}
+
 INLINE F shuffle_xor(F a, u32 mask) {
     return {__shfl_xor_sync(ALL_LANES, a.lo, mask), __shfl_xor_sync(ALL_LANES, a.hi, mask)};
 }

@@ -33,16 +33,21 @@ class _Scratch(threading.local):
 _scratch = _Scratch()
 
 
-def start_sums(
-    kernel: GpuKernel, blocks: int, threads: int, count: int, *args: Any, shared: int = 0
-) -> Mailbox:
-    """Launches a kernel whose first parameters are those of `deliver` in sums.cuh."""
+def zeroed_scratch(count: int) -> Array:
+    """This thread's 1 + count zero elements. A kernel that uses them must leave them zero."""
     if _scratch.count < count:
         sums = memory.lasting((1 + count, 2))
         memory.fill(sums, 0)
         _scratch.sums, _scratch.count = sums, count
+    return _scratch.sums
+
+
+def start_sums(
+    kernel: GpuKernel, blocks: int, threads: int, count: int, *args: Any, shared: int = 0
+) -> Mailbox:
+    """Launches a kernel whose first parameters are those of `deliver` in sums.cuh."""
     mailbox = Mailbox((count, 2))
-    kernel(blocks, threads, _scratch.sums, count, mailbox, *args, shared=shared)
+    kernel(blocks, threads, zeroed_scratch(count), count, mailbox, *args, shared=shared)
     return mailbox
 
 

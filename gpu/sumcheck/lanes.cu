@@ -1,7 +1,6 @@
 // To the short form that binius_py/core/segments.py describes, and back.
 #include "runtime/tensor.cuh"
 #include "sumcheck/byte_tables.cuh"
-#include "sumcheck/pieces.cuh"
 
 struct Shape {
     u64 tall, short_size;  // the elements in each kind of column

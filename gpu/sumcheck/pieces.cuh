@@ -7,7 +7,3 @@ struct Piece {
     u64 start;  // of the column
     u32 column, log_height, first_row, rows;
 };
-
-INLINE F shuffle(F a, u32 lane) {
-    return {__shfl_sync(ALL_LANES, a.lo, lane), __shfl_sync(ALL_LANES, a.hi, lane)};
-}

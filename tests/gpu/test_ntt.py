@@ -45,7 +45,9 @@ def test_transforms_of_every_length_equal_the_cpus(name, bits):
 def test_the_layers_left_undone_are_transforms_of_blocks(cupy, log_n, lowest):
     field, length = get_field("ghash128"), 2 << log_n
     x, rows = model.random_elements(field, 1, 3, 1 << log_n), cupy.empty((3, length, 2), np.uint64)
-    passes.ntt_of(field).forward(cupy.asarray(x), rows, length, None, lowest)
+    passes.ntt_for(field, 1 << log_n, 2 * length, lowest).forward(
+        cupy.asarray(x), rows, length, None, lowest
+    )
     blocks = rows[2].get().reshape(-1, 1 << lowest, 2)
     expected = ntt.encode(x[2], 1, coset=1, backend="cpu").reshape(blocks.shape)
     for i in (0, len(blocks) // 3, len(blocks) - 1):
