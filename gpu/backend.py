@@ -41,7 +41,7 @@ class GpuBackend:
         self.commit = encoding.commit
         self.add_queries = partial(queries.add_queries, host)
         self.grind = hashing.grind
-        self.and_rounds = partial(zerocheck.and_rounds, host)
+        self.zerocheck = partial(zerocheck.zerocheck, host)
         self.product_rounds = partial(products.product_rounds, host)
         self.port_values = partial(ports.port_values, host)
         self.port_rounds = partial(ports.port_rounds, host)

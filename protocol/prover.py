@@ -79,7 +79,7 @@ def interact(
 
     on_phase("zerocheck")
     point = zerocheck.draw_point(channel, layout)
-    and_rounds = backend.and_rounds(a, b, point)
+    lane_sums, and_rounds = backend.zerocheck(a, b, data, point)
     del a, b  # so that the rounds can free them
     links = wiring.Wiring.draw(channel, plan.ports, plan.compared_rows)
     values = backend.port_values(plan.ports, records, links.coefficients)
@@ -89,7 +89,7 @@ def interact(
     link_rounds = links.rounds(backend, on_ports, values)
     del values
 
-    factored = lanes.Factored.monomials(backend, level, data, point)
+    factored = lanes.Factored.monomials(backend, level, point, lane_sums())
     witness = zerocheck.WitnessClaim(masks.send(factored.total(backend.host))[0], point)
     declared = zerocheck.declare(layout), wiring.declare(plan.ports)
     (ands, wires), (ab, link_weight) = masks.sumchecks(declared, and_rounds, link_rounds)

@@ -25,6 +25,11 @@ X², is sent the challenge, and after the last one returns its result. A plain s
 A device may start on the first round before its message is asked for.
 """
 
+LaneSums: TypeAlias = Callable[[], Elements]
+"""Gives each lane's inner product with the first monomials of a point. A device finds them with the
+zerocheck's first rounds, and this waits for it.
+"""
+
 LaneRounds: TypeAlias = Callable[[Elements, Elements], Rounds[tuple[Array, Array]]]
 """From `columns` and `images`, the `product_rounds` over the lanes of the ring switch's weights and
 of z, which may be overwritten. A row of a column weighs φ(columns[column]·eq(point)[row]), with the
@@ -100,8 +105,11 @@ class Backend(Protocol):
         little-endian number, has `bits` low zero bits.
         """
 
-    def and_rounds(self, a: Array, b: Array, point: Point) -> Rounds[tuple[int, int]]:
-        """The rounds for Σ_i monomials(point)[i]·Σ_v x^v·bit_v(a[i])·bit_v(b[i]).
+    def zerocheck(
+        self, a: Array, b: Array, lanes: Array, point: Point
+    ) -> tuple[LaneSums, Rounds[tuple[int, int]]]:
+        """The sums of `lanes`, which is a & b shaped as for `fold_columns`; and the rounds for
+        Σ_i monomials(point)[i]·Σ_v x^v·bit_v(a[i])·bit_v(b[i]).
 
         The len(point) variables of i come first, then the 7 of v, for which t_j = x^(2^j). Returns
         the two multilinears of bits at the challenges. a and b may be overwritten.

@@ -9,8 +9,9 @@ struct Sums {
 };
 
 // Every thread calls this after its additions to `sums`. The last block to arrive moves the first
-// `count` sums to `mailbox`.
-INLINE void deliver(Sums* sums, u32 count, F* mailbox) {
+// `count` sums to `mailbox`. The halves of sum i are the 64-bit words places(i).
+template <class Places>
+INLINE void deliver(Sums* sums, u32 count, F* mailbox, Places places) {
     __shared__ bool last;
     __threadfence();
     __syncthreads();
@@ -18,11 +19,15 @@ INLINE void deliver(Sums* sums, u32 count, F* mailbox) {
     __syncthreads();
     if (!last) return;
     __threadfence();
-    F* const at = sums->at;
-#pragma unroll 4
+    const u64* const halves = reinterpret_cast<const u64*>(sums->at);
+#pragma unroll 6
     for (u32 i = threadIdx.x; i < count; i += blockDim.x) {
-        const ulonglong2 sum = __ldcg(reinterpret_cast<const ulonglong2*>(at + i));
-        mailbox[i] = {sum.x, sum.y};
+        mailbox[i] = {__ldcg(halves + places(i).x), __ldcg(halves + places(i).y)};
     }
-    for (u32 i = threadIdx.x; i < count; i += blockDim.x) at[i] = {0, 0};
+    __syncthreads();
+    for (u32 i = threadIdx.x; i < count; i += blockDim.x) sums->at[i] = {0, 0};
+}
+
+INLINE void deliver(Sums* sums, u32 count, F* mailbox) {
+    deliver(sums, count, mailbox, [](u32 i) { return uint2{2 * i, 2 * i + 1}; });
 }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.backend import Array, Host, Point, Rounds
+from binius_py.core.backend import Array, Host, LaneSums, Point, Rounds
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.device import require_device
 from binius_py.gpu.runtime.memory import Mailbox
@@ -16,16 +16,22 @@ GRID = Module.from_file("sumcheck/and_grid.cu")
 FOLD = Module.from_file("sumcheck/bit_fold.cu")
 
 _LOG_CUBE = 8
+_POINTS = 3**_LOG_CUBE
 _GRID_THREADS = 256
 BUFFER_BYTES = 3**5 * 16 * field.BYTES
+_WEIGHT_BYTES = 16 << 10
 _BIT_POINT = [1 << (1 << j) for j in range(field.LOG_BITS)]
 
 
-def and_rounds(host: Host, a: Array, b: Array, point: Point) -> Rounds[tuple[int, int]]:
-    if suits_host(4 * len(a)):
-        return host.and_rounds(memory.download(a), memory.download(b), point)
+def zerocheck(
+    host: Host, a: Array, b: Array, lanes: Array, point: Point
+) -> tuple[LaneSums, Rounds[tuple[int, int]]]:
+    if suits_host(4 * len(a)) or lanes.shape[1] < 1 << _LOG_CUBE:
+        a, b, lanes = map(memory.download, (a, b, lanes))
+        return host.zerocheck(a, b, lanes, point)
     a, b = memory.upload(a), memory.upload(b)
-    return _rounds(host, a, b, point, _start_grid(a, b, point[_LOG_CUBE:]))
+    sums = _start_grid(a, b, lanes, point)
+    return lambda: sums.read()[_POINTS:], _rounds(host, a, b, point, sums)
 
 
 def _rounds(host: Host, a: Array, b: Array, point: Point, grid: Mailbox) -> Rounds[tuple[int, int]]:
@@ -41,13 +47,15 @@ def _rounds(host: Host, a: Array, b: Array, point: Point, grid: Mailbox) -> Roun
     return field.to_int(a), field.to_int(b)
 
 
-def _start_grid(a: Array, b: Array, point: Point) -> Mailbox:
+def _start_grid(a: Array, b: Array, lanes: Array, point: Point) -> Mailbox:
     device = require_device()
-    buffers = 3 if device.target.clmad and device.shared_memory > 3 * BUFFER_BYTES + 4096 else 1
+    room = device.shared_memory - _WEIGHT_BYTES
+    buffers = 3 if device.target.clmad and room > 3 * BUFFER_BYTES else 1
     blocks = min(blocks_for(len(a), 4 << _LOG_CUBE), device.multiprocessors)
-    kernel, arguments = GRID[f"and_grid{buffers}"], (a, b, len(a), pack(point))
-    shared = buffers * BUFFER_BYTES
-    return start_sums(kernel, blocks, _GRID_THREADS, 3**_LOG_CUBE, *arguments, shared=shared)
+    log_lane = field.ceil_log2(lanes.shape[1])
+    kernel, arguments = GRID[f"and_grid{buffers}"], (a, b, len(a), log_lane, pack(point))
+    shared, count = buffers * BUFFER_BYTES, _POINTS + len(lanes)
+    return start_sums(kernel, blocks, _GRID_THREADS, count, *arguments, shared=shared)
 
 
 def _bit_fold(a: Array, b: Array, challenges: Point) -> tuple[Array, Array]:

@@ -46,11 +46,13 @@ class Factored(NamedTuple):
     lane_sums: Elements
 
     @classmethod
-    def monomials(cls, backend: "Backend", level: Level, data: Array, point: Point) -> "Factored":
+    def monomials(
+        cls, backend: "Backend", level: Level, point: Point, sums: Elements
+    ) -> "Factored":
         low = level.log_lane_length
         within = backend.monomials(point[:low], 1 << low)
         across = backend.host.monomials(point[low:], level.lanes)
-        return cls(within, across, backend.dot(data, within))
+        return cls(within, across, sums)
 
     def total(self, host: Arithmetic) -> int:
         return multilinear.inner_product(host, self.across, self.lane_sums)

@@ -51,3 +51,11 @@ def folds_and_rounds(backend, layout, lanes, point):
     messages, bound = play(lane_rounds(random_elements(1, layout.columns), random_elements(2, 128)))
     arrays = folds, *map(backend.download, bound)
     return messages, [(array.shape, blake3(array.tobytes()).hexdigest()) for array in arrays]
+
+
+def sums_and_rounds(backend, a, b, log_length, point):
+    """The zerocheck's lane sums, its messages and its result."""
+    z = np.zeros((-(-len(a) >> log_length) << log_length, 2), np.uint64)
+    z[: len(a)] = a & b
+    sums, rounds = backend.zerocheck(a.copy(), b.copy(), z.reshape(-1, 1 << log_length, 2), point)
+    return sums().tolist(), play(rounds)

@@ -11,7 +11,7 @@ from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports
 from binius_py.core.rows import Lattice, RowList
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Span
-from tests.backends.comparisons import folds_and_rounds, random_lanes
+from tests.backends.comparisons import folds_and_rounds, random_lanes, sums_and_rounds
 from tests.backends.rounds import play, random_point
 from tests.model.backend import ModelBackend
 from tests.model.field import ints, random_elements
@@ -58,10 +58,10 @@ def test_weighted_product_rounds_equal_the_model(backend, rows, rounds):
 
 
 @pytest.mark.parametrize(("words", "variables"), [(1, 0), (2, 1), (5, 3), (100, 7), (130, 8)])
-def test_and_rounds_equal_the_model(backend, words, variables):
+def test_zerocheck_equals_the_model(backend, words, variables):
     a, b, point = random_elements(6, words), random_elements(7, words), random_point(8, variables)
-    expected = play(MODEL.and_rounds(a, b, point))
-    assert play(backend.and_rounds(a, b, point)) == expected
+    given = a, b, variables // 2, point
+    assert sums_and_rounds(backend, *given) == sums_and_rounds(MODEL, *given)
 
 
 @pytest.mark.parametrize(("variables", "length"), [(0, 1), (3, 0), (3, 1), (5, 19), (13, 4100)])

@@ -41,7 +41,7 @@ def test_each_form_folds_bits_as_the_model_does(form):
     """The forms take different steps here, and one proof has few of the sizes at their edges."""
     if form not in supported_forms():
         pytest.skip(f"this CPU cannot run {form.name}")
-    chosen = "-m", "not gpu", "-k", "and_rounds or fold_columns"
+    chosen = "-m", "not gpu", "-k", "zerocheck or fold_columns"
     result = run_in(form.name, "-m", "pytest", "tests/backends/test_algebra.py", *chosen)
     assert result.returncode == 0, result.stdout
 

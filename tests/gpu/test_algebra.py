@@ -13,7 +13,7 @@ from binius_py.core.rows import Lattice, RowList
 from binius_py.core.system import FIRST_CHIP, STATEMENT, Link, Span
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.sumcheck import lanes
-from tests.backends.comparisons import folds_and_rounds, random_lanes
+from tests.backends.comparisons import folds_and_rounds, random_lanes, sums_and_rounds
 from tests.backends.rounds import play, random_point
 from tests.model.field import random_elements
 
@@ -25,7 +25,7 @@ def outcome(backend, name, *args):
     result, messages = getattr(backend, name)(*args), []
     if name.endswith("rounds"):
         messages, result = play(result)
-    if name in ("and_rounds", "port_rounds"):
+    if name == "port_rounds":
         return messages, result
     arrays = map(backend.download, result if isinstance(result, tuple) else (result,))
     return messages, [(array.shape, blake3(array.tobytes()).hexdigest()) for array in arrays]
@@ -41,11 +41,22 @@ def chip_of(columns):
 
 
 @pytest.mark.parametrize(
-    ("size", "variables"), [(1025, 11), (5000, 15), (2**16, 16), (2**24 + 2**23 + 77, 25)]
+    ("size", "log_length", "variables"),
+    [
+        (1025, 11, 11),
+        (1500, 7, 11),
+        (5000, 8, 15),
+        (2**16, 12, 16),
+        (2**18 + 2**17 + 1, 18, 19),
+        (2**24 + 2**23 + 77, 19, 25),
+    ],
 )
-def test_and_rounds(size, variables):
-    a, b = random_elements(1, size), random_elements(2, size)
-    assert_equal_on_both("and_rounds", a, b, random_point(3, variables), on_device=(0, 1))
+def test_zerocheck(size, log_length, variables):
+    a, b, point = random_elements(1, size), random_elements(2, size), random_point(3, variables)
+    ours, theirs = (
+        sums_and_rounds(get_backend(name), a, b, log_length, point) for name in ("gpu", "cpu")
+    )
+    assert ours == theirs
 
 
 @pytest.mark.parametrize(

@@ -151,6 +151,10 @@ class ModelBackend:
             if int.from_bytes(digest, "little") % 2**bits == 0:
                 return nonce
 
+    def zerocheck(self, a, b, lanes, point):
+        within = self.monomials(point, lanes.shape[1])
+        return lambda: self.dot(lanes, within), self.and_rounds(a, b, point)
+
     def and_rounds(self, a, b, point):
         a, b = (fit(ints(words), 2 ** len(point)) for words in (a, b))
         a, b = ([word >> v & 1 for v in range(128) for word in words] for words in (a, b))
