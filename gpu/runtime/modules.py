@@ -94,6 +94,7 @@ class GpuKernel:
     """
 
     def __init__(self, module: ctypes.c_void_p, name: str) -> None:
+        self.name = name
         self._handle = handle = ctypes.c_void_p()
         driver.call("cuModuleGetFunction", ctypes.byref(handle), module, name.encode())
         static = ctypes.c_int()
