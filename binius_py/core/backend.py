@@ -25,6 +25,9 @@ X², is sent the challenge, and after the last one returns its result. A plain s
 A device may start on the first round before its message is asked for.
 """
 
+Allocate: TypeAlias = Callable[[int], Bytes]
+"""Gives so many bytes of host memory, aligned to 64."""
+
 LaneSums: TypeAlias = Callable[[], Elements]
 """Gives each lane's inner product with the first monomials of a point. A device finds them with the
 zerocheck's first rounds, and this waits for it.
@@ -169,6 +172,11 @@ class Backend(Protocol):
 
 class Host(Backend, Arithmetic, Protocol):
     """A backend on NumPy arrays, which also does the prover's small steps."""
+
+    def evaluate(
+        self, program: Program, inputs: Mapping[int, Array], allocate: Allocate | None = None
+    ) -> list[Array]:
+        """With `allocate`, the buffers that the schedule writes lie in one array from it."""
 
     def grid_rounds(
         self, grid: Elements, rounds: int, point: Point | None = None

@@ -13,6 +13,7 @@ from binius_py.core.arena import Arena
 from binius_py.core.backend import Array, Host
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip
+from binius_py.core.field import Bytes
 from binius_py.core.lowering import lower_evaluation
 from binius_py.core.operations import Operation
 from binius_py.core.program import Buffer, Program
@@ -38,9 +39,17 @@ def evaluate(host: Host, program: Program, inputs: Mapping[int, Array]) -> list[
     if _suits_device(program) and (buffers := _schedule(program).run(inputs)):
         return buffers
     # The host also finds out which assertion is the first to fail.
-    buffers = host.evaluate(program, {n: memory.download(data) for n, data in inputs.items()})
+    return _on_host(host, program, {n: memory.download(data) for n, data in inputs.items()})
+
+
+def _on_host(host: Host, program: Program, inputs: Mapping[int, Bytes]) -> list[Array]:
+    """Records that are written to pinned memory reach the device without another copy."""
+    size = sum(buffer.rows * buffer.stride for buffer in program.buffers if buffer.op)
+    pinned = memory.worth_pinning(size)
+    buffers = host.evaluate(program, inputs, memory.pinned if pinned else None)
+    upload = memory.upload_pinned if pinned else memory.upload
     return [
-        memory.upload(data) if isinstance(buffer.op, Chip) and len(data) > _UPLOADED_BYTES else data
+        upload(data) if isinstance(buffer.op, Chip) and len(data) > _UPLOADED_BYTES else data
         for buffer, data in zip(program.buffers, buffers, strict=True)
     ]
 

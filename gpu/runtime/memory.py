@@ -106,6 +106,24 @@ def upload(array: Array) -> Array:
     return target
 
 
+def worth_pinning(size: int) -> bool:
+    return staging.CHUNK_BYTES < size <= _PINNED_LIMIT
+
+
+def pinned(size: int) -> Any:
+    """Host bytes that the device can read directly."""
+    driver.stream()
+    return np.ndarray(size, np.uint8, cupy.cuda.alloc_pinned_memory(size))
+
+
+def upload_pinned(array: Any) -> Array:
+    """As `upload`, for a part of what `pinned` gave."""
+    target = empty(array.shape, array.dtype)
+    driver.call("cuMemcpyAsync", target.data.ptr, array.ctypes.data, array.nbytes, driver.stream())
+    driver.synchronize()
+    return target
+
+
 def resident(array: Array) -> Array:
     """As `upload`, for a host array that is kept: it is complete on return, for any stream."""
     target = lasting(array.shape, array.dtype)

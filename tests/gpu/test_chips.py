@@ -11,7 +11,7 @@ from binius_py.core.layout import Layout
 from binius_py.core.lowering import lower_evaluation, lower_trace
 from binius_py.core.system import STATEMENT
 from binius_py.gpu.chips import evaluate, source, trace
-from binius_py.gpu.runtime import compiler, memory, modules
+from binius_py.gpu.runtime import compiler, memory, modules, staging
 from tests.backends.comparisons import assert_same_trace, outcome
 from tests.backends.generators import (
     WIDTH_SETS,
@@ -128,6 +128,18 @@ def test_evaluate_takes_device_arrays_and_copies_only_unaligned_ones(eager, offs
     there = {**inputs, 3: memory.upload(np.append(data[:offset], data))[offset:]}
     assert outcome(eager, program, there) == outcome(get_host(), program, inputs)
     assert (eager.evaluate(program, there)[3] is there[3]) == (offset == 0)
+
+
+@pytest.mark.gpu
+def test_a_long_chain_is_run_on_the_host_and_its_records_are_uploaded(gpu):
+    chip = chained(random_chip(3, 30, (32,)))
+    rows = 1 + staging.CHUNK_BYTES // chip.record_size
+    job = (
+        chain_program(chip, rows),
+        {STATEMENT: np.empty(0, "u1"), 3: random_records(4, chip, rows)},
+    )
+    assert not memory.on_host(gpu.evaluate(*job)[2])
+    assert outcome(gpu, *job) == outcome(get_host(), *job)
 
 
 @pytest.mark.gpu

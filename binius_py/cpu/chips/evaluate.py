@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from binius_py.core.backend import Allocate
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip
 from binius_py.core.field import Bytes
@@ -41,10 +42,12 @@ UNINTERRUPTED_STEPS = 4096
 """Python handles Ctrl-C only between kernels."""
 
 
-def evaluate(program: Program, inputs: Mapping[int, Bytes]) -> list[Bytes]:
+def evaluate(
+    program: Program, inputs: Mapping[int, Bytes], allocate: Allocate | None = None
+) -> list[Bytes]:
     runner = _runner(program)
     lines, arena = runner.timetable.lines, runner.timetable.arena
-    array = memory.empty(arena.size)
+    array = (allocate or memory.empty)(arena.size)
     given = {**inputs, CONSTANTS: np.frombuffer(program.constants, np.uint8)}
     buffers, bases = arena.buffers(array, given), np.add(arena.starts, array.ctypes.data)
     for number, data in given.items():
