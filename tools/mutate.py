@@ -49,6 +49,10 @@ def main(patterns: list[str]) -> int:
         for mutant in importlib.import_module(f"mutants.{subject}").mutants()
         if any(part in mutant.name or part == subject for part in patterns or [""])
     ]
+    tests = sorted({HONEST, *(test for mutant in mutants for test in mutant.tests)})
+    if subprocess.run([sys.executable, "-m", "pytest", "-xq", *tests], cwd=ROOT).returncode:
+        print("the tests fail with no mutant, so they would seem to catch every one")
+        return 1
     missed = 0
     for mutant in mutants:
         with tempfile.TemporaryDirectory() as folder:
