@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[1]
         ("levels --size 16 --runs 1", "128 bits, small"),
         ("library merkle_membership --runs 1", "depth 32"),
         ("many --backend cpu --size 4 --seconds 1 --workers 1", "4 compressions"),
+        ("matrix --rows 16 --runs 1", "bits a product"),
         ("memory chained --scale 0.01", "chained"),
         ("programs --scale 0.001 --runs 1", "tallies"),
         ("startup --runs 1", "--help"),

@@ -7,7 +7,8 @@ import numpy as np
 
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError
-from binius_py.core.values import WIDTH_OF_DTYPE, as_constant, as_host_words, as_mapping
+from binius_py.core.values import as_constant, as_host_words, as_mapping
+from binius_py.core.word_types import TYPE_OF_DTYPE, WordType
 from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes, as_shapes, check_shapes
 from binius_py.files.statement import Statement
@@ -48,13 +49,13 @@ def check_expected(
         statement.constants,
     )
     names = ", ".join(repr(name) for section in sections for name in section) or "nothing"
-    widths = known_widths(circuit)
+    types = known_types(circuit)
     for name, value in expect.items():
         stated = [section[name] for section in sections if name in section]
         require(bool(stated), f"the statement has no value {name!r}; it has {names}")
         for actual in stated:
             require(
-                _equal(name, value, actual, widths),
+                _equal(name, value, actual, types),
                 f"the statement's {name!r} is not the expected one",
             )
     for p in circuit.parameters:  # an output may share a private input's name, and pins nothing
@@ -63,22 +64,22 @@ def check_expected(
     check_shapes(circuit.parameters, statement, pinned)
 
 
-def known_widths(circuit: Definition | VerifyingKey) -> dict[str, int]:
-    """Of the values that a statement shows, with 0 for a constant. A circuit knows its outputs'
+def known_types(circuit: Definition | VerifyingKey) -> dict[str, WordType]:
+    """Of the values that a statement shows. A constant has width 0. A circuit knows its outputs'
     only once it is compiled, and the statement's are checked against them then.
     """
     outputs = circuit.system.interface.outputs if isinstance(circuit, VerifyingKey) else ()
-    widths = {p.name: p.width for p in circuit.parameters if p.kind != "private"}
-    return widths | {slot.name: slot.width for slot in outputs}
+    types = {p.name: p.word for p in circuit.parameters if p.kind != "private"}
+    return types | {slot.name: slot.word for slot in outputs}
 
 
-def _equal(name: str, value: Any, actual: Any, widths: Mapping[str, int]) -> bool:
-    width = WIDTH_OF_DTYPE.get(actual.dtype, -1) if isinstance(actual, np.ndarray) else 0
-    right_type = width >= 0 and width == widths.get(name, width)
+def _equal(name: str, value: Any, actual: Any, types: Mapping[str, WordType]) -> bool:
+    word = TYPE_OF_DTYPE.get(actual.dtype) if isinstance(actual, np.ndarray) else WordType(0)
+    right_type = word is not None and word == types.get(name, word)
     require(right_type, f"the statement's {name!r} is not of the circuit's type")
-    if not width:
+    if not word or not word.width:
         return bool(as_constant(name, value) == actual)
-    words = as_host_words(name, value, width)
+    words = as_host_words(name, value, word)
     require(
         words.shape == actual.shape,
         f"the statement's {name!r} has shape {actual.shape}, not {words.shape}; if you mean its "

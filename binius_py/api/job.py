@@ -13,7 +13,6 @@ from binius_py.core.errors import InputError
 from binius_py.core.program import FailedAssertion
 from binius_py.core.system import FIRST_CHIP, NEWEST_VERSION, STATEMENT
 from binius_py.core.values import (
-    DTYPES,
     as_bytes,
     as_constant,
     as_host_words,
@@ -23,6 +22,7 @@ from binius_py.core.values import (
     on_device,
     written,
 )
+from binius_py.core.word_types import WordType
 from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit, Compiled
 from binius_py.frontend.tracing.hiding import hints_may_show_values
@@ -104,7 +104,7 @@ class Job:
         else:
             data, start, outputs = backend.download(memory[STATEMENT]), len(known), {}
             for slot in interface.outputs:
-                words = data[start : start + slot.nbytes].copy().view(DTYPES[slot.width])
+                words = data[start : start + slot.nbytes].copy().view(slot.word.dtype)
                 outputs[slot.name], start = words.reshape(slot.shape), start + slot.nbytes
             private = {slot.name: slot.shape for slot in interface.private}
             constants = dict(interface.constants)
@@ -128,15 +128,15 @@ def convert_inputs(circuit: Circuit, inputs: Inputs) -> tuple[dict[str, Array], 
         if parameter.kind == "constant":
             constants[name] = as_constant(name, value)
         else:
-            arrays[name] = _words(name, value, parameter.width, parameter.kind == "private")
+            arrays[name] = _words(name, value, parameter.word, parameter.kind == "private")
     return arrays, constants
 
 
-def _words(name: str, value: Any, width: int, private: bool) -> Array:
+def _words(name: str, value: Any, word: WordType, private: bool) -> Array:
     """A private array on the GPU stays there, if kernels can read it as it is."""
     if on_device(value):
         card, value = get_card(), written(value)
         card.require_local(repr(name), value)
-        if private and value.dtype == DTYPES[width] and value.flags.c_contiguous:
+        if private and value.dtype == word.dtype and value.flags.c_contiguous:
             return value
-    return (as_words if private else as_host_words)(name, value, width)
+    return (as_words if private else as_host_words)(name, value, word)

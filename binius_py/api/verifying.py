@@ -9,7 +9,7 @@ from binius_py.core import field
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
 from binius_py.core.system import System
-from binius_py.core.values import DTYPES, as_bytes
+from binius_py.core.values import as_bytes
 from binius_py.files.bundle import cut_rows, joint_fingerprint, part_context, read_parts
 from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes
@@ -161,7 +161,7 @@ def statement_bytes(statement: Statement, system: System) -> bytes:
         (interface.public, statement.public),
         (interface.outputs, statement.outputs),
     ):
-        declared = {slot.name: (DTYPES[slot.width], slot.shape) for slot in slots}
+        declared = {slot.name: (slot.word.dtype, slot.shape) for slot in slots}
         stated = {name: (array.dtype, array.shape) for name, array in arrays.items()}
         require(stated == declared, "the public names, types or shapes are not the circuit's")
         parts += [arrays[slot.name].tobytes() for slot in slots]

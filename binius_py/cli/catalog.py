@@ -35,7 +35,7 @@ def _describe(circuit: "Circuit") -> dict[str, Any]:
         {
             "name": p.name,
             "kind": p.kind,
-            "type": "int" if p.kind == "constant" else type_name(p.width, p.shape or ()),
+            "type": "int" if p.kind == "constant" else type_name(p.word, p.shape or ()),
             "demanded": p.name in circuit.demands,
         }
         for p in circuit.parameters

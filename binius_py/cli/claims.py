@@ -7,7 +7,7 @@ from typing import Any
 import numpy.typing as npt
 
 from binius_py.core.definition import Pattern
-from binius_py.core.values import WIDTH_OF_DTYPE
+from binius_py.core.word_types import BYTE, TYPE_OF_DTYPE, WordType
 from binius_py.files.key import VerifyingKey
 from binius_py.files.statement import Statement, words_to_hex
 
@@ -37,25 +37,25 @@ def key_lines(key: VerifyingKey) -> Iterator[str]:
     }
     for section, slots in sections.items():
         for slot in slots:
-            yield f"  {section:8}  {slot.name}: {type_name(slot.width, slot.shape)}"
+            yield f"  {section:8}  {slot.name}: {type_name(slot.word, slot.shape)}"
 
 
 def word_lines(prefix: str, arrays: Mapping[str, npt.NDArray[Any]]) -> Iterator[str]:
     for name, words in arrays.items():
-        width = WIDTH_OF_DTYPE[words.dtype]
+        word = TYPE_OF_DTYPE[words.dtype]
         shown = words.reshape(-1)[: _SHOWN_BYTES // words.itemsize]
-        if width == 8 and words.ndim:
+        if word == BYTE and words.ndim:
             text = words_to_hex(shown)
         else:
-            text = ",".join(str(int(word)) for word in shown)
+            text = ",".join(str(int(value)) for value in shown)
         if len(shown) < words.size:
             digest = hashlib.sha256(words.astype(words.dtype.newbyteorder(">")).tobytes())
             text += f"... (SHA-256 of it all: {digest.hexdigest()})"
-        yield f"{prefix}{name}: {type_name(width, words.shape)} = {text}"
+        yield f"{prefix}{name}: {type_name(word, words.shape)} = {text}"
 
 
-def type_name(width: int, shape: Pattern | None) -> str:
+def type_name(word: WordType, shape: Pattern | None) -> str:
     if shape is None:
-        return f"u{width}[...]"
+        return f"{word.name}[...]"
     lengths = ",".join("n" if n is None else "..." if n is ... else str(n) for n in shape)
-    return f"u{width}[{lengths}]" if shape else f"u{width}"
+    return f"{word.name}[{lengths}]" if shape else word.name

@@ -127,6 +127,6 @@ def _key(data: bytes) -> Description:
         "constants": {name: str(value) for name, value in constants},
     }
     for section, slots in zip(("private", "public", "outputs"), groups, strict=True):
-        details[section] = {s.name: {"type": f"u{s.width}", "shape": s.shape} for s in slots}
+        details[section] = {s.name: {"type": s.word.name, "shape": s.shape} for s in slots}
     lines = [*key_lines(loaded), *_stats_lines(found)]
     return "key", loaded.version, details | asdict(found), lines

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from binius_py.api.expecting import known_widths
+from binius_py.api.expecting import known_types
 from binius_py.cli.files import Files
 from binius_py.cli.inputs import Entry, Kind, circuit_kinds, read_values
 from binius_py.core.definition import Definition
 from binius_py.core.errors import CircuitError, InputError
 from binius_py.core.system import Slot
-from binius_py.core.values import WIDTH_OF_DTYPE, check_names
+from binius_py.core.values import check_names
+from binius_py.core.word_types import TYPE_OF_DTYPE
 from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes, single_words
 from binius_py.files.statement import Statement
@@ -45,27 +46,27 @@ def read_expected(
     """Flat hex or a file's bytes fill the shape that the verifier's own side gives, if any."""
     declared = circuit_kinds(target)
     inputs = {p.name: declared[p.name] for p in target.parameters if p.kind != "private"}
-    widths = {name: WIDTH_OF_DTYPE[a.dtype] for name, a in statement.outputs.items()}
-    widths |= known_widths(target)
-    check_names({entry.name: entry for entry in entries}, widths, "in the statement")
+    types = {name: TYPE_OF_DTYPE[a.dtype] for name, a in statement.outputs.items()}
+    types |= known_types(target)
+    check_names({entry.name: entry for entry in entries}, types, "in the statement")
 
     def read(kinds: dict[str, Kind]) -> dict[str, Any]:
         if bundle:  # a key has the rows of one part
             kinds = {name: _any_rows(kind) for name, kind in kinds.items()}
-        kinds |= {n: Kind(kinds[n].width, shapes[n]) for n in shapes if n in kinds and n in inputs}
+        kinds |= {n: Kind(kinds[n].word, shapes[n]) for n in shapes if n in kinds and n in inputs}
         return read_values([e for e in entries if e.name in kinds], kinds, "expected", files)
 
     values = read(dict(inputs))
-    outputs = {name: Kind(width, None) for name, width in widths.items() if name not in inputs}
+    outputs = {name: Kind(word, None) for name, word in types.items() if name not in inputs}
     if any(entry.name in outputs for entry in entries):
         known = _known_outputs(target, values, shapes)
-        values |= read(outputs | {slot.name: Kind(slot.width, slot.shape) for slot in known})
+        values |= read(outputs | {slot.name: Kind(slot.word, slot.shape) for slot in known})
     return values
 
 
 def _any_rows(kind: Kind) -> Kind:
     if kind.shape and isinstance(kind.shape[0], int):
-        return Kind(kind.width, (None, *kind.shape[1:]))
+        return Kind(kind.word, (None, *kind.shape[1:]))
     return kind
 
 

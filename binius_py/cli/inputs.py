@@ -13,6 +13,7 @@ from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError
 from binius_py.core.limits import PRIVATE_BYTES
 from binius_py.core.values import as_words, check_names
+from binius_py.core.word_types import WordType
 from binius_py.files.documents import load_json, typed
 from binius_py.files.key import VerifyingKey
 
@@ -20,7 +21,7 @@ MAX_JSON_BYTES = 1 << 28
 
 
 class Kind(NamedTuple):
-    width: int | None  # None for a constant
+    word: WordType | None  # None for a constant
     shape: Shape
 
 
@@ -32,7 +33,7 @@ class Entry(NamedTuple):
 
 def circuit_kinds(circuit: Definition | VerifyingKey) -> dict[str, Kind]:
     return {
-        p.name: Kind(None, ()) if p.kind == "constant" else Kind(p.width, p.shape)
+        p.name: Kind(None, ()) if p.kind == "constant" else Kind(p.word, p.shape)
         for p in circuit.parameters
     }
 
@@ -74,17 +75,17 @@ def read_inputs(circuit: Definition, entries: Iterable[Entry], files: Files) -> 
 
 def _read(entry: Entry, kind: Kind, files: Files) -> Any:
     name, value, directory = entry
-    if kind.width is None:
+    if kind.word is None:
         return parse_integer(name, value)
     text = value.strip() if isinstance(value, str) else ""
     if text.startswith("@"):
-        if kind.width != 8:
+        if kind.word.width != 8:
             raise InputError(
-                f"{name!r} takes u{kind.width} words, and a file's bytes have no byte order: "
+                f"{name!r} takes {kind.word.name} words, and a file's bytes have no byte order: "
                 "give hex, a list or a .npy file"
             )
         path = STDIN if text == "@-" else _path(name, text[1:], directory)
-        return fit(name, np.frombuffer(files.read(path, PRIVATE_BYTES), np.uint8), kind.shape)
+        return fit(name, as_words(name, files.read(path, PRIVATE_BYTES), kind.word), kind.shape)
     if text.lower().endswith(".npy"):
         path = _path(name, text, directory)
         files.protect(path)
@@ -93,8 +94,8 @@ def _read(entry: Entry, kind: Kind, files: Files) -> Any:
             array = np.lib.format.open_memmap(path, mode="r")
         except (ValueError, OverflowError):
             raise InputError(f"{name!r}: {path} is not a whole .npy file of numbers") from None
-        return as_words(name, array, kind.width)
-    return parse_words(name, value, kind.width, kind.shape)
+        return as_words(name, array, kind.word)
+    return parse_words(name, value, kind.word, kind.shape)
 
 
 def _path(name: str, text: str, directory: Path) -> Path:

@@ -111,7 +111,7 @@ def key(
         target = load_circuit(circuit, files)
         if assignments and ("=" not in assignments[0] or Path(assignments[0]).exists()):
             statement = read_statement(Path(assignments.pop(0)), files, target)
-        kinds = {name: kind for name, kind in circuit_kinds(target).items() if kind.width is None}
+        kinds = {name: kind for name, kind in circuit_kinds(target).items() if kind.word is None}
         entries = gather(assignments, (), files)
         constants = read_values(entries, kinds, f"a constant of {target.name}", files)
         pinned = read_shapes(shapes or ())

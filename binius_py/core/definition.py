@@ -6,6 +6,7 @@ from types import EllipsisType
 from typing import Literal, NamedTuple
 
 from binius_py.core.system import NEWEST_VERSION, System
+from binius_py.core.word_types import WordType
 
 Pattern = tuple[int | EllipsisType | None, ...]
 """The shapes that an annotation allows. None is any length, and a first `...` any leading axes."""
@@ -32,6 +33,11 @@ class Parameter(NamedTuple):
     width: int = 0
     shape: Pattern | None = None
     default: int | None = None
+    signed: bool = False
+
+    @property
+    def word(self) -> WordType:
+        return WordType(self.width, self.signed)
 
 
 class Definition(ABC):

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from binius_py.core.chip import Chip, byte_size
 from binius_py.core.field import Bytes, Indices
 from binius_py.core.rows import Rows
+from binius_py.core.word_types import WordType
 
 NEWEST_VERSION = 2
 """Of the formats. One circuit has a system for each, since they link its rows differently."""
@@ -32,6 +33,11 @@ class Slot(NamedTuple):
     name: str
     width: int
     shape: tuple[int, ...]
+    signed: bool = False
+
+    @property
+    def word(self) -> WordType:
+        return WordType(self.width, self.signed)
 
     @property
     def nbytes(self) -> int:

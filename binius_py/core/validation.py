@@ -16,6 +16,7 @@ from binius_py.core.field import BYTES
 from binius_py.core.rows import Lattice
 from binius_py.core.runs import MAX_CARRIES, ROWS_PER_CARRY, SHORTEST_RUN, as_runs
 from binius_py.core.system import COUNTER, COUNTER_BYTES, FIRST_CHIP, Interface, Span, System
+from binius_py.core.word_types import WORD_TYPES
 
 _SHIFTS = (Op.SHL, Op.SHR, Op.ROTL)
 _BINARY = (Op.XOR, Op.AND, Op.ADD)
@@ -60,7 +61,7 @@ def validate(system: System) -> None:
 def validate_interface(interface: Interface) -> None:
     private, public, outputs, constants = interface
     for slot in private + public + outputs:
-        require(slot.width in WIDTHS, "an input or an output has an unknown width")
+        require(slot.word in WORD_TYPES, "an input or an output has an unknown type")
         limits.check(
             math.prod(n or 1 for n in slot.shape), limits.PRIVATE_BYTES, "words in a shape"
         )

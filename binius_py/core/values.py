@@ -9,39 +9,34 @@ import numpy.typing as npt
 from binius_py.core import limits
 from binius_py.core.errors import BackendUnavailable, InputError
 from binius_py.core.field import Array
-
-DTYPES: dict[int, np.dtype[Any]] = {
-    1: np.dtype(bool),
-    **{width: np.dtype(f"u{width // 8}") for width in (8, 16, 32, 64)},
-}
-WIDTH_OF_DTYPE = {dtype: width for width, dtype in DTYPES.items()}
+from binius_py.core.word_types import WordType
 
 _DLPACK_CUDA, _DLPACK_CUDA_MANAGED = 2, 13
 
 
-def as_words(name: str, value: Any, width: int, depth: int = 0) -> npt.NDArray[Any]:
-    """A C-contiguous NumPy array of that width, which may be the caller's memory."""
+def as_words(name: str, value: Any, word: WordType, depth: int = 0) -> npt.NDArray[Any]:
+    """A C-contiguous NumPy array of that type, which may be the caller's memory."""
     if on_device(value):
         value = written(value).get()
     if isinstance(value, str):
         raise InputError(f"{name!r} is text: pass bytes, from str.encode or bytes.fromhex")
     if isinstance(value, bytes | bytearray):
-        if width != 8:
+        if word.width != 8:
             raise InputError(
-                f"{name!r} takes u{width} words, and bytes have no byte order: "
+                f"{name!r} takes {word.name} words, and bytes have no byte order: "
                 "pass an array, from numpy.frombuffer"
             )
-        return np.frombuffer(value, np.uint8)
+        return np.frombuffer(value, word.dtype)
     if isinstance(value, list | tuple | range | int):
-        array = _from_python(name, value, width, depth)
+        array = _from_python(name, value, word, depth)
     else:
         array = np.from_dlpack(value) if _only_dlpack(value) else np.asarray(value)
-    return _in_range(name, array, width)
+    return _in_range(name, array, word)
 
 
-def as_host_words(name: str, value: Any, width: int) -> npt.NDArray[Any]:
+def as_host_words(name: str, value: Any, word: WordType) -> npt.NDArray[Any]:
     """A copy that the caller's later changes do not reach."""
-    return as_words(name, value, width).copy()
+    return as_words(name, value, word).copy()
 
 
 def as_constant(name: str, value: Any) -> int:
@@ -100,24 +95,26 @@ def _only_dlpack(value: Any) -> bool:
     return hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
 
 
-def _from_python(name: str, value: Any, width: int, depth: int) -> npt.NDArray[Any]:
+def _from_python(name: str, value: Any, word: WordType, depth: int) -> npt.NDArray[Any]:
     """As objects, since NumPy would turn a mix of large and small ints into floats."""
     if isinstance(value, int) or all(type(item) is int for item in value):
         return np.array(value, object)
     limits.check(depth + 1, limits.AXES, f"axes in {name!r}")
-    rows = [as_words(name, item, width, depth + 1) for item in value]
+    rows = [as_words(name, item, word, depth + 1) for item in value]
     if len({row.shape for row in rows}) > 1:
         raise InputError(f"the rows of {name!r} have different lengths")
     return np.stack(rows)
 
 
-def _in_range(name: str, array: npt.NDArray[Any], width: int) -> npt.NDArray[Any]:
-    dtype = DTYPES[width]
+def _in_range(name: str, array: npt.NDArray[Any], word: WordType) -> npt.NDArray[Any]:
+    dtype = word.dtype
     if array.size and not np.can_cast(array.dtype, dtype):
         items = array.flat if array.dtype == object else array.flat[:1]
         for item in items:
             if not isinstance(item, int | np.integer):
                 raise InputError(f"{name!r} must hold integers, not {type(item).__name__}")
-        if int(array.min()) < 0 or int(array.max()) >> width:
-            raise InputError(f"{name!r} has a value outside u{width}'s range, 0 to {2**width - 1}")
+        if not word.holds(int(array.min()), int(array.max())):
+            raise InputError(
+                f"{name!r} has a value outside {word.name}'s range, {word.least} to {word.most}"
+            )
     return np.asarray(array, dtype, order="C")

@@ -99,8 +99,14 @@ class VerifyingKey:
         """As a circuit's, with every shape fixed."""
         interface = self.system.interface
         return (
-            *(Parameter(s.name, "private", s.width, s.shape) for s in interface.private),
-            *(Parameter(s.name, "public", s.width, s.shape) for s in interface.public),
+            *(
+                Parameter(s.name, "private", s.width, s.shape, signed=s.signed)
+                for s in interface.private
+            ),
+            *(
+                Parameter(s.name, "public", s.width, s.shape, signed=s.signed)
+                for s in interface.public
+            ),
             *(Parameter(name, "constant", default=value) for name, value in interface.constants),
         )
 

@@ -12,6 +12,7 @@ import numpy as np
 from binius_py.core.definition import Parameter
 from binius_py.core.errors import InputError
 from binius_py.core.values import as_mapping, check_names
+from binius_py.core.word_types import BYTE
 from binius_py.files.statement import Statement
 from binius_py.protocol.transcript import require
 
@@ -32,7 +33,7 @@ def as_shapes(shapes: Any, parameters: Iterable[Parameter]) -> Shapes:
 
 def single_words(parameters: Iterable[Parameter]) -> Shapes:
     """The shapes of the bare inputs that can only be one word, unless they are pinned."""
-    return {p.name: () for p in parameters if p.shape is None and p.width not in (0, 8)}
+    return {p.name: () for p in parameters if p.shape is None and p.width and p.word != BYTE}
 
 
 def check_shapes(parameters: Sequence[Parameter], statement: Statement, pinned: Shapes) -> None:
@@ -40,9 +41,10 @@ def check_shapes(parameters: Sequence[Parameter], statement: Statement, pinned: 
     word or one axis of bytes. An annotation's own shape is checked when the circuit is compiled.
     """
     stated = statement.shapes
-    for name, kind, width, pattern, _ in parameters:
-        if kind == "constant":
+    for p in parameters:
+        if p.kind == "constant":
             continue
+        name = p.name
         require(name in stated, f"the statement lacks the input {name!r}")
         shape = stated[name]
         if name in pinned:
@@ -50,16 +52,17 @@ def check_shapes(parameters: Sequence[Parameter], statement: Statement, pinned: 
                 shape == pinned[name],
                 f"the statement's {name!r} has shape {shape}, not {pinned[name]}",
             )
-        elif pattern is None:
-            require(len(shape) <= (1 if width == 8 else 0), _not_bare(name, kind, width, shape))
+        elif p.shape is None:
+            require(len(shape) <= (1 if p.word == BYTE else 0), _not_bare(p, shape))
 
 
-def _not_bare(name: str, kind: str, width: int, shape: tuple[int, ...]) -> str:
-    mark, lengths = kind.capitalize(), ",".join(map(str, shape))
-    allowed = "one word or one axis of bytes" if width == 8 else "one word"
+def _not_bare(parameter: Parameter, shape: tuple[int, ...]) -> str:
+    name, word = parameter.name, parameter.word
+    mark, lengths = parameter.kind.capitalize(), ",".join(map(str, shape))
+    allowed = "one word or one axis of bytes" if word == BYTE else "one word"
     return (
-        f"the statement gives {name!r} the shape {shape}, and a bare {mark}[u{width}] is "
+        f"the statement gives {name!r} the shape {shape}, and a bare {mark}[{word.name}] is "
         f"{allowed}. If you mean that shape, pass shapes={{{name!r}: {shape}}} (--shape "
-        f"{name}={lengths}), or annotate it as {mark}[Annotated[u{width}, {lengths}]], with None "
-        "for an axis of any length and ... for any leading axes"
+        f"{name}={lengths}), or annotate it as {mark}[Annotated[{word.name}, {lengths}]], with "
+        "None for an axis of any length and ... for any leading axes"
     )

@@ -13,7 +13,7 @@ import numpy.typing as npt
 from binius_py.core import limits
 from binius_py.core.errors import InputError
 from binius_py.core.system import NEWEST_VERSION, Interface
-from binius_py.core.values import DTYPES, WIDTH_OF_DTYPE
+from binius_py.core.word_types import BIT, TYPE_OF_DTYPE, TYPE_OF_NAME, WordType
 from binius_py.files.documents import fields, load_json, read_shape, typed
 from binius_py.protocol.formats.base import LEAST_SECURITY, as_security
 
@@ -21,7 +21,6 @@ FORMAT = "binius-py statement"
 MAX_JSON_BYTES = 2 * limits.PUBLIC_BYTES + (1 << 20)
 
 _SECTIONS = ("constants", "private", "public", "outputs")
-_WIDTH_OF_TYPE = {f"u{width}": width for width in DTYPES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +90,8 @@ class Statement:
             {name: read(repr(name), entry) for name, entry in typed(section, dict, key).items()}
             for key, section, read in zip(_SECTIONS, sections, _READERS, strict=True)
         )
+        if version == 1 and any(a.dtype.kind == "i" for a in (*public.values(), *outputs.values())):
+            raise InputError("a statement of format version 1 has no signed types")
         return cls(
             fingerprint.lower(), constants, private, public, outputs, version, as_security(bits)
         )
@@ -110,32 +111,32 @@ def words_to_hex(words: npt.NDArray[Any]) -> str:
     return words.astype(words.dtype.newbyteorder(">")).tobytes().hex()
 
 
-def words_from_hex(name: str, digits: str, width: int) -> npt.NDArray[Any]:
+def words_from_hex(name: str, digits: str, word: WordType) -> npt.NDArray[Any]:
     """A flat array. Letters may be of either case, and spaces may stand between bytes."""
     try:
         data = bytes.fromhex(digits)
     except ValueError:
         raise InputError(f"{name} is not hex, with two digits for each byte") from None
-    dtype = DTYPES[width]
+    dtype = word.dtype
     if len(data) % dtype.itemsize:
-        raise InputError(f"{name} needs {2 * dtype.itemsize} hex digits for each u{width} word")
-    if width == 1 and data.strip(b"\0\1"):
+        raise InputError(f"{name} needs {2 * dtype.itemsize} hex digits for each {word.name} word")
+    if word == BIT and data.strip(b"\0\1"):
         raise InputError(f"{name} holds bits, so each of its bytes must be 00 or 01")
     return np.frombuffer(data, dtype.newbyteorder(">")).astype(dtype)
 
 
 def write_words(words: npt.NDArray[Any]) -> dict[str, Any]:
-    width = WIDTH_OF_DTYPE[words.dtype]
-    return {"type": f"u{width}", "shape": list(words.shape), "hex": words_to_hex(words)}
+    name = TYPE_OF_DTYPE[words.dtype].name
+    return {"type": name, "shape": list(words.shape), "hex": words_to_hex(words)}
 
 
 def _read_words(name: str, entry: Any) -> npt.NDArray[Any]:
     kind, lengths, digits = fields(entry, name, "type", "shape", "hex")
-    if typed(kind, str, f"the type of {name}") not in _WIDTH_OF_TYPE:
-        raise InputError(f"the type of {name} must be one of {', '.join(_WIDTH_OF_TYPE)}")
+    if typed(kind, str, f"the type of {name}") not in TYPE_OF_NAME:
+        raise InputError(f"the type of {name} must be one of {', '.join(TYPE_OF_NAME)}")
     shape = read_shape(lengths, f"the shape of {name}")
     digits = typed(digits, str, f"the value of {name}").strip().lower().removeprefix("0x")
-    words = words_from_hex(name, digits, _WIDTH_OF_TYPE[kind])
+    words = words_from_hex(name, digits, TYPE_OF_NAME[kind])
     if len(words) != math.prod(shape):
         raise InputError(f"{name} has {len(words)} words, and its shape needs {math.prod(shape)}")
     return words.reshape(shape)

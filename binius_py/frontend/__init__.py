@@ -11,6 +11,7 @@ from binius_py.frontend.language.functions import (
     assert_true,
     broadcast_to,
     concatenate,
+    dynamic_slice,
     full,
     less_signed,
     maximum,
@@ -28,7 +29,7 @@ from binius_py.frontend.language.hints import hint
 from binius_py.frontend.language.memory import Memory, bincount, take_along_axis
 from binius_py.frontend.language.scans import scan
 from binius_py.frontend.language.sorting import argsort, assert_permutation, sort
-from binius_py.frontend.language.words import Words, u1, u8, u16, u32, u64
+from binius_py.frontend.language.words import Words, i8, i16, i32, i64, u1, u8, u16, u32, u64
 from binius_py.frontend.linking.compiled import Compiled
 
 __all__ = [
@@ -49,9 +50,14 @@ __all__ = [
     "chip",
     "circuit",
     "concatenate",
+    "dynamic_slice",
     "field_mul",
     "full",
     "hint",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
     "less_signed",
     "maximum",
     "minimum",

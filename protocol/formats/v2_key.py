@@ -21,6 +21,8 @@ from binius_py.protocol.formats.base import LEAST_SECURITY, MOST_SECURITY, Terms
 T = TypeVar("T")
 Pieces = Iterator[bytes]
 
+_SIGNED = 128  # added to a width
+
 
 def write(system: System, terms: Terms) -> Pieces:
     """The bytes in pieces, so that hashing them takes no memory for the whole."""
@@ -56,7 +58,11 @@ def _text(text: str) -> Pieces:
 
 
 def _slot(slot: Slot) -> Pieces:
-    yield from (*_text(slot.name), bytes([slot.width]), write_numbers(slot.shape))
+    yield from (
+        *_text(slot.name),
+        bytes([slot.width + _SIGNED * slot.signed]),
+        write_numbers(slot.shape),
+    )
 
 
 def _chip(chip: Chip, rows: int) -> Pieces:
@@ -94,9 +100,9 @@ def read(take: Take) -> tuple[System, Terms]:
         return name, int(digits)
 
     def slot() -> Slot:
-        name, (width,), shape = text(), take(1), read_numbers(take)
+        name, (kind,), shape = text(), take(1), read_numbers(take)
         limits.check(len(shape), limits.AXES, "axes in a shape")
-        return Slot(name, width, tuple(shape.tolist()))
+        return Slot(name, kind % _SIGNED, tuple(shape.tolist()), kind >= _SIGNED)
 
     def chip() -> tuple[Chip, int]:
         rows = count()

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import binius_py as bn
 from binius_py.cli.literals import parse_words
+from binius_py.core.word_types import WordType
 from tests.api.circuits import mixed
 
 
@@ -41,7 +42,7 @@ from tests.api.circuits import mixed
     ],
 )
 def test_words_are_read_as_people_write_them(value, width, shape, expected):
-    assert parse_words("v", value, width, shape).tolist() == expected
+    assert parse_words("v", value, WordType(width), shape).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,7 @@ def test_words_are_read_as_people_write_them(value, width, shape, expected):
 )
 def test_what_is_wrong_or_ambiguous_is_refused_by_name(value, width, shape, reason):
     with pytest.raises(bn.InputError, match=f"'v'.*{reason}"):
-        parse_words("v", value, width, shape)
+        parse_words("v", value, WordType(width), shape)
 
 
 @settings(max_examples=400)
@@ -94,7 +95,7 @@ def test_what_is_wrong_or_ambiguous_is_refused_by_name(value, width, shape, reas
 def test_a_list_read_at_once_is_what_its_items_are_one_by_one(items, prefix, width, shape):
     def read(items):
         try:
-            return parse_words("v", items, width, shape).tolist()
+            return parse_words("v", items, WordType(width), shape).tolist()
         except bn.InputError:
             return "refused"
 

@@ -33,7 +33,7 @@ def run(circuit, show_values=False, **inputs):
     interface, program = compiled.system.interface, compiled.program
 
     def data(slot):
-        return np.array(inputs[slot.name], numpy_type(slot.width)).tobytes()
+        return np.array(inputs[slot.name], slot.word.dtype).tobytes()
 
     public = b"".join(map(data, interface.public))
     given = {compiled.private_buffers[slot.name]: data(slot) for slot in interface.private}
@@ -54,7 +54,7 @@ def run(circuit, show_values=False, **inputs):
         assert np.array_equal(left, right)
     outputs, at = {}, len(public)
     for slot in interface.outputs:
-        words = memory[STATEMENT][at : at + slot.nbytes].copy().view(numpy_type(slot.width))
+        words = memory[STATEMENT][at : at + slot.nbytes].copy().view(slot.word.dtype)
         outputs[slot.name], at = words.reshape(slot.shape), at + slot.nbytes
     return outputs
 
@@ -91,7 +91,7 @@ def in_chip(function):
 
 
 def word_type(array):
-    return bn.u1 if array.dtype == bool else getattr(bn, f"u{8 * array.itemsize}")
+    return bn.u1 if array.dtype == bool else getattr(bn, f"{array.dtype.kind}{8 * array.itemsize}")
 
 
 def evaluate(function, *arrays):
@@ -100,6 +100,13 @@ def evaluate(function, *arrays):
     circuit = circuit_of(function, **{name: word_type(x) for name, x in inputs.items()})
     assert_links_enforce_copies(compile_for(circuit, **inputs))
     return list(run(circuit, **inputs).values())
+
+
+def committed_bits(function, **inputs):
+    """Of a circuit on private inputs, each given as its type and its shape."""
+    circuit = circuit_of(function, **{name: dtype for name, (dtype, _) in inputs.items()})
+    system = circuit.system({name: shape for name, (_, shape) in inputs.items()}, {})
+    return sum(n * chip.columns * 128 for chip, n in zip(system.chips, system.rows, strict=True))
 
 
 def assert_same(found, expected):

@@ -34,7 +34,7 @@ CLASSES: dict[WordType, Any] = {}
 class Array(Refusals):
     """`u32(values)` makes a constant from ints, nested lists, bytes or a NumPy array."""
 
-    __slots__ = ("_data", "_marks", "_scope")
+    __slots__ = ("_counts_up", "_data", "_extends", "_marks", "_scope")
 
     word: ClassVar[WordType]
     width: ClassVar[int]
@@ -42,6 +42,8 @@ class Array(Refusals):
     _data: Data
     _scope: Scope
     _marks: int
+    _extends: WordType | None  # a narrower type, if every word is its low bits extended as that
+    _counts_up: bool  # whether each word is one more than the last, along the last axis
 
     def __init_subclass__(cls, word: WordType | None = None) -> None:
         if word:
@@ -51,15 +53,23 @@ class Array(Refusals):
     def __init__(self, values: Any) -> None:
         made = type(self)._coerce(values)
         self._data, self._scope, self._marks = made._data, made._scope, made._marks
+        self._extends, self._counts_up = made._extends, made._counts_up
 
     @classmethod
     def _wrap(cls, data: Data, scope: Scope, marks: int = 0) -> Self:
         array = object.__new__(cls)
         array._data, array._scope, array._marks = data, scope, marks
+        array._extends, array._counts_up = None, False
         return array
 
     def _like(self, data: Data) -> Self:
-        return self._wrap(data, self._scope, self._marks)
+        return self._wrap(data, self._scope, self._marks)._extending(self._extends)
+
+    def _extending(self, word: WordType | None) -> Self:
+        """Notes on a new array what its words extend."""
+        if word and word.width < self.width:
+            self._extends = word
+        return self
 
     @classmethod
     def _coerce(cls, value: Any) -> Self:
@@ -104,7 +114,7 @@ class Array(Refusals):
         # NumPy would copy a huge broadcast constant to reshape it. A circuit's maps do not.
         huge = self._scope is CONSTANT and math.prod(shape) > _HUGE
         scope = current() if huge else self._scope
-        return self._wrap(self._spread(scope, shape), scope, self._marks)
+        return self._wrap(self._spread(scope, shape), scope, self._marks)._extending(self._extends)
 
     @classmethod
     def _join(cls, arrays: Sequence[Self], axis: int) -> Self:
@@ -114,7 +124,8 @@ class Array(Refusals):
             raise CircuitError(f"cannot join arrays of shapes {found} on axis {axis}")
         scope = CONSTANT if all(array._scope is CONSTANT for array in arrays) else current()
         data = scope.concatenate([array._in(scope) for array in arrays], axis)
-        return cls._wrap(data, scope, marks_of(arrays))
+        first, *others = {array._extends for array in arrays}
+        return cls._wrap(data, scope, marks_of(arrays))._extending(None if others else first)
 
     @classmethod
     def _empty(cls, shape: Shape, marks: int) -> Self:

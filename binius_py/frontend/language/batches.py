@@ -15,7 +15,8 @@ from binius_py.core import limits
 from binius_py.core.chip import byte_size
 from binius_py.core.errors import CircuitError
 from binius_py.core.system import Slot
-from binius_py.frontend.language.words import TYPES, as_words
+from binius_py.frontend.language.arrays import CLASSES
+from binius_py.frontend.language.words import as_words
 from binius_py.frontend.tracing.marks import NOT_CONSTANT
 from binius_py.frontend.tracing.scopes import Data, entered
 from binius_py.frontend.tracing.symbols import MOST_ROWS, Symbols, Tally, in_each_row
@@ -92,9 +93,9 @@ class _Comparison:
 
     def _trace(self, scope: Tally, rows: int) -> dict[str, Data]:
         inputs = {}
-        for number, (name, width, shape) in enumerate(self.slots):
-            data = scope.input(number, (rows, *shape[1:], byte_size(width)))
-            inputs[name] = TYPES[width]._wrap(data, scope, NOT_CONSTANT)
+        for number, slot in enumerate(self.slots):
+            data = scope.input(number, (rows, *slot.shape[1:], byte_size(slot.width)))
+            inputs[slot.name] = CLASSES[slot.word]._wrap(data, scope, NOT_CONSTANT)
         try:
             with entered(scope):
                 outputs = {name: as_words(value) for name, value in self.run(inputs).items()}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from binius_py.frontend.language.state import Snapshot
+from binius_py.frontend.tracing.versions import traced_version
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ class TraceCache(Generic[T]):
         self._latest = functools.lru_cache(size)(lambda *key: [None])
 
     def get(self, *key: Hashable) -> Entry[T]:
-        latest = self._latest(*key)
+        latest = self._latest(traced_version(), *key)
         entry = latest[0]
         if entry is None or entry.state.changed():
             state = Snapshot(self._function, *key)

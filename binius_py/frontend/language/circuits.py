@@ -11,13 +11,14 @@ from binius_py.core.definition import Definition, Parameter
 from binius_py.core.errors import CircuitError, InputError, OutOfMemory, TooLarge
 from binius_py.core.schedule import Step
 from binius_py.core.system import NEWEST_VERSION, STATEMENT, Interface, Slot, System
+from binius_py.core.word_types import WordType
 from binius_py.frontend.language.annotations import declared, read_signature
-from binius_py.frontend.language.arrays import apply
+from binius_py.frontend.language.arrays import CLASSES, apply
 from binius_py.frontend.language.batches import why_not_a_batch
 from binius_py.frontend.language.caches import TraceCache
 from binius_py.frontend.language.emptiness import NoWords
 from binius_py.frontend.language.specs import Constants, specify
-from binius_py.frontend.language.words import TYPES, as_words
+from binius_py.frontend.language.words import as_words
 from binius_py.frontend.linking.addresses import map_of
 from binius_py.frontend.linking.compiled import Compiled
 from binius_py.frontend.linking.maps import Shape
@@ -25,6 +26,7 @@ from binius_py.frontend.tracing import gates
 from binius_py.frontend.tracing.calls import CircuitScope
 from binius_py.frontend.tracing.scopes import entered
 from binius_py.frontend.tracing.trace import Kind, Trace
+from binius_py.frontend.tracing.versions import tracing_for
 
 _CACHED = 16  # compiled specs of one circuit
 
@@ -56,7 +58,8 @@ class Circuit(Definition):
             raise CircuitError(f"{what} must be annotated Private[u8], Public[u32] or such, or int")
         if default is not None:
             raise CircuitError(f"{what} is an input, so it cannot have a default")
-        return Parameter(name, words.visibility, words.dtype.width, words.shape)
+        width, signed = words.dtype.word
+        return Parameter(name, words.visibility, width, words.shape, signed=signed)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Circuit, (self.function, self.demands, self.batch)
@@ -73,7 +76,12 @@ class Circuit(Definition):
         constants: Mapping[str, int],
         version: int = NEWEST_VERSION,
     ) -> System:
-        return self.compile(shapes, constants).system_in(version)
+        with tracing_for(version):
+            compiled = self.compile(shapes, constants)
+        private, public, outputs, _ = compiled.interface
+        if version == 1 and any(slot.signed for slot in private + public + outputs):
+            raise InputError(f"format version 1 has no signed types, and {self.name} uses them")
+        return compiled.system_in(version)
 
     def check_batch(self, shapes: Mapping[str, Shape], constants: Mapping[str, int]) -> None:
         if not self.batch:
@@ -137,10 +145,10 @@ class Circuit(Definition):
         private = {name: trace.new_buffer(Kind.SECRET) for name in hidden}
         arguments: dict[str, Any] = dict(constants)
         patterns = {p.name: p.shape for p in self.parameters}
-        for name, width, shape in slots:
+        for name, width, shape, signed in slots:
             data = scope.fresh(private.get(name, STATEMENT), (*shape, byte_size(width)))
             mark = trace.marks.new()
-            arguments[name] = TYPES[width]._wrap(data, scope, mark)
+            arguments[name] = CLASSES[WordType(width, signed)]._wrap(data, scope, mark)
             scope.free_marks |= mark if shape != patterns[name] else 0
         with entered(scope):
             outputs = self._publish(scope, self._run(arguments))
@@ -174,7 +182,7 @@ class Circuit(Definition):
                 raise CircuitError(f"output {name!r} of {self.name} has a public parameter's name")
             words = as_words(value)
             trace.marks.published |= words._marks
-            slots.append(Slot(name, words.width, words.shape))
+            slots.append(Slot(name, words.width, words.shape, words.signed))
             start = scope.allocate(STATEMENT, slots[-1].nbytes)
             kinds = {trace.stores[b].kind for b in trace.buffers_under(map_of(words._in(scope)))}
             if not kinds <= {Kind.PROVED, Kind.ALIAS}:  # a link must have a chip at one end

@@ -1,5 +1,6 @@
 """Functions on arrays of words. Those with NumPy's names behave as NumPy's do."""
 
+import operator
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,7 +8,8 @@ from binius_py.core.errors import CircuitError
 from binius_py.frontend.language.arrays import apply, word_type
 from binius_py.frontend.language.emptiness import no_words
 from binius_py.frontend.language.shapes import as_shape
-from binius_py.frontend.language.words import W, Words, as_words, u1, unify
+from binius_py.frontend.language.slices import barrel_shift
+from binius_py.frontend.language.words import W, Words, as_words, u1, u64, unify
 from binius_py.frontend.tracing import gates, products, signs
 from binius_py.frontend.tracing.routines import Gate
 
@@ -63,6 +65,15 @@ def roll(array: W, shift: int, axis: int | None = None) -> W:
     rows = moveaxis(array, axis, 0)
     cut = -shift % max(len(rows), 1)
     return moveaxis(concatenate([rows[cut:], rows[:cut]]), 0, axis)
+
+
+def dynamic_slice(x: Any, start: Any, size: int) -> Any:
+    """x[start : start + size], for a word as the start. A slice past the end is unsatisfiable.
+
+    An array of starts gives a slice for each, with the starts' axes first.
+    """
+    start = start if isinstance(start, Words) else u64(start)
+    return barrel_shift(as_words(x), start, operator.index(size))
 
 
 def _condition(value: Any) -> u1:

@@ -27,7 +27,8 @@ def specify(
             if all(name != p.name for p in known):
                 raise InputError(f"circuit {circuit.name} has no {what} {name!r}")
     slots = tuple(
-        Slot(p.name, p.width, _shape(p, shapes.get(p.name, p.shape), batch)) for p in arrays
+        Slot(p.name, p.width, _shape(p, shapes.get(p.name, p.shape), batch), p.signed)
+        for p in arrays
     )
     values = tuple((p.name, _constant(p, constants.get(p.name, p.default))) for p in numbers)
     return slots, values

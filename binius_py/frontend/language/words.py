@@ -7,13 +7,15 @@ import numpy as np
 
 from binius_py.core.errors import CircuitError
 from binius_py.core.word_types import TYPE_OF_DTYPE, WordType
-from binius_py.frontend.language import lookup, slices, views
+from binius_py.frontend.language import lookup, matrices, slices, views
 from binius_py.frontend.language.arrays import CLASSES, Array, apply, first_array, word_type
 from binius_py.frontend.language.conditions import Condition
-from binius_py.frontend.language.reductions import Axis, reduce
+from binius_py.frontend.language.reductions import Axis, cumsum, reduce
 from binius_py.frontend.tracing import gates, products, signs
 from binius_py.frontend.tracing.graph import Graph
 from binius_py.frontend.tracing.routines import Gate
+from binius_py.frontend.tracing.scopes import ChipScope, current
+from binius_py.frontend.tracing.versions import traced_version
 
 W = TypeVar("W", bound="Words")
 
@@ -61,18 +63,33 @@ class Words(Array):
         return self._pair(gates.or_, other)
 
     def __add__(self, other: Any) -> Self:
-        return self._number()._pair(gates.add, other)
+        other = self._number()._coerce(other)
+        total = self._pair(gates.add, other)
+        total._counts_up = slices.counts_up(self, other) or slices.counts_up(other, self)
+        return total
 
     def __mul__(self, other: Any) -> Self:
-        return self._number()._pair(products.multiply, other)
+        other = self._number()._coerce(other)
+        if self._extends or other._extends:
+            return matrices.multiply(self, other)
+        return self._pair(products.multiply, other)
 
     __rxor__, __rand__, __ror__, __radd__, __rmul__ = __xor__, __and__, __or__, __add__, __mul__
+
+    def __matmul__(self, other: Any) -> Self:
+        return matrices.matmul(self._number(), self._coerce(other))
+
+    def __rmatmul__(self, other: Any) -> Self:
+        return self._coerce(other) @ self
 
     def __invert__(self) -> Self:
         return apply(Graph.invert, (self,), (type(self),))[0]
 
     def __sub__(self, other: Any) -> Self:
-        return self._number()._pair(gates.sub, other)
+        other = self._number()._coerce(other)
+        difference = self._pair(gates.sub, other)
+        difference._counts_up = slices.counts_up(self, other)
+        return difference
 
     def __rsub__(self, other: Any) -> Self:
         return self._number()._pair(gates.sub, other, swap=True)
@@ -148,8 +165,15 @@ class Words(Array):
             return self.view(dtype)
         if dtype.width == 1:
             return apply(gates.nonzero, (self,), (dtype,))[0]
-        gate = signs.extend if signed or self.signed else Graph.cast
-        return apply(gate, (self,), (dtype,), dtype.width)[0]
+        signed = signed or self.signed
+        (words,) = apply(signs.extend if signed else Graph.cast, (self,), (dtype,), dtype.width)
+        # A chip's graph knows which bits are zero, and makes better use of that.
+        zeros_known = isinstance(current(), ChipScope) and not (signed or dtype.signed)
+        if zeros_known or traced_version() == 1:
+            return words
+        if self._extends and (signed or not self._extends.signed):
+            return words._extending(self._extends)
+        return words._extending(WordType(self.width, signed))
 
     def view(self, dtype: type[W], byteorder: str = "little") -> W:
         """The same bytes as words of another type, which may change the last axis. It is free.
@@ -171,6 +195,8 @@ class Words(Array):
     def __getitem__(self, key: Any) -> Self:
         """As in NumPy. Words as the index look up rows, and are unsatisfiable if out of range."""
         if isinstance(key, Words):
+            if slices.is_slice(self, key):
+                return slices.slice_at(self, key)
             return lookup.look_up(self, slices.as_index(key), Words.bit)
         return super().__getitem__(key)
 
@@ -192,10 +218,14 @@ class Words(Array):
 
     def sum(self, axis: Axis = None, dtype: "type[Words] | None" = None) -> Any:
         """As in NumPy, the sum is a u64, or for signed words an i64, unless `dtype` is given."""
-        return reduce(self._terms(dtype), operator.add, 0, axis)
+        return reduce(self.astype(self._sum_type(dtype)), operator.add, 0, axis)
 
-    def _terms(self, dtype: "type[Words] | None") -> "Words":
-        return self.astype(dtype or (i64 if self.signed else u64))._number()
+    def cumsum(self, axis: int | None = None, dtype: "type[Words] | None" = None) -> Any:
+        """The running sums, of the type that `sum` gives. With no axis, they are flat."""
+        return cumsum(self, axis, self._sum_type(dtype))
+
+    def _sum_type(self, dtype: "type[Words] | None") -> "type[Words]":
+        return type(word_type(dtype or (i64 if self.signed else u64))(0)._number())
 
 
 class u1(Words, Condition, word=WordType(1)):
@@ -234,9 +264,6 @@ class i32(Words, word=WordType(32, signed=True)):
 
 class i64(Words, word=WordType(64, signed=True)):
     __slots__ = ()
-
-
-TYPES: dict[int, type[Words]] = {dtype.width: dtype for dtype in (u1, u8, u16, u32, u64)}
 
 
 def unify(*values: Any) -> list[Any]:

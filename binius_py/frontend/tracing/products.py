@@ -42,8 +42,25 @@ def _add_or_subtract(g: Graph, total: int, x: int, minus: int) -> tuple[int, int
 def _shift_out(g: Graph, low: int, total: int, carry: int, i: int) -> tuple[int, int]:
     """Moves the total's lowest bit to bit i of the low word."""
     width = g.width[total]
-    low = g.xor(low, g.shl(g.mask(total, 1), i))
+    low = g.xor(low, place(g, g.mask(total, 1), i, g.width[low]))
     return low, g.xor(g.shr(total, 1), place(g, carry, width - 1, width))
+
+
+def negated_product(g: Graph, x: int, y: int, y_signed: bool, width: int) -> tuple[int, int]:
+    """A word and a constant, with word = constant - x·y modulo 2^width. x is signed.
+
+    It costs x's width for each bit of y, and once more if y is unsigned. With its top bit flipped,
+    a signed word is itself plus half its range, so the rows are those of unsigned words. Negating
+    lets the first total be x or 0, where -x could overflow.
+    """
+    half, rows = 1 << g.width[x] - 1, g.width[y] - y_signed
+    total, x = (g.xor(word, g.const(g.width[x], half)) for word in (_unless_odd(g, x, y), x))
+    minus = g.xor(g.shr(y, 1), g.const(g.width[y], 1 << rows - 1))
+    low = g.const(g.width[y], 0)
+    for i in range(rows):
+        total, carry = _add_or_subtract(g, total, x, bit(g, minus, i))
+        low, total = _shift_out(g, low, total, carry, i)
+    return g.xor(g.cast(low, width), place(g, total, rows, width)), half << rows
 
 
 def _sparse_wide(g: Graph, x: int, y: int) -> tuple[int, int]:
