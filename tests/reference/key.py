@@ -29,7 +29,7 @@ def read_key(body):
 
     def bytes_of_slot():
         _, width, shape = text(), number(1), numbers()
-        return math.prod(shape) * max(width // 8, 1)
+        return math.prod(shape) * max(width % 128 // 8, 1)
 
     def chip():
         rows, nodes = number(4), list(zip(*(numbers() for _ in range(5)), strict=True))

@@ -50,7 +50,7 @@ def absolute(g: Graph, x: int) -> int:
 
 
 def divide(g: Graph, x: int, y: int) -> tuple[int, int]:
-    """Rounds down, so the remainder has the divisor's sign. It costs up to w² + 10w bits."""
+    """Rounds down, so the remainder has the divisor's sign. It costs about w² + 10w bits."""
     divisor = g.value[y]
     if divisor is not None and divisor.bit_count() == 1 and not g.value[sign(g, y)]:
         return gates.shift(g, x, "sar", divisor.bit_length() - 1), g.mask(x, divisor - 1)
