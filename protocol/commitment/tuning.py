@@ -15,6 +15,7 @@ from binius_py.core.errors import TooLarge
 from binius_py.core.field import ceil_log2
 from binius_py.protocol.commitment import bounds
 from binius_py.protocol.commitment.levels import Level
+from binius_py.protocol.formats.base import LEAST_SECURITY
 
 ELEMENT_COST = 8
 """All that a proof does for one element of the witness."""
@@ -24,6 +25,9 @@ LEVEL_COST = 60_000
 """The calls that a level makes, in the prover and the verifier."""
 NONCE_COST = 2
 """One try at a nonce, doubled because grinding gains less from more cores than other work does."""
+DEAREST_BYTE = 1024
+"""Past this cost of a byte, a tenth more time on a GPU would save only 100 KB. More security raises
+it, since those proofs would otherwise pass the verifier's limit."""
 LIST_BIT_BYTES = 512
 """About what one bit more of security adds to a level's leaves and paths."""
 
@@ -68,7 +72,8 @@ def choose(size: int, masked_messages: int, security: int, small: bool) -> tuple
     # A large proof would take twice its time to save about 500 KB, or 20 KB if it is to be small.
     # The time is rounded up to a power of two, so that many sizes share one search.
     time = 1 << ceil_log2(PROOF_COST + ELEMENT_COST * size)
-    byte_cost = max(time // 22_000, 400) if small else max(time >> 19, 8)
+    dearest = DEAREST_BYTE << (security - LEAST_SECURITY) // 4
+    byte_cost = max(time // 22_000, 400) if small else min(max(time >> 19, 8), dearest)
     # A large proof may run on a GPU, where a level's launches and copies are a share of it.
     model = _Model(security, byte_cost, LEVEL_COST + min(time >> 6, 1 << 22))
     best = _cheapest(_whole_commitments(model, size, masked_messages))
