@@ -9,6 +9,7 @@ TESTS = (
     "tests/scale/test_bundle.py",
     "tests/files/test_key.py",
     "tests/core/test_validation.py",
+    "tests/core/test_interfaces.py",
     "tests/files/test_shapes.py",
     "tests/api/test_proving.py",
     "tests/api/test_security.py",
