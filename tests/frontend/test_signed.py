@@ -84,6 +84,38 @@ def test_scans_chips_and_hints_keep_the_sign(place):
     assert_same(found, [np.int16(-16000), np.array([True, True, False])])
 
 
+@given(st.data(), st.sampled_from(SIGNED))
+def test_sorting_memory_and_sums_by_group_keep_the_sign(data, dtype):
+    @bn.chip
+    def negated(x: bn.i64) -> bn.i64:
+        return -x
+
+    def everything(x, at):
+        memory, wide = bn.Memory(x), x.astype(bn.i64)
+        memory.write(at[0], -7)
+        guess = bn.hint(negated, wide)
+        bn.assert_eq(guess + wide, 0)
+        order = bn.argsort(x)
+        sums = bn.bincount(at, x, length=9)
+        return bn.sort(x), order, bn.take_along_axis(x, at) < 0, memory.read(at) >> 1, sums, guess
+
+    x, at = data.draw(arrays(dtype, 9)), data.draw(arrays(dtype, 9)) % 9
+    written, sums = np.where(np.arange(9) == at[0], -7, x), np.zeros(9, np.int64)
+    np.add.at(sums, at, x)
+    order = np.argsort(x, kind="stable").astype(np.uint32)
+    expected = [np.sort(x), order, x[at] < 0, written[at] >> 1, sums, -x.astype(np.int64)]
+    assert_same(evaluate(everything, x, at), expected)
+
+
+def test_a_word_from_memory_is_not_taken_for_a_narrow_one():
+    def square(x):
+        memory = bn.Memory(x.astype(bn.i32))
+        memory.write(0, -40_000)
+        return memory.read(0) * memory.read(1)
+
+    assert_same(evaluate(square, np.array([1, -3], np.int8)), np.int32(120_000))
+
+
 def test_a_hint_must_fit_its_signed_type():
     def guess(x):
         bn.assert_eq(bn.hint(lambda: 128, dtype=bn.i8), x)

@@ -57,6 +57,12 @@ def test_a_slice_past_either_end_is_unsatisfiable(place, take, length, at):
         evaluate(place(lambda x, at: take(x, at, 6)), np.zeros(length, np.uint8), at)
 
 
+@either_way
+def test_no_starts_give_no_slices(take):
+    x = np.arange(4, dtype=np.uint8)
+    assert_same(evaluate(lambda x: [take(x, x[:0], 3), x], x), [np.empty((0, 3), np.uint8), x])
+
+
 @either_level
 def test_an_index_wraps_as_its_words_do(place):
     x = np.arange(300, dtype=np.uint16)

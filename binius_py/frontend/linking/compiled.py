@@ -63,7 +63,7 @@ class Compiled:
         return self.system_in(NEWEST_VERSION)
 
     def system_in(self, version: int) -> System:
-        """As that version of the format links it. The chips and their rows are the same in all."""
+        """As that version of the format links it. The trace must have been made for it."""
         if version not in self._systems:
             with _linking():
                 linker = FirstLinker(*self._traced) if version == 1 else self._linker
