@@ -1,4 +1,4 @@
-"""A port's value in a row, which prover and verifier compute alike."""
+"""The value of a public end in a row, as a port with those bytes would have it."""
 
 from collections.abc import Sequence
 
