@@ -24,6 +24,7 @@ from binius_py.frontend.tracing.graph import Graph
 from binius_py.frontend.tracing.marks import NOT_CONSTANT
 from binius_py.frontend.tracing.scopes import CONSTANT, current
 from binius_py.frontend.tracing.symbols import Tally
+from binius_py.frontend.tracing.versions import traced_version
 
 A = TypeVar("A", bound=Array)
 Bit = Callable[[Any, int], Array]
@@ -101,7 +102,7 @@ def from_tables(words: A, index: Array, lead: int) -> A | None:
     `lead` is 0 for one table, or 1 if the first axis of both arrays goes over several.
     """
     scope = current()
-    if not isinstance(scope, CircuitScope) or not words.size or not index.size:
+    if not isinstance(scope, CircuitScope) or traced_version() == 1 or not words.size * index.size:
         return None
     entry = words.shape[lead + 1 :]
     if isinstance(scope, Tally):

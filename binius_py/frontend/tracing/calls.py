@@ -22,6 +22,7 @@ from binius_py.frontend.tracing.routines import Feed, Gate, Pinout, Routine, bui
 from binius_py.frontend.tracing.scopes import Scope, current
 from binius_py.frontend.tracing.sites import locate
 from binius_py.frontend.tracing.trace import Call, Kind, Recording, Trace, Wire, address
+from binius_py.frontend.tracing.versions import traced_version
 
 WIDE = 256
 """From this many words up, a built-in chip takes several to a row, to fill its columns."""
@@ -232,6 +233,8 @@ def circuit_scope(what: str) -> CircuitScope:
             f"{what} works only in a @circuit or a scan, outside chips; call it there, and pass "
             "the words to the chip"
         )
+    if traced_version() == 1:
+        raise CircuitError(f"{what} needs a proof of format version 2")
     return scope
 
 
