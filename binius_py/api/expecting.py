@@ -10,7 +10,7 @@ from binius_py.core.errors import InputError
 from binius_py.core.values import as_constant, as_host_words, as_mapping
 from binius_py.core.word_types import TYPE_OF_DTYPE, WordType
 from binius_py.files.key import VerifyingKey
-from binius_py.files.shapes import Shapes, as_shapes, check_shapes
+from binius_py.files.shapes import Shapes, as_shapes, check_defaults, check_shapes
 from binius_py.files.statement import Statement
 from binius_py.protocol.formats.base import as_security
 from binius_py.protocol.transcript import require
@@ -62,6 +62,8 @@ def check_expected(
         if p.kind == "public" and p.name in expect and p.name in statement.public:
             pinned.setdefault(p.name, statement.public[p.name].shape)
     check_shapes(circuit.parameters, statement, pinned)
+    if isinstance(circuit, Definition):  # a key's constants are compared with its fingerprint
+        check_defaults(circuit.parameters, statement, expect, "expect")
 
 
 def known_types(circuit: Definition | VerifyingKey) -> dict[str, WordType]:

@@ -36,8 +36,8 @@ def verify(
     The statement comes from the prover, so check that it is the one you need: `expect` maps the
     names of outputs, public inputs and constants to the values that they must have, and
     `shapes` maps the names of inputs to their shapes. An input whose annotation gives no shape is
-    one word, or one axis of bytes, unless one of those names it. `context` must be the prover's.
-    `security` is the fewest bits of soundness to accept.
+    one word, or one axis of bytes, and a constant has its default, unless one of those names it.
+    `context` must be the prover's. `security` is the fewest bits of soundness to accept.
     """
     proof, context = as_bytes("proof", proof), as_bytes("context", context)
     check_expected(circuit, statement, expect, shapes, security)

@@ -78,13 +78,14 @@ Description = tuple[str, int, dict[str, Any], list[str]]
 
 def _proof(data: bytes) -> Description:
     from binius_py.protocol.commitment import bounds, levels
-    from binius_py.protocol.formats.base import HEADER_BYTES, LEAST_SECURITY
+    from binius_py.protocol.formats.base import HEADER_BYTES, LEAST_SECURITY, MOST_SECURITY
     from binius_py.protocol.formats.versions import format_version
     from binius_py.protocol.transcript import Reader
 
     version = format_version(data)
     named = levels.decode(Reader(data, HEADER_BYTES).read) if version > 1 else ()
     bits = bounds.query_security(named) if version > 1 else LEAST_SECURITY
+    bits = min(max(bits, 0), MOST_SECURITY)
     rows = [(x.lanes, f"1/{2**x.log_inv_rate}", x.queries, x.grinding) for x in named]
     lines = [f"security    {bits} bits at most", "what it proves is in its statement"]
     lines += console.table([("lanes", "rate", "queries", "grinding"), *rows]) if rows else []

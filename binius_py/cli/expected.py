@@ -10,13 +10,13 @@ from typing import Any
 from binius_py.api.expecting import known_types
 from binius_py.cli.files import Files
 from binius_py.cli.inputs import Entry, Kind, circuit_kinds, read_values
-from binius_py.core.definition import Definition
+from binius_py.core.definition import Definition, single_words
 from binius_py.core.errors import CircuitError, InputError
 from binius_py.core.system import Slot
 from binius_py.core.values import check_names
 from binius_py.core.word_types import TYPE_OF_DTYPE
 from binius_py.files.key import VerifyingKey
-from binius_py.files.shapes import Shapes, single_words
+from binius_py.files.shapes import Shapes
 from binius_py.files.statement import Statement
 
 _LENGTHS = re.compile(r"((0|[1-9][0-9]{0,17}) *(, *|$))*")
@@ -77,7 +77,7 @@ def _known_outputs(
     if isinstance(target, VerifyingKey):
         return target.system.interface.outputs
     names = [p.name for p in target.parameters if p.kind == "constant"]
-    constants: dict[str, Any] = {name: values.get(name) for name in names}
+    constants: dict[str, Any] = {name: values[name] for name in names if name in values}
     given = {name: words.shape for name, words in values.items() if name not in constants}
     with suppress(CircuitError, InputError):
         fixed = {**single_words(target.parameters), **given, **shapes}

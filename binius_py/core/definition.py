@@ -1,12 +1,12 @@
 """A circuit as a verifier sees it, with no word of how it is traced."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import EllipsisType
 from typing import Literal, NamedTuple
 
 from binius_py.core.system import NEWEST_VERSION, System
-from binius_py.core.word_types import WordType
+from binius_py.core.word_types import BYTE, WordType
 
 Pattern = tuple[int | EllipsisType | None, ...]
 """The shapes that an annotation allows. None is any length, and a first `...` any leading axes."""
@@ -38,6 +38,11 @@ class Parameter(NamedTuple):
     @property
     def word(self) -> WordType:
         return WordType(self.width, self.signed)
+
+
+def single_words(parameters: Iterable[Parameter]) -> dict[str, tuple[int, ...]]:
+    """The shapes of the bare inputs that can only be one word, unless they are pinned."""
+    return {p.name: () for p in parameters if p.shape is None and p.width and p.word != BYTE}
 
 
 class Definition(ABC):

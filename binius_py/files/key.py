@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from blake3 import blake3
 
 from binius_py.core import limits
-from binius_py.core.definition import Definition, Parameter, require_circuit
+from binius_py.core.definition import Definition, Parameter, require_circuit, single_words
 from binius_py.core.errors import CircuitError, InputError, InvalidProof, TooLarge
 from binius_py.core.system import NEWEST_VERSION, System
 from binius_py.core.validation import require, validate, validate_interface
 from binius_py.core.values import as_bytes, as_mapping
 from binius_py.files import key_v1
 from binius_py.files.bundle import MAX_PARTS
-from binius_py.files.shapes import Shapes, as_shapes, check_shapes, single_words
+from binius_py.files.shapes import Shapes, as_shapes, check_defaults, check_layouts, check_shapes
 from binius_py.files.statement import MAX_JSON_BYTES, Statement, most_json_bytes
 from binius_py.protocol.formats import v2_key
 from binius_py.protocol.formats.base import LEAST_SECURITY, Terms, as_security
@@ -50,7 +50,8 @@ class VerifyingKey:
         security: int | None = None,
     ) -> "VerifyingKey":
         """For these shapes of the inputs and these constants. A statement supplies the rest, but no
-        shape that `verify` would refuse and no demanded constant. Shapes may stand in its place.
+        shape or constant that `verify` would refuse, no demanded constant, and no second free axis
+        of a public input. Shapes may stand in its place.
 
         The key verifies proofs of just that `security`: by default the statement's, or else 100.
         """
@@ -69,6 +70,8 @@ class VerifyingKey:
             version, stated_security = statement.version, statement.security
             try:
                 check_shapes(parameters, statement, shapes)
+                check_layouts(parameters, statement, shapes)
+                check_defaults(parameters, statement, constants, "constants")
             except InvalidProof as error:
                 raise InputError(str(error)) from None
             shapes, constants = statement.shapes, {**statement.constants, **constants}

@@ -1,10 +1,11 @@
-"""Which shapes a verifier lets a statement choose.
+"""Which shapes and constants a verifier lets a statement choose.
 
 A shape changes what a circuit's code means: a slice can come out empty, and one key can become a
 key for each row. So a shape is the prover's to choose only where the circuit's author says so.
+A constant changes it too, as when a loop has no rounds.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,11 +30,6 @@ def as_shapes(shapes: Any, parameters: Iterable[Parameter]) -> Shapes:
         if not all(isinstance(n, int | np.integer) and n >= 0 for n in shape):
             raise InputError(f"the shape of {name!r} must be whole numbers of 0 or more")
     return {name: tuple(map(int, shape)) for name, shape in shapes.items()}
-
-
-def single_words(parameters: Iterable[Parameter]) -> Shapes:
-    """The shapes of the bare inputs that can only be one word, unless they are pinned."""
-    return {p.name: () for p in parameters if p.shape is None and p.width and p.word != BYTE}
 
 
 def check_shapes(parameters: Sequence[Parameter], statement: Statement, pinned: Shapes) -> None:
@@ -66,3 +62,36 @@ def _not_bare(parameter: Parameter, shape: tuple[int, ...]) -> str:
         f"{name}={lengths}), or annotate it as {mark}[Annotated[{word.name}, {lengths}]], with "
         "None for an axis of any length and ... for any leading axes"
     )
+
+
+def check_defaults(
+    parameters: Iterable[Parameter], statement: Statement, given: Container[str], argument: str
+) -> None:
+    """Raises InvalidProof, unless each constant with a default has it, or the verifier has given
+    its value. The verifier does that in the `argument` of this name.
+    """
+    for p in parameters:
+        stated = statement.constants.get(p.name, p.default)
+        require(
+            p.default is None or stated == p.default or p.name in given,
+            f"the statement's {p.name!r} is {stated}, and its default is {p.default}. If you mean "
+            f"that value, pass {argument}={{{p.name!r}: {stated}}} ({p.name}={stated} on the "
+            "command line), or remove the default to let provers choose",
+        )
+
+
+def check_layouts(parameters: Iterable[Parameter], statement: Statement, pinned: Shapes) -> None:
+    """Raises InvalidProof if the statement alone says how a public input is cut into rows.
+
+    A key's shape is filled with the flat bytes that a verifier expects, so a key that took this
+    shape would let two halves of a message pass for the whole.
+    """
+    for p in parameters:
+        if p.kind == "public" and p.shape is not None and p.name not in pinned:
+            shape = statement.shapes[p.name]
+            require(
+                len(shape) - sum(type(n) is int for n in p.shape) <= 1,
+                f"the statement cuts {p.name!r} into rows of its own choice, with shape {shape}. "
+                f"If you mean that shape, pass shapes={{{p.name!r}: {shape}}} (--shape "
+                f"{p.name}={','.join(map(str, shape))})",
+            )

@@ -56,7 +56,7 @@ def test_a_proof_serves_one_context(proved):
         ({"outputs": {"y": np.zeros(12, np.uint8)}}, "types or shapes"),
         ({"outputs": {}}, "types or shapes"),
         ({"constants": {}}, "constants"),
-        ({"constants": {"rounds": 2}}, "another circuit"),
+        ({"constants": {"rounds": 2}}, "its default is 1"),
         ({"private_shapes": {"x": (2**60,)}}, "limit"),
         ({"private_shapes": {"x": (2,)}}, "does not fit"),
         ({"private_shapes": {"x": (3,), "k": (3,)}, "public": {}}, "private inputs"),

@@ -139,6 +139,13 @@ def test_a_level_goes_from_the_prover_to_the_key_and_the_verifier(binius):
     assert "128 bits" in binius("stats", "c.py:rows", "x=1", "k=3", "--security=128").stdout
 
 
+@pytest.mark.parametrize("queries, bits", [(0, 0), (512, 128)])
+def test_a_proof_is_described_with_no_more_bits_than_a_proof_can_have(binius, queries, bits):
+    named = [levels.Level(2, 4, 8, 0, 0, queries, 3)] * 2
+    Path("odd.proof").write_bytes(FORMATS[2].header + levels.encode(named))
+    assert json.loads(binius("inspect", "odd.proof", "--json").stdout)["security_bits"] == bits
+
+
 def test_a_key_refuses_a_long_statement_unread(binius):
     binius("prove", "c.py:rows", "x=1", "k=3")
     binius("key", "c.py:rows", "rows.statement.json")

@@ -21,7 +21,7 @@ def proved():
 
 @pytest.fixture(scope="module")
 def data(proved):
-    return bn.VerifyingKey.of(rows, proved[0]).to_bytes()
+    return bn.VerifyingKey.of(rows, proved[0], {"rounds": 2}).to_bytes()
 
 
 @pytest.fixture(params=[1, 2])
@@ -63,7 +63,8 @@ def test_a_statement_cannot_say_more_than_its_key(proved, data, change):
 
 
 def test_every_cut_and_flipped_bit_is_refused(proved, version):
-    data = bn.VerifyingKey.of(rows, dataclasses.replace(proved[0], version=version)).to_bytes()
+    statement = dataclasses.replace(proved[0], version=version)
+    data = bn.VerifyingKey.of(rows, statement, {"rounds": 2}).to_bytes()
     flips = [data[:i] + bytes([data[i] ^ 1 << i % 8]) + data[i + 1 :] for i in range(len(data))]
     for damaged in (*flips, *(data[:i] for i in range(len(data))), data + b"\0"):
         with pytest.raises(bn.InputError):
@@ -122,7 +123,8 @@ def test_a_key_takes_shapes_as_tuples_and_loads_from_any_bytes():
 
 def test_the_identity_covers_all_of_a_key_and_survives_its_file(proved, version):
     circuit = bn.circuit(demand=("k", "y"))(rows.function)
-    key = bn.VerifyingKey.of(circuit, dataclasses.replace(proved[0], version=version))
+    statement = dataclasses.replace(proved[0], version=version)
+    key = bn.VerifyingKey.of(circuit, statement, {"rounds": 2})
     other = bn.VerifyingKey.of(rows, {"x": (2,), "k": ()})
     changes = [{"terms": key.terms._replace(demands=names)} for names in [(), ("k",)]]
     changes += [{"system": other.system}, *[{"batch": not key.batch}] * (version > 1)]
@@ -141,7 +143,9 @@ def test_a_key_with_its_demands_blanked_verifies_no_proof_of_the_circuit():
 
 
 def test_a_key_cannot_ask_for_too_few_bits(proved):
-    weak = dataclasses.replace(bn.VerifyingKey.of(rows, proved[0]), terms=Terms(security=99))
+    weak = dataclasses.replace(
+        bn.VerifyingKey.of(rows, proved[0], {"rounds": 2}), terms=Terms(security=99)
+    )
     with pytest.raises(bn.InputError, match="security is out of range"):
         bn.VerifyingKey.from_bytes(weak.to_bytes())
 

@@ -100,3 +100,34 @@ def test_a_wrong_pin_is_the_callers_error(a_key_for_each_row, shapes):
 )
 def test_a_built_in_hash_takes_a_batch(name, more):
     bn.verify(BUILTINS[name], *bn.prove(BUILTINS[name], {"message": [[b"ab", b"cd"]], **more}))
+
+
+@bn.circuit
+def stretched(x: bn.Private[bn.u32], rounds: int = 20):
+    for _ in range(rounds):
+        x += 1
+    return {"y": x}
+
+
+def test_a_constant_has_its_default_unless_the_verifier_names_it():
+    bn.verify(stretched, *bn.prove(stretched, {"x": 1}))
+    lazy = bn.prove(stretched, {"x": 21, "rounds": 0})
+    with pytest.raises(bn.InvalidProof, match=r"default is 20.*expect=\{'rounds': 0\}"):
+        bn.verify(stretched, *lazy, expect={"y": 21})
+    bn.verify(stretched, *lazy, expect={"rounds": 0})
+
+
+def test_a_key_adopts_no_constant_against_its_default():
+    statement, proof = bn.prove(stretched, {"x": 21, "rounds": 0})
+    with pytest.raises(bn.InputError, match=r"default is 20.*constants=\{'rounds': 0\}"):
+        bn.VerifyingKey.of(stretched, statement)
+    bn.verify(bn.VerifyingKey.of(stretched, statement, {"rounds": 0}), statement, proof)
+
+
+def test_a_key_does_not_adopt_the_halves_of_a_public_message():
+    hmac = BUILTINS["hmac_sha256"]
+    bn.VerifyingKey.of(hmac, bn.prove(hmac, {"key": b"k", "message": b"abcd"})[0])
+    statement, proof = bn.prove(hmac, {"key": b"k", "message": [b"ab", b"cd"]})
+    with pytest.raises(bn.InputError, match="--shape message=2,2"):
+        bn.VerifyingKey.of(hmac, statement)
+    bn.verify(bn.VerifyingKey.of(hmac, statement, shapes={"message": (2, 2)}), statement, proof)
