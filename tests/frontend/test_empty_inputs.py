@@ -1,6 +1,7 @@
 """A prover who is free to choose a shape cannot skip a check by choosing an empty one."""
 
 import hashlib
+import itertools
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 
 import binius_py as bn
 from binius_py.circuits import sha256
-from tests.frontend.harness import assert_same, evaluate, in_chip
+from tests.frontend.harness import assert_same, circuit_of, evaluate, in_chip
 
 either_level = pytest.mark.parametrize("place", [lambda f: f, in_chip], ids=["circuit", "chip"])
 
@@ -87,12 +88,35 @@ def test_no_pins_do_not_make_three_a_square(visibility):
         (lambda x: bn.assert_true((x[4:5] == b'"').all()), (4,)),
         (lambda x: bn.assert_true(x[:-1] < x[1:]), (1,)),
         (lambda x: bn.assert_eq(x, b""), (1,)),
-        (lambda x: [bn.assert_eq(byte, 0) for byte in x[4:]], (4,)),
     ],
 )
 def test_a_slice_past_the_end_empties_no_check(check, shape, place):
     with pytest.raises(bn.CircuitError, match="has no words"):
         evaluate(place(check), np.zeros(shape, np.uint8))
+
+
+@pytest.mark.parametrize(
+    "use", [lambda x: [bn.assert_eq(byte, 0) for byte in x[4:]], lambda x: x[4:].sum()]
+)
+def test_a_loop_or_a_sum_over_an_empty_slice_is_refused_if_a_shape_is_free(use):
+    with pytest.raises(bn.CircuitError, match="has no words"):
+        evaluate(use, np.zeros(4, np.uint8))
+    with pytest.raises(bn.CircuitError, match="has no words"):
+        evaluate(lambda x: use(x.ravel()), np.uint8(0))
+
+
+def test_where_shapes_are_fixed_the_last_slice_of_a_loop_may_be_empty():
+    def distinct_with_sums(x, start):
+        for i, word in enumerate(x):
+            for later in x[i + 1 :]:
+                bn.assert_true(word != later)
+        return bn.stack([start + x[:i].sum() for i in range(len(x))])
+
+    for function in (distinct_with_sums, in_chip(distinct_with_sums)):
+        circuit = circuit_of(function, x=Annotated[bn.u8, 3], start=bn.u64)
+        assert bn.run(circuit, {"x": [1, 2, 4], "start": 10})["0"].tolist() == [10, 11, 13]
+        with pytest.raises(bn.Unsatisfied):
+            bn.run(circuit, {"x": [1, 2, 2], "start": 10})
 
 
 @either_level
@@ -129,6 +153,25 @@ def test_a_short_input_cannot_cut_a_zip_short(lengths):
         evaluate(function, *(np.zeros(n, np.uint8) for n in lengths))
     for lengths_that_pass, place in [((3, 3), lambda f: f), (lengths, in_chip)]:
         assert evaluate(place(function), *(np.zeros(n, np.uint8) for n in lengths_that_pass)) == []
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        lambda x: zip(b"pin", x, strict=False),
+        lambda x: zip(x, [*b"pin"], strict=False),
+        lambda x: (row[1:] for row in zip(itertools.count(), np.array([*b"pin"]), x)),
+    ],
+)
+def test_a_short_input_cannot_cut_a_zip_with_pythons_values_short(pairs):
+    def function(x):
+        for a, b in pairs(x):
+            bn.assert_eq(a, b)
+
+    for given in (b"pin", b"pins"):
+        evaluate(function, np.frombuffer(given, np.uint8))
+    with pytest.raises(bn.CircuitError, match="2 and 3 rows together"):
+        evaluate(function, np.frombuffer(b"pi", np.uint8))
 
 
 def test_loops_that_lose_nothing_to_a_prover_may_differ_in_length():

@@ -27,6 +27,41 @@ _EDITS = (
         "not lines and folder.lines()",
         "False",
     ),
+    (
+        "verify lets a prover replace a default",
+        "files/test_shapes",
+        "api/expecting",
+        'check_defaults(circuit.parameters, statement, expect, "expect")',
+        "pass",
+    ),
+    (
+        "a key lets a prover replace a default",
+        "files/test_shapes",
+        "files/key",
+        'check_defaults(parameters, statement, constants, "constants")',
+        "pass",
+    ),
+    (
+        "a key adopts the halves of a message",
+        "files/test_shapes",
+        "files/key",
+        "check_layouts(parameters, statement, shapes)",
+        "pass",
+    ),
+    (
+        "a short input cuts a zip with a list",
+        "frontend/test_empty_inputs",
+        "frontend/language/emptiness",
+        "self._require_length(self._longest_sequence())",
+        "pass",
+    ),
+    (
+        "no shape counts as free for an empty loop",
+        "frontend/test_empty_inputs",
+        "frontend/language/emptiness",
+        "bool(marks and current().free_marks)",
+        "False",
+    ),
 )
 
 

@@ -8,13 +8,13 @@ from mutants import Mutant, mutant
 EDITS = {
     "empty_inputs": [
         ("an assertion needs words", "language/functions", "0 in operand.shape", "False"),
-        ("a loop needs rows", "language/arrays", "not len(self) and self._marks", "False"),
+        ("a loop needs rows", "language/arrays", "could_be_emptied(self._marks)", "False"),
         ("a range needs rows", "language/emptiness", "point.ends_empty_range(value)", "False"),
         ("a scan needs rows", "language/scans", "not length and marks_of(inputs)", "False"),
         ("a reduction needs rows", "language/reductions", "words.shape[axis] == 0", "False"),
         ("a chip needs rows", "language/chips", " or marks_of(arguments):", ":"),
         ("a statement needs words", "language/circuits", "not scope.recording.steps", "False"),
-        ("a zip loses no rows", "language/emptiness", "short.length < long.length", "False"),
+        ("a zip loses no rows", "language/emptiness", "short.free & ~long.free", "False"),
     ],
     "dropped_checks": [
         ("a lazy loop runs", "language/emptiness", "now.discards()", "False"),

@@ -10,7 +10,12 @@ from numpy.lib.array_utils import normalize_axis_index
 from binius_py.core import limits
 from binius_py.core.errors import CircuitError
 from binius_py.core.word_types import WordType
-from binius_py.frontend.language.emptiness import Iteration, no_words, refuse_empty_range
+from binius_py.frontend.language.emptiness import (
+    Iteration,
+    could_be_emptied,
+    no_words,
+    refuse_empty_range,
+)
 from binius_py.frontend.language.refusals import Refusals
 from binius_py.frontend.language.shapes import as_ints, as_shape, common_shape, fixed_index
 from binius_py.frontend.linking import addresses
@@ -162,17 +167,12 @@ class Array(Refusals):
 
     def __iter__(self) -> Iterator[Self]:
         limits.check(len(self), limits.CALLS, "rows for a Python loop (use scan)")
-        if not len(self) and self._marks:
+        if not len(self) and could_be_emptied(self._marks):
             raise no_words("a loop", self.shape)
-        return self._rows(Iteration(current(), direct_caller(), len(self), self._marks))
+        return Iteration(current(), direct_caller(), self.__getitem__, len(self), self._marks)
 
     def __reversed__(self) -> Iterator[Self]:
         return self[::-1].__iter__()
-
-    def _rows(self, iteration: Iteration) -> Iterator[Self]:
-        iteration.started = True
-        for i in range(iteration.length):
-            yield self[i]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} words of shape {self.shape}>"

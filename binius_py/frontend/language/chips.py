@@ -172,7 +172,7 @@ class ChipFunction(Generic[R]):
         scope = ChipScope(self.name, node_limit, definition_of(self.function))
         arguments: list[Words] = []
         for (name, (dtype, pattern, _)), shape in zip(self._words.items(), shapes, strict=True):
-            free = 2 << len(arguments) if None in (pattern or ()) else 0
+            free = 2 << len(arguments) if None in (pattern or ()) or 0 in shape else 0
             nodes = scope.builder.argument(name, dtype.width, shape)
             arguments.append(dtype._wrap(nodes, scope, free | NOT_CONSTANT))
             scope.free_marks |= free

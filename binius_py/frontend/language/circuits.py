@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from binius_py.core import limits
 from binius_py.core.chip import byte_size
-from binius_py.core.definition import Definition, Parameter
+from binius_py.core.definition import Definition, Parameter, single_words
 from binius_py.core.errors import CircuitError, InputError, OutOfMemory, TooLarge
 from binius_py.core.schedule import Step
 from binius_py.core.system import NEWEST_VERSION, STATEMENT, Interface, Slot, System
@@ -144,7 +144,7 @@ class Circuit(Definition):
         hidden = [p.name for p in self.parameters if p.kind == "private"]
         private = {name: trace.new_buffer(Kind.SECRET) for name in hidden}
         arguments: dict[str, Any] = dict(constants)
-        patterns = {p.name: p.shape for p in self.parameters}
+        patterns = {p.name: p.shape for p in self.parameters} | single_words(self.parameters)
         for name, width, shape, signed in slots:
             data = scope.fresh(private.get(name, STATEMENT), (*shape, byte_size(width)))
             mark = trace.marks.new()

@@ -6,7 +6,7 @@ import numpy as np
 
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.language.arrays import A, Array
-from binius_py.frontend.language.emptiness import no_words
+from binius_py.frontend.language.emptiness import could_be_emptied, no_words
 from binius_py.frontend.language.rows import apply_to_rows, in_runs, joined
 from binius_py.frontend.tracing import sums
 
@@ -22,7 +22,8 @@ def reduce(words: A, combine: Callable[[A, A], A], empty: int | None, axis: Axis
     kept = [axis for axis in range(words.ndim) if axis not in gone]
     shape = tuple(words.shape[axis] for axis in kept)
     if any(words.shape[axis] == 0 for axis in gone):
-        if words._marks:
+        # `all` and `any` are checks, and like an assertion they never pass for want of words.
+        if words._marks if words.width == 1 else could_be_emptied(words._marks):
             raise no_words("a reduction", words.shape)
         if empty is None:
             raise CircuitError(f"there is no least or greatest of no words, in shape {words.shape}")

@@ -37,6 +37,9 @@ class Point(NamedTuple):
         """Whether it ends a statement that is only an expression, or tests a list for truth."""
         return self._ahead(1)[0].opname.endswith(("POP_TOP", "TO_BOOL", "IF_TRUE", "IF_FALSE"))
 
+    def calls(self, name: str) -> bool:
+        return _calls(_disassemble(self.code)[0], self._ahead(1)[0], name)
+
     def fills_unread_variable(self) -> bool:
         """Whether its value goes to a variable that nothing reads, and that does not start in _."""
         store = self._ahead(2)[-1]
@@ -87,9 +90,13 @@ def _is_stop(instructions: list[dis.Instruction], at: int) -> bool:
         at += 2
     with_step = _is_int(instructions[at])
     call = instructions[at + with_step]
-    if call.opname != "CALL" or with_step != (call.arg == 3):
-        return False
-    return any(each.argval == "range" and start_of(each) == start_of(call) for each in instructions)
+    return with_step == (call.arg == 3) and _calls(instructions, call, "range")
+
+
+def _calls(instructions: list[dis.Instruction], call: dis.Instruction, name: str) -> bool:
+    return call.opname.startswith("CALL") and any(
+        each.argval == name and start_of(each) == start_of(call) for each in instructions
+    )
 
 
 def start_of(instruction: dis.Instruction) -> tuple[int | None, int | None]:

@@ -32,6 +32,7 @@ class Scope:
     node_limit = limits.NODES
     free_marks = 0  # of the inputs whose shapes the annotations leave free
     iteration: Any = None  # a weak reference to the last Python loop over words to be set up
+    zips: frozenset[Any] = frozenset()  # the lines and lengths whose `zip` has been examined
     mistake: CircuitError | None = None  # found where it could not be raised
 
     def __reduce__(self) -> str:
