@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import binius_py
+from binius_py.protocol.commitment import levels
+from binius_py.protocol.formats.versions import FORMATS
 
 MESSAGE = b"attack at dawn\n"
 DIGEST = hashlib.sha256(MESSAGE).hexdigest()
