@@ -73,9 +73,7 @@ def verify_bundle(
         pieces = cut_rows(arrays, len(proofs))
     except InputError as error:
         raise InvalidProof(str(error)) from None
-    if isinstance(circuit, Definition):
-        with _blaming_the_statement(circuit):
-            circuit.check_batch(statement.shapes, statement.constants)
+    parts = []
     for index, piece in enumerate(pieces):
         rows = piece.stop - piece.start
         part = Statement(
@@ -87,10 +85,14 @@ def verify_bundle(
             statement.version,
             statement.security,
         )
-        if isinstance(circuit, Definition):
-            with _blaming_the_statement(circuit):
-                circuit.check_batch(part.shapes, part.constants)
         verify_unexamined(circuit, part, proofs[index], part_context(bundle, index, context))
+        parts.append(part)
+    # This takes time and memory for all of a row, so it waits for proofs of rows that large.
+    if isinstance(circuit, Definition):
+        with _blaming_the_statement(circuit):
+            circuit.check_batch(statement.shapes, statement.constants)
+            for part in parts:
+                circuit.check_batch(part.shapes, part.constants)
 
 
 def verify_unexamined(

@@ -5,7 +5,7 @@ import pytest
 
 import binius_py as bn
 from binius_py.circuits.builtins import BUILTINS
-from binius_py.files.bundle import read_parts
+from binius_py.files.bundle import read_parts, write_parts
 from tests.api.circuits import mixed, rows
 
 HEADER = 48
@@ -103,6 +103,14 @@ def test_a_prover_that_cuts_it_anyway_is_refused(circuit, inputs, parts, monkeyp
         forged = bn.prove_bundle(circuit, inputs, parts)
     with pytest.raises(bn.InvalidProof, match="cannot be cut into parts"):
         bn.verify_bundle(circuit, *forged)
+
+
+def test_a_bundle_without_proofs_is_refused_before_its_rows_are_compared(monkeypatch):
+    statement, bundle = bn.prove_bundle(rows, SAME_ROWS, 2)
+    hollow = write_parts(bundle[:HEADER], [(name, b"") for name, _ in read_parts(bundle)])
+    monkeypatch.setattr(bn.Circuit, "check_batch", lambda *_: pytest.fail("they were compared"))
+    with pytest.raises(bn.InvalidProof, match="not a binius-py proof"):
+        bn.verify_bundle(rows, statement, hollow)
 
 
 def test_a_key_verifies_a_bundle_only_if_it_records_a_batch():
