@@ -68,7 +68,9 @@ class Array(Refusals):
         return array
 
     def _like(self, data: Data) -> Self:
-        return self._wrap(data, self._scope, self._marks)._extending(self._extends)
+        array = self._wrap(data, self._scope, self._marks)
+        array._extends = self._extends
+        return array
 
     def _extending(self, word: WordType | None) -> Self:
         """Notes on a new array what its words extend."""

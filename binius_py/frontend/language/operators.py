@@ -59,8 +59,9 @@ class Operators(Array):
 
     def __add__(self, other: Any) -> Self:
         other = self._number()._coerce(other)
-        total = self._pair(gates.add, other)
-        total._counts_up = slices.counts_up(self, other) or slices.counts_up(other, self)
+        (total,) = apply(gates.add, (self, other), (type(self),))
+        if total.ndim:
+            total._counts_up = slices.counts_up(self, other) or slices.counts_up(other, self)
         return total
 
     def __mul__(self, other: Any) -> Self:
