@@ -92,6 +92,11 @@ def one_wide_row(x: Any) -> Any:
     return products(x)
 
 
+def squared(x: Any) -> Any:
+    elements = x.reshape(-1, 4).view(bn.u64)
+    return bn.field_mul(elements, elements)[0]
+
+
 def of_words(function: Callable[[Any], Any], count: int) -> Callable[[float], tuple[Any, Any]]:
     def traced(x: bn.Private[Annotated[bn.u32, None]]) -> Any:
         return {"y": function(x)}
@@ -122,6 +127,10 @@ SHAPES = {
     "transposed": of_words(transposed, 1_500_000),
     "unrolled": of_words(unrolled, 1 << 15),
     "one_wide_row": of_words(one_wide_row, 1 << 17),
+    "looked_up": of_words(lambda x: x[x][0], 1 << 19),
+    "sorted": of_words(lambda x: bn.sort(x)[0], 1 << 20),
+    "written": of_words(lambda x: bn.Memory(x).write(x, x) or x[0], 1 << 19),
+    "field_products": of_words(squared, 1 << 21),
     "blake3": of_bytes("blake3", 3 << 20),
     "sha256": of_bytes("sha256", 1 << 20),
     "keccak256": of_bytes("keccak256", 1_100_000),

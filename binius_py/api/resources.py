@@ -7,6 +7,7 @@ from binius_py.backends import get_hardware, gpu_available
 from binius_py.core import field
 from binius_py.core.caching import weak_cache
 from binius_py.core.errors import OutOfMemory
+from binius_py.core.operations import Operation
 from binius_py.core.program import Program
 from binius_py.core.rows import Lattice
 from binius_py.protocol.plan import plan_of
@@ -18,6 +19,7 @@ GPU_THRESHOLD = 1 << 16
 """The committed elements from which a GPU is several times as fast, and so worth starting."""
 
 _BYTES_PER_PAIR = 24
+_BYTES_PER_SORTED = 24
 _BYTES_PER_NODE = 300
 """While a chip is turned into bytecode."""
 
@@ -56,10 +58,14 @@ def buffer_bytes(backend: str, job: Job) -> int:
 
 @weak_cache
 def _program_bytes(program: Program) -> int:
-    """The buffers, and the pairs of the copies that are listed."""
+    """The buffers, the pairs of the copies that are listed, and room for an operation to sort."""
     listed = (c for c in program.copies if not isinstance(c.target.rows, Lattice))
     pairs = sum(len(copy.target.rows) for copy in listed)
-    return sum(buffer.rows * buffer.stride for buffer in program.buffers) + _BYTES_PER_PAIR * pairs
+    sorting = max(
+        b.rows * (isinstance(b.op, Operation) and b.op.sorts > 0) for b in program.buffers
+    )
+    records = sum(buffer.rows * buffer.stride for buffer in program.buffers)
+    return records + _BYTES_PER_PAIR * pairs + _BYTES_PER_SORTED * sorting
 
 
 def proving_bytes(backend: str, job: Job) -> int:

@@ -33,6 +33,9 @@ class Stats:
     committed_bits: int
     padding_bits: int
     linked_rows: int
+    shuffled_rows: int
+    """On each side. Look-ups, memory and sorting make them."""
+    field_products: int
     log_inv_rate: int
     proof_bytes: int
     """An estimate, within a few percent."""
@@ -64,6 +67,8 @@ class Stats:
             committed,
             committed - sum(chip.rows * chip.bits_per_row for chip in chips),
             plan.ports.links.count,
+            sum(len(span.rows) for shuffle in system.shuffles for span in shuffle.left),
+            sum(len(product.c.rows) for product in system.products),
             levels[0].log_inv_rate,
             proof_bytes(levels),
             terms.security,

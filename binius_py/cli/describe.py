@@ -51,6 +51,10 @@ def _stats_lines(found: "Stats") -> Iterator[str]:
     padding = found.padding_bits / found.committed_bits
     yield f"committed    {found.committed_bits:,} bits, {padding:.1%} of them padding"
     yield f"links        {found.linked_rows:,} pairs of rows"
+    if found.shuffled_rows:
+        yield f"shuffles     {found.shuffled_rows:,} rows a side"
+    if found.field_products:
+        yield f"products     {found.field_products:,} in the field"
     yield f"proof        about {found.proof_bytes:,} bytes, at rate 1/{2**found.log_inv_rate}"
     yield f"security     {found.security_bits} bits"
     yield f"fingerprint  {found.fingerprint}"

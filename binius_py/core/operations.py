@@ -38,6 +38,10 @@ class Access:
     memories: int
     sizes: tuple[int, int, int]
 
+    @property
+    def sorts(self) -> int:
+        return int(self.mode is not Mode.LOAD)
+
 
 @dataclass(frozen=True)
 class Sort:
@@ -53,15 +57,23 @@ class Sort:
     def sizes(self) -> tuple[int, int, int]:
         return self.key_bytes, self.key_bytes, ORDER_BYTES
 
+    @property
+    def sorts(self) -> int:
+        return -(-self.key_bytes // 4) + 1
+
 
 @dataclass(frozen=True)
 class Multiply:
     """Takes two field elements, and gives their product."""
 
     sizes = BYTES, BYTES, BYTES
+    sorts = 0
 
 
 Operation: TypeAlias = Access | Sort | Multiply
+"""Each has the `sizes` of its three fields. To run all its rows at once takes up to `sorts` sorts
+of them, by 32 bits each.
+"""
 
 
 def record_offsets(sizes: Sequence[int]) -> tuple[int, ...]:

@@ -73,7 +73,7 @@ def _costs(buffer: Buffer) -> tuple[int, float, float]:
     """A chip's nodes, the device's time for a step, and the host's for a row."""
     op, copies = buffer.op, HOST_BYTE * buffer.stride
     if isinstance(op, Operation):
-        return 0, STEP + LAUNCH + DEVICE_SORT * operations.sorts_in(op), copies + HOST_OPERATION
+        return 0, STEP + LAUNCH + DEVICE_SORT * op.sorts, copies + HOST_OPERATION
     nodes = len(op.nodes) if isinstance(op, Chip) else 0
     return nodes, STEP + DEVICE_NODE * nodes, copies + HOST_NODE * nodes
 

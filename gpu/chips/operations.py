@@ -8,20 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from binius_py.core.field import Array
-from binius_py.core.operations import Access, Mode, Multiply, Operation, Sort, record_offsets
+from binius_py.core.operations import Mode, Multiply, Operation, Sort, record_offsets
 from binius_py.core.schedule import Step
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module, blocks_for
 
 MODULE = Module.from_file("chips/operations.cu")
 _THREADS = 256
-
-
-def sorts_in(op: Operation) -> int:
-    """At most how many times a step sorts its items."""
-    if isinstance(op, Sort):
-        return -(-op.key_bytes // 4) + 1
-    return int(isinstance(op, Access) and op.mode is not Mode.LOAD)
 
 
 def apply(op: Operation, step: Step, buffers: Sequence[Array], failed: int) -> None:

@@ -23,6 +23,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
             ["--backend"],
             "000000008d9dc510f23c2657fc4f67bea30078cc05a90eb89e84cc475c080805",
         ),
+        ("group_statistics", ["--backend"], "Gentoo: 123 birds, mean 5076 g, median 5000 g"),
         ("hash_signatures", ["--count", "3", "--backend"], "3 signatures"),
         ("ethereum_signature", ["--backend"], "0x2c7536e3605d9c16a7a3d7b1898e529396a65c23 signed"),
     ],
@@ -57,6 +58,17 @@ def test_a_nullifier_depends_on_the_secret_and_the_topic_alone():
     inputs = {"secret": secret, "index": 1, "siblings": [bytes(32)], "topic": topic, "depth": 1}
     outputs = bn.run(load("membership")["member"], inputs)
     assert bytes(outputs["nullifier"]) == blake3(b"nullifier" + secret + topic).digest()
+
+
+def test_the_statistics_of_groups_are_numpys_and_need_large_groups():
+    example = load("group_statistics")
+    table = example["read_table"]()
+    found = bn.run(example["weights"], {"table": table, "salt": bytes(32)})
+    groups = [np.sort(table[table[:, 1] == species, 0]) for species in range(3)]
+    assert found["total"].tolist() == [group.sum() for group in groups]
+    assert found["median"].tolist() == [group[len(group) // 2] for group in groups]
+    with pytest.raises(bn.Unsatisfied, match="so small"):
+        bn.run(example["weights"], {"table": table[::20], "salt": bytes(32)})
 
 
 def test_headers_need_their_order_and_their_work():

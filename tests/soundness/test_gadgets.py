@@ -18,7 +18,7 @@ from binius_py.frontend.language import lookup
 from tests.frontend.gadgets.checking import of_arrays
 from tests.model import operations
 from tests.model.backend import ModelBackend
-from tests.soundness.cheating import BY_MASKS
+from tests.soundness.cheating import ACCEPTED, BY_MASKS
 
 
 def lying(program, lies):
@@ -201,9 +201,12 @@ CHEATS = {
 
 @pytest.mark.parametrize("cheat", CHEATS)
 def test_a_gadget_stops(cheat):
-    forged = proof_with(*CHEATS[cheat])
-    with pytest.raises(bn.InvalidProof, match=BY_MASKS):
-        verify(*forged)
+    try:
+        verify(*proof_with(*CHEATS[cheat]))
+    except bn.InvalidProof as refusal:
+        assert str(refusal).startswith(BY_MASKS)
+    else:
+        pytest.fail(ACCEPTED)
 
 
 HONEST = [

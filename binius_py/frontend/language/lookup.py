@@ -17,7 +17,7 @@ from binius_py.frontend.gadgets.tables import Table
 from binius_py.frontend.language.arrays import Array, apply
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses
-from binius_py.frontend.linking.maps import Strided, Whole
+from binius_py.frontend.linking.maps import Shape, Strided, Whole
 from binius_py.frontend.tracing import gates
 from binius_py.frontend.tracing.calls import CircuitScope
 from binius_py.frontend.tracing.graph import Graph
@@ -101,57 +101,64 @@ def from_tables(words: A, index: Array, lead: int) -> A | None:
 
     `lead` is 0 for one table, or 1 if the first axis of both arrays goes over several.
     """
-    scope = current()
+    scope, entry = current(), words.shape[lead + 1 :]
     if not isinstance(scope, CircuitScope) or traced_version() == 1 or not words.size * index.size:
         return None
-    entry = words.shape[lead + 1 :]
     if isinstance(scope, Tally):
-        summary = scope.gadget(
-            ("table", words.shape[lead:]), words.shape[:lead], [words._in(scope)], (1,), False
-        )
-        return rows_of(
-            words,
-            summarised_read(scope, summary, index, entry + words._data.shape[-1:]),
-            index,
-            entry,
-        )
+        summary = summarised(scope, words, lead)
+        data = summarised_read(scope, summary, index, words._data.shape[lead + 1 :])
+    elif table := _table_if_it_pays(scope, words, index, lead):
+        count_as_checked(scope, index, words.shape[lead])
+        data = table.read(scope, index._in(scope))
+    else:
+        return None
+    return rows_of(words, data, index, entry)
 
+
+def _table_if_it_pays(scope: CircuitScope, words: Array, index: Array, lead: int) -> Table | None:
     if words.shape[lead] > 1 << index.width:
         words = words[(slice(None),) * lead + (slice(1 << index.width),)]
-    reads = _Reads() if lead else _reads_of(scope, words)
-    length, bits = words.shape[lead], math.prod(entry) * words.width
+    length, bits = words.shape[lead], math.prod(words.shape[lead + 1 :]) * words.width
     if not lead and _is_built_in(words):
-        saving = min(_constant_costs(length, bits)) + 2 * index.width - (bits + ROW_BITS)
+        selecting = min(_constant_costs(length, bits)) + 2 * index.width
     else:
-        saving = 3 * bits * (length - 1) - (bits + ROW_BITS)
-    if saving <= 0:
+        selecting = 3 * bits * (length - 1)  # each selection commits two entries and its own
+    if selecting <= bits + ROW_BITS:
         return None
-    if reads.table is None:
+    if lead:
+        reads, owner, tables = _Reads(), scope, len(words)
+    else:
         home = words._scope if isinstance(words._scope, CircuitScope) else scope.root
-        owner, tables = (scope, len(words)) if lead else (home, 1)
-        reads.saved += saving * index.size * scope.repeats
-        if reads.saved <= TABLE_BITS + owner.repeats * tables * length * (bits + ROW_BITS):
-            return None
+        reads, owner, tables = _reads_of(scope, words), home, 1
+    reads.saved += (selecting - bits - ROW_BITS) * index.size * scope.repeats
+    price = TABLE_BITS + owner.repeats * tables * length * (bits + ROW_BITS)
+    if reads.table is None and reads.saved > price:
         data = words._in(owner)
         entries = addresses.reshape(data, (tables, length, data.size // (tables * length)))
         reads.table = Table(owner, entries, words.word)
+    return reads.table
+
+
+def count_as_checked(scope: CircuitScope, index: Array, length: int) -> None:
+    """That the index is in range is an assertion on it, unless every word is."""
     if not length >> index.width:
         scope.trace.marks.checked |= index._marks
-    return rows_of(words, reads.table.read(scope, index._in(scope)), index, entry)
 
 
-def summarised_read(
-    scope: Tally, summary: Addresses, index: Array, shape: tuple[int, ...]
-) -> Addresses:
-    """From a symbol for each table."""
-    padded = addresses.reshape(
-        summary, (*summary.shape[:-1], *[1] * (index.ndim - len(summary.shape) + 2))
-    )
+def summarised(scope: Tally, words: Array, lead: int = 0) -> Addresses:
+    """A symbol for each table."""
+    name = "table", words.shape[lead:]
+    return scope.gadget(name, words.shape[:lead], [words._in(scope)], (1,), False)
+
+
+def summarised_read(scope: Tally, summary: Addresses, index: Array, entry: Shape) -> Addresses:
+    *lead, _ = summary.shape
+    padded = addresses.reshape(summary, (*lead, *[1] * (index.ndim - len(lead)), 1))
     arguments = [scope.broadcast(padded, (*index.shape, 1)), index._in(scope)]
-    return scope.gadget("read", index.shape, arguments, shape, True)
+    return scope.gadget("read", index.shape, arguments, entry, True)
 
 
-def rows_of(table: A, data: Addresses, index: Array, entry: tuple[int, ...]) -> A:
+def rows_of(table: A, data: Addresses, index: Array, entry: Shape) -> A:
     data = addresses.reshape(data, (*index.shape, *entry, table._data.shape[-1]))
     return table._wrap(data, current(), table._marks | index._marks | NOT_CONSTANT)
 

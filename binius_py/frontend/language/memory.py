@@ -33,7 +33,7 @@ class Memory:
             raise CircuitError(f"a Memory needs an axis of words, not the shape {words.shape}")
         self.dtype, self.shape, data = words.dtype, words.shape, words._in(scope)
         if isinstance(scope, Tally):
-            self._summary = scope.gadget(("table", self.shape), (), [data], (1,), False)
+            self._summary = lookup.summarised(scope, words)
             self._origin, marks = 0, NOT_CONSTANT
         else:
             entries = addresses.reshape(data, (1, len(words), data.size // len(words)))
@@ -85,8 +85,7 @@ class Memory:
     def _open(self, address: Any) -> tuple[CircuitScope, Words]:
         scope, index = circuit_scope("a Memory"), _as_index(address)
         self._words._in(scope)  # which refuses a memory of another circuit, or of a finished scan
-        if not len(self) >> index.width:
-            scope.trace.marks.checked |= index._marks
+        lookup.count_as_checked(scope, index, len(self))
         return scope, index
 
 
@@ -110,8 +109,7 @@ def bincount(index: Any, weights: Any = None, *, length: int) -> Any:
     terms = (u1(1) if weights is None else as_words(weights))._broadcast(index.shape)
     if not index.size:
         raise no_words("bincount", index.shape)
-    if not length >> index.width:
-        scope.trace.marks.checked |= index._marks
+    lookup.count_as_checked(scope, index, length)
     dtype = i64 if terms.signed else u64
     terms = terms.astype(dtype) if terms.signed else terms
     places, data = index._in(scope), terms._in(scope)

@@ -2,7 +2,15 @@ import numpy as np
 import pytest
 
 import binius_py as bn
-from tests.frontend.gadgets.checking import at, bits_of, random, refusal, results, system_of
+from tests.frontend.gadgets.checking import (
+    at,
+    bits_of,
+    of_arrays,
+    random,
+    refusal,
+    results,
+    system_of,
+)
 from tests.frontend.harness import assert_same
 from tests.model.field import array, ints, mul
 
@@ -110,3 +118,11 @@ def test_a_field_product_costs_its_three_elements():
 def test_misuse_says_what_to_write(function, message):
     with pytest.raises(bn.CircuitError, match=message):
         results(function, np.arange(4, dtype=np.uint64))
+
+
+def test_stats_count_shuffled_rows_and_products():
+    def both(x):
+        return bn.sort(x, None), bn.field_mul(x, x)
+
+    found = bn.stats(*of_arrays(both, random((300, 2), np.uint64)))
+    assert (found.shuffled_rows, found.field_products) == (600, 300)
