@@ -77,6 +77,11 @@ def counts_rows(x: bn.Private[Annotated[bn.u32, None]]):
     return {"y": x + len(x) // 600}
 
 
+@bn.circuit(batch=True)
+def odd_at_300(x: bn.Private[Annotated[bn.u32, None]]):
+    return {"y": x + int(len(x) == 300)}
+
+
 NOT_BATCHES = pytest.mark.parametrize(
     "circuit, inputs, parts",
     [
@@ -84,8 +89,9 @@ NOT_BATCHES = pytest.mark.parametrize(
         (BUILTINS["hmac_sha256"], {"key": bytes(4), "message": [b"message"] * 4}, 2),
         (running_sum, {"x": [1, 2, 3, 4]}, 2),
         (counts_rows, {"x": [1] * 600}, 2),
+        (odd_at_300, {"x": [1] * 600}, 2),
     ],
-    ids=["one message", "a shared key", "a running sum", "parts that agree only with each other"],
+    ids=["one message", "a shared key", "a running sum", "an odd whole", "odd parts"],
 )
 
 
