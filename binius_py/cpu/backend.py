@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from binius_py.core.backend import Array, LaneSums, Rounds
-from binius_py.core.field import Elements, Point, ceil_log2
+from binius_py.core.backend import Array
 from binius_py.cpu.arithmetic import CpuArithmetic
 from binius_py.cpu.chips import evaluate, trace
 from binius_py.cpu.commit import blake3, encoding, queries
@@ -26,19 +25,13 @@ class CpuBackend(CpuArithmetic):
     def host(self) -> "CpuBackend":
         return self
 
-    def zerocheck(
-        self, a: Elements, b: Elements, lanes: Elements, point: Point
-    ) -> tuple[LaneSums, Rounds[tuple[int, int]]]:
-        length = lanes.shape[1]
-        sums = self.dot(lanes, self.monomials(point[: ceil_log2(length)], length))
-        return lambda: sums, zerocheck.and_rounds(a, b, point)
-
     def download(self, array: Array) -> Any:
         return array
 
     add_scaled = staticmethod(vectors.add_scaled)
     product_rounds = staticmethod(products.product_rounds)
     grid_rounds = staticmethod(grid.grid_rounds)
+    zerocheck = staticmethod(zerocheck.zerocheck)
     port_values = staticmethod(ports.port_values)
     port_rounds = staticmethod(port_rounds.port_rounds)
     gather = staticmethod(ports.gather)

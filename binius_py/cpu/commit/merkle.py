@@ -45,15 +45,15 @@ def _stored_at(position: Index) -> Index:
 
 
 class Tree:
-    """Completes a tree whose leaves' digests are in `nodes`.
+    """Completes a tree whose `nodes` have the level of so many `batches`, and those below it.
 
     The codeword is shaped (lanes, positions). If it has fewer than BATCH leaves, position i is at
     `length` + i, the number of its node.
     """
 
-    def __init__(self, codeword: Elements, nodes: Digests, length: int) -> None:
+    def __init__(self, codeword: Elements, nodes: Digests, length: int, batches: int) -> None:
         self._codeword, self._nodes, self._first = codeword, nodes, length % BATCH
-        batches, inner = length // BATCH, min(length, BATCH)
+        inner = min(length, BATCH)
         while batches > _GRAIN:
             batches //= 2
             parallel_for(_hash_parents, batches, _GRAIN, nodes, batches, inner, NODE_KEY)
@@ -103,6 +103,8 @@ def absorb_lanes(
     for at in range(0, count, BATCH):
         for lane in range(width):
             blake3.store_words(block + 4 * WAYS * lane, _lane_words(leaves + (lane * pitch + at)))
+        for i in range(DIGEST_VECTORS if first == 0 else 0):
+            simd.prefetch(digests, 2 * DIGEST_VECTORS + i)
         chain = blake3.load_words(digests) if first else blake3.plain_key()
         blake3.store_words(digests, blake3.compress(chain, block, BYTES * width, flags))
         digests += DIGEST_VECTORS
@@ -119,20 +121,25 @@ def _lane_words(lane: Elems) -> Words:
     return [rows[word] for word in range(4) for rows in ways]
 
 
-@kernel
-def _hash_parents(start: int, stop: int, nodes: Vecs, first: int, inner: int, key: U32) -> None:
+@helper
+def hash_parents(start: int, stop: int, nodes: Vecs, first: int, inner: int, key: U32) -> None:
     """Batches first + start and up, from the last down. One below 0 stands for batch 0 again, of
     which only `inner` nodes have children.
     """
     block = simd.scratch(BLOCK_VECTORS)
     for back in range(stop - start):
         batch = simd.greatest(first + stop - 1 - back, 0)
+        for i in range(DIGEST_VECTORS):
+            simd.prefetch(nodes, DIGEST_VECTORS * (batch - 2) + i)
         _pair_up(block, nodes + 2 * DIGEST_VECTORS * batch)
         digests = blake3.compress(blake3.broadcast_words(key), block, BLOCK_BYTES, _NODE_FLAGS)
         blake3.store_words(nodes + DIGEST_VECTORS * batch if batch else block, digests)
         if batch == 0:
             for word in range(8):
                 simd.copy_bytes(nodes + WAYS * word, block + WAYS * word, 4 * inner)
+
+
+_hash_parents = kernel(hash_parents.function)
 
 
 @unrolled

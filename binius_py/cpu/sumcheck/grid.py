@@ -17,9 +17,9 @@ import numpy as np
 
 from binius_py.core import field
 from binius_py.core.backend import Point, Rounds
-from binius_py.core.field import Elements
+from binius_py.core.field import Elements, ceil_log2
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import brief_kernel, kernel, unrolled
+from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel, unrolled
 from binius_py.cpu.runtime.simd import (
     I64,
     LANES,
@@ -32,13 +32,16 @@ from binius_py.cpu.runtime.simd import (
     as_elems,
     clmul,
     factor,
+    greatest,
     in_parts,
     interleave,
+    least,
     load,
     load_first,
     load_lanes,
     load_three,
     mul,
+    mul_add,
     mul_by,
     prefetch,
     reduce,
@@ -47,10 +50,12 @@ from binius_py.cpu.runtime.simd import (
     store_vectors,
     sum_lanes,
     transpose,
+    wide_zero,
     zero_bytes,
 )
 from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.cpu.sumcheck.passes import padded
+from binius_py.cpu.sumcheck.tensors import monomials
 
 LOG_BLOCK = 7
 BLOCK = 1 << LOG_BLOCK
@@ -71,16 +76,30 @@ _STEPS = np.where(_STEPS < 0, 0, 3 ** abs(_STEPS))
 """A square is the sum of those one and two steps before it. One with no ∞ has a step of 0."""
 
 
-def and_grid(a: Elements, b: Elements, weights: Elements) -> Elements:
-    """Σ_block weights[block]·(a & b), at each point of the grid, or zero at those skipped."""
+_CORNERS = np.array([int(f"{corner:b}", 3) for corner in range(BLOCK)])
+
+
+def and_grid(a: Elements, b: Elements, point: Point, log_lane: int) -> tuple[Elements, Elements]:
+    """Σ_block monomials(point[7:])[block]·(a & b) at each point of the grid, or zero at those
+    skipped; and each lane's inner product with monomials(point), from the corners.
+
+    A lane has whole batches, or else is the only one.
+    """
+    lanes, log_batches = -(-len(a) >> log_lane), max(log_lane - ceil_log2(_BATCH), 0)
+    within = monomials(point[LOG_BLOCK:log_lane], min(-(-len(a) // BLOCK), _BLOCKS << log_batches))
+    across, on_corners = monomials(point[log_lane:], lanes), np.zeros((_POINTS, 2), np.uint64)
+    corners = 1 << min(len(point), LOG_BLOCK)
+    on_corners[_CORNERS[:corners]] = monomials(point[:LOG_BLOCK], corners)
+    arguments = a, b, len(a), log_batches, within, len(within), across, on_corners, _STEPS
 
     def some_batches(start: int, stop: int) -> Elements:
-        out, squares = memory.elements(_POINTS), memory.elements(_SQUARES * _SQUARE * LANES)
-        totals = memory.elements(3 * _POINTS * LANES)
-        _sum_batches(start, stop, out, a, b, len(a), weights, len(weights), _STEPS, squares, totals)
+        out = np.zeros((_POINTS + lanes, 2), np.uint64)
+        squares = memory.elements(_SQUARES * _SQUARE * LANES)
+        _sum_lanes(start, stop, out, *arguments, squares, memory.elements(3 * _POINTS * LANES))
         return out
 
-    return functools.reduce(operator.xor, parallel_for(some_batches, -(-len(a) // _BATCH), 32))
+    sums = functools.reduce(operator.xor, parallel_for(some_batches, -(-len(a) // _BATCH), 32))
+    return sums[:_POINTS], sums[_POINTS:]
 
 
 @unrolled
@@ -132,11 +151,10 @@ def _add_edge(corners: list[int], totals: Vecs, square: Vecs, weights: Vecs) -> 
             totals[3 * point + k] ^= clmul(part, factors[k], 0, 0) ^ clmul(part, factors[k], 1, 1)
 
 
-@kernel
+@helper
 def _sum_batches(
     start: int,
     stop: int,
-    out: Elems,
     a: Elems,
     b: Elems,
     count: int,
@@ -147,7 +165,7 @@ def _sum_batches(
     totals: Vecs,
 ) -> None:
     weights, a_spare, b_spare = scratch(3), scratch(_BATCH_VECTORS), scratch(_BATCH_VECTORS)
-    zero_bytes(totals, 3 * _POINTS * VECTOR_BYTES)
+    zero_bytes(totals, 27 * _SQUARES * VECTOR_BYTES)
     for first in range(start * _BATCH, stop * _BATCH, _BATCH):
         x = padded(a + first, count - first, _BATCH, as_elems(a_spare))
         y = padded(b + first, count - first, _BATCH, as_elems(b_spare))
@@ -167,8 +185,42 @@ def _sum_batches(
                 corner += 4
             own, following = totals + 27 * number, first + _BATCH
             _add_points(own, square, weights, a + following, b + following, number)
-    for point in range(_POINTS):
-        out[point] = sum_lanes(reduce(load_three(totals, point)))
+
+
+@kernel
+def _sum_lanes(
+    start: int,
+    stop: int,
+    out: Elems,
+    a: Elems,
+    b: Elems,
+    count: int,
+    log_batches: int,
+    within: Elems,
+    blocks: int,
+    across: Elems,
+    on_corners: Elems,
+    steps: I64,
+    squares: Vecs,
+    totals: Vecs,
+) -> None:
+    """A range of batches, a lane at a time. `out` has the grid and then the lanes' sums."""
+    for lane in range(start >> log_batches, (stop - 1 >> log_batches) + 1):
+        origin = lane << log_batches
+        first, last, at = (
+            greatest(start - origin, 0),
+            least(stop - origin, 1 << log_batches),
+            origin * _BATCH,
+        )
+        _sum_batches(
+            first, last, a + at, b + at, count - at, within, blocks, steps, squares, totals
+        )
+        weight, lane_sum = factor(across[lane]), wide_zero()
+        for point in range(9 * _SQUARES):
+            total = sum_lanes(reduce(load_three(totals, point)))
+            out[point] ^= mul_by(total, weight)
+            lane_sum = mul_add(lane_sum, total, on_corners[point])
+        out[_POINTS + lane] = reduce(lane_sum)
 
 
 def grid_rounds(grid: Elements, rounds: int, point: Point | None = None) -> Rounds[list[int]]:

@@ -1,19 +1,17 @@
 """The passes of a sumcheck of a product. One binds a variable and sums the next round.
 
 a and b are shaped (rows, inner), and round j pairs rows 2i and 2i + 1, under the weight that is
-entry i << j of one table of monomials.
+entry i << j of one table of monomials. Wide rows are bound in place, each into the first of its
+pair, so they lie twice as far apart after every pass. Those writes hit lines that were just read.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from binius_py.core.field import BYTES
 from binius_py.cpu.runtime.jit import helper, kernel, unrolled
-from binius_py.cpu.runtime.memory import FAR
 from binius_py.cpu.runtime.simd import (
     LANES,
-    MANY_STREAMS,
     Elems,
     Factor,
     Index,
@@ -24,7 +22,6 @@ from binius_py.cpu.runtime.simd import (
     copy_bytes,
     deal_lanes,
     factor,
-    fence,
     least,
     load,
     load_lanes,
@@ -34,7 +31,6 @@ from binius_py.cpu.runtime.simd import (
     prefetch,
     scratch,
     store,
-    stream_if,
     sum_lanes,
     sum_of,
     zero,
@@ -48,8 +44,10 @@ SEGMENT = 128
 PAIRS = LANES
 """With one column, an item is this many pairs of rows."""
 
-_ITEM = 4 * SEGMENT
-"""What an item reads of each array. A prefetch by less could land in the item's own rows."""
+_AHEAD_IN_ROW = 4 * SEGMENT
+"""How far ahead a long row is prefetched."""
+
+_SEGMENT_VECTORS = SEGMENT // LANES
 
 
 def total(messages: Sequence[tuple[int, int]]) -> tuple[int, int]:
@@ -86,36 +84,33 @@ def _bind(low: Vec, high: Vec, challenge: Factor) -> Vec:
 
 
 @helper
-def _row(column: Elems, row: int, rows: int, inner: int, zeros: Elems) -> Elems:
-    return column + row * inner if row < rows else zeros
+def _row(column: Elems, row: int, rows: int, pitch: int, zeros: Elems) -> Elems:
+    return column + row * pitch if row < rows else zeros
 
 
 @helper
-def _four_rows(column: Elems, first: int, rows: int, inner: int, zeros: Elems) -> Any:
+def _four_rows(column: Elems, first: int, rows: int, pitch: int, zeros: Elems) -> Any:
     return (
-        _row(column, first, rows, inner, zeros),
-        _row(column, first + 1, rows, inner, zeros),
-        _row(column, first + 2, rows, inner, zeros),
-        _row(column, first + 3, rows, inner, zeros),
+        _row(column, first, rows, pitch, zeros),
+        _row(column, first + 1, rows, pitch, zeros),
+        _row(column, first + 2, rows, pitch, zeros),
+        _row(column, first + 3, rows, pitch, zeros),
     )
 
 
 @unrolled
-def _load_rows(rows: Sequence[Elems], count: int, i: Index) -> list[Vec]:
+def _load_rows(rows: Sequence[Elems], count: int, i: Index, ahead: Index) -> list[Vec]:
     for row in rows[:count]:
-        prefetch(row, i + _ITEM)
+        prefetch(row + ahead, i)
     return [load(row, i) for row in rows[:count]]
 
 
 @unrolled
-def _bind_rows(
-    out: Elems, inner: Index, rows: Sequence[Elems], i: Index, challenge: Factor, far: Index
-) -> tuple[Vec, Vec]:
-    values = _load_rows(rows, 4, i)
+def _bind_rows(rows: Sequence[Elems], i: Index, ahead: Index, challenge: Factor) -> tuple[Vec, Vec]:
+    values = _load_rows(rows, 4, i, ahead)
     low, high = _bind(*values[:2], challenge), _bind(*values[2:], challenge)
-    write = partial(stream_if, far) if MANY_STREAMS else store
-    write(out, i, low)
-    write(out, i + inner, high)
+    store(rows[0], i, low)
+    store(rows[2], i, high)
     return low, high
 
 
@@ -127,31 +122,31 @@ def wide_round(
     b: Elems,
     rows: int,
     inner: int,
+    pitch: int,
     binds: int,
     challenge: Vec,
-    a_out: Elems,
-    b_out: Elems,
     weights: Elems,
     stride: int,
-    zeros: Elems,
 ) -> tuple[Vec, Vec]:
-    """Item t is a segment of the pair of rows that has entry 2·t·width of the bound arrays."""
+    """An item is a segment of a pair of bound rows. Missing rows are zeros, and bind to zeros."""
     width, prepared, sums = least(inner, SEGMENT), factor(challenge), no_sums()
-    far = rows * inner >= 2 * FAR
+    ahead = _AHEAD_IN_ROW if inner > _AHEAD_IN_ROW else 4 * pitch
+    zeros = as_elems(scratch(_SEGMENT_VECTORS))
+    zero_bytes(zeros, BYTES * width)
     for item in range(start, stop):
         pair, column = item * width // inner, item * width & inner - 1
-        x = _four_rows(a + column, 2 * pair << binds, rows, inner, zeros)
-        y = _four_rows(b + column, 2 * pair << binds, rows, inner, zeros)
-        parts, at = no_sums(), 2 * pair * inner + column
+        x = _four_rows(a + column, 2 * pair << binds, rows, pitch, zeros)
+        y = _four_rows(b + column, 2 * pair << binds, rows, pitch, zeros)
+        parts = no_sums()
         if binds:
             for i in range(0, width, LANES):
-                bound = _bind_rows(a_out + at, inner, x, i, prepared, far)
-                add_pair(parts, bound, _bind_rows(b_out + at, inner, y, i, prepared, far))
+                add_pair(
+                    parts, _bind_rows(x, i, ahead, prepared), _bind_rows(y, i, ahead, prepared)
+                )
         else:
             for i in range(0, width, LANES):
-                add_pair(parts, _load_rows(x, 2, i), _load_rows(y, 2, i))
+                add_pair(parts, _load_rows(x, 2, i, ahead), _load_rows(y, 2, i, ahead))
         add_weighted(sums, parts, weights[pair * stride])
-    fence()
     return message_of(sums)
 
 
@@ -196,16 +191,14 @@ def narrow_round(
     a: Elems,
     b: Elems,
     rows: int,
-    inner: int,
-    binds: int,
-    challenge: Vec,
     a_out: Elems,
     b_out: Elems,
+    binds: int,
+    challenge: Vec,
     weights: Elems,
     stride: int,
-    zeros: Elems,
 ) -> tuple[Vec, Vec]:
-    """As `wide_round`, for one column. Each lane takes a pair."""
+    """For one column. Each lane takes a pair, and the bound rows are written with no gaps."""
     prepared, sums = factor(challenge), no_sums()
     a_spare, b_spare = as_elems(scratch(PAIRS)), as_elems(scratch(PAIRS))
     needed = 2 * PAIRS << binds
@@ -225,10 +218,18 @@ def narrow_round(
 
 @kernel
 def bind_last(
-    start: int, stop: int, out: Elems, inner: int, a: Elems, b: Elems, rows: int, challenge: Vec
+    start: int,
+    stop: int,
+    out: Elems,
+    inner: int,
+    a: Elems,
+    b: Elems,
+    rows: int,
+    pitch: int,
+    challenge: Vec,
 ) -> None:
     """From one or two rows of each, to one. `out` has a's and then b's."""
-    prepared, second = factor(challenge), inner * (rows - 1)
+    prepared, second = factor(challenge), pitch * (rows - 1)
     present = ~zero() if rows > 1 else zero()
     for side in range(2):
         x, own = b if side else a, out + side * inner

@@ -1,7 +1,7 @@
 """The rounds of a sumcheck of a product, each of which is one pass.
 
-A pass writes in place, unless threads share it. But the first to bind writes new arrays, if the
-given ones may lack room for a whole last item.
+A pass over one column writes in place unless threads share it. But the first to bind writes new
+arrays, since the given ones may lack room for a whole last item.
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from binius_py.core import field
 from binius_py.core.backend import Point, Rounds
-from binius_py.core.field import BYTES, Elements
+from binius_py.core.field import Elements
 from binius_py.core.tails import ROUND_BYTES, Tail
 from binius_py.cpu.commit import blake3
 from binius_py.cpu.runtime import memory
@@ -28,18 +28,18 @@ from binius_py.cpu.sumcheck.passes import (
 from binius_py.cpu.sumcheck.tensors import monomials
 from binius_py.cpu.sumcheck.vectors import GRAIN
 
-_ZEROS = bytes(BYTES * SEGMENT)
 _ONE = field.to_array([1])
 
 
 def product_rounds(
     a: Elements, b: Elements, rounds: int, point: Point | None = None
 ) -> Rounds[tuple[Elements, Elements]]:
-    rows, inner = a.shape[:2]
+    inner = a.shape[1]
     if 1 < inner < LANES:
         return _widened_rounds(a, b, rounds)
-    weights = None if point is None else monomials(point[1:], (rows + 1) // 2)
-    return weighted_rounds(np.ascontiguousarray(a), np.ascontiguousarray(b), rounds, weights)
+    weights = None if point is None else monomials(point[1:], (len(a) + 1) // 2)
+    a, b = (rows if rows.flags.carray else rows.copy() for rows in (a, b))
+    return weighted_rounds(a, b, rounds, weights)
 
 
 def _widened_rounds(a: Elements, b: Elements, rounds: int) -> Rounds[tuple[Elements, Elements]]:
@@ -63,35 +63,37 @@ def weighted_rounds(
     body = narrow_round if inner == 1 else wide_round
     size = PAIRS if inner == 1 else min(inner, SEGMENT)
     grain, challenge = GRAIN // 4 // size, 0
-    roomy = inner > 1 and rows > 1 and a.flags.writeable and b.flags.writeable
+    pitch = inner
     table, stride = (_ONE, 0) if weights is None else (weights, 1)
     for j in range(rounds):
         binds = 1 if j else 0
         items = -(-((rows - 1 >> 1 + binds) + 1) * inner // size)
         x, y = a, b
-        if (j == 1 and not roomy) or (j and items >= 2 * grain):
+        if inner == 1 and (j == 1 or (j and items >= 2 * grain)):
             x, y = memory.elements(2 * items * size), memory.elements(2 * items * size)
         if j or message is None:
-            arguments = a, b, rows, inner, binds, challenge, x, y, table, stride << j, _ZEROS
+            places = (x, y) if inner == 1 else (inner, pitch)
+            arguments = a, b, rows, *places, binds, challenge, table, stride << j
             if items <= grain // BRIEF:
                 message = body.brief(0, items, *arguments)
             else:
                 message = total(parallel_for(body, items, grain, *arguments))
-            del arguments
-        a, b, rows = x, y, rows + binds >> binds
-        if items >= 2 * grain or j == rounds - 1 or not (j or roomy):
+            del arguments, places
+        a, b, rows, pitch = x, y, rows + binds >> binds, pitch << binds
+        if items >= 2 * grain or j == rounds - 1 or not (j or inner > 1):
             challenge = yield message
             continue
         tail = _Tail(message)
         tail.later, tail.brief = rounds - 1 - j, items <= grain // BRIEF
-        tail.arguments = a, b, rows, inner, size, table, stride << j
+        tail.arguments = a, b, rows, inner, pitch, size, table, stride << j
         challenge = yield tail
         if tail.taken:
             for _ in range(tail.later):
-                challenge, rows = (yield message), rows + 1 >> 1
+                challenge, rows, pitch = (yield message), rows + 1 >> 1, 2 * pitch
             break
     out = memory.elements(2, inner)
-    parallel_for(bind_last, inner, GRAIN // 2, out, inner, a, b, rows, challenge)
+    pitch = 1 if inner == 1 else pitch
+    parallel_for(bind_last, inner, GRAIN // 2, out, inner, a, b, rows, pitch, challenge)
     return out[0], out[1]
 
 
@@ -105,7 +107,7 @@ class _Tail(Tail):
     def run(self, challenge: int, sent: bytearray, state: bytearray) -> list[int]:
         self.taken, challenges = True, np.empty(self.later, field.ELEMENT)
         last_rounds = _last_rounds.brief if self.brief else _last_rounds.entry
-        last_rounds(*self.arguments, _ZEROS, self.later, challenge, sent, state, challenges)
+        last_rounds(*self.arguments, self.later, challenge, sent, state, challenges)
         return field.to_ints(challenges)
 
 
@@ -118,10 +120,10 @@ def _last_rounds(
     b: Elems,
     rows: int,
     inner: int,
+    pitch: int,
     size: int,
     weights: Elems,
     stride: int,
-    zeros: Elems,
     rounds: int,
     challenge: Vec,
     sent: Elems,
@@ -131,11 +133,9 @@ def _last_rounds(
     for j in range(rounds):
         items, stride = -(-((rows - 1 >> 2) + 1) * inner // size), 2 * stride
         if inner == 1:
-            message = _narrow(
-                0, items, a, b, rows, inner, 1, challenge, a, b, weights, stride, zeros
-            )
+            message = _narrow(0, items, a, b, rows, a, b, 1, challenge, weights, stride)
         else:
-            message = _wide(0, items, a, b, rows, inner, 1, challenge, a, b, weights, stride, zeros)
+            message = _wide(0, items, a, b, rows, inner, pitch << j, 1, challenge, weights, stride)
         sent[2 * j] ^= message[0]
         sent[2 * j + 1] ^= message[1]
         blake3.ratchet(state, as_u32(sent + 2 * j), ROUND_BYTES, as_u32(challenges + j))

@@ -14,8 +14,8 @@ from operator import xor
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.backend import Point, Rounds
-from binius_py.core.field import BITS, LOG_BITS, Bytes, Elements
+from binius_py.core.backend import LaneSums, Point, Rounds
+from binius_py.core.field import BITS, LOG_BITS, Bytes, Elements, ceil_log2
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import kernel
 from binius_py.cpu.runtime.simd import (
@@ -44,7 +44,10 @@ from binius_py.cpu.sumcheck.passes import (
 )
 from binius_py.cpu.sumcheck.products import product_rounds, weighted_rounds
 from binius_py.cpu.sumcheck.tensors import eq, monomials
-from binius_py.cpu.sumcheck.vectors import GRAIN, multiply
+from binius_py.cpu.sumcheck.vectors import GRAIN, dot, multiply
+
+LONG_LANE = 1 << 16
+"""For a shorter lane, a pass of its own costs less than adding up the grid at its end."""
 
 _GRAIN = GRAIN // 8 // BLOCK
 _BIT_POINT = tuple(1 << (1 << j) for j in range(LOG_BITS))
@@ -57,10 +60,24 @@ def _inverse_bit_weights() -> Elements:
     return monomials([field.inverse(t) for t in _BIT_POINT], BITS)
 
 
-def and_rounds(a: Elements, b: Elements, point: Point) -> Rounds[tuple[int, int]]:
+def zerocheck(
+    a: Elements, b: Elements, lanes: Elements, point: Point
+) -> tuple[LaneSums, Rounds[tuple[int, int]]]:
+    count, length = lanes.shape[:2]
+    if length >= LONG_LANE:
+        grid, found = and_grid(a, b, point, ceil_log2(length))
+        sums = np.zeros((count, 2), np.uint64)
+        sums[: len(found)] = found
+    else:
+        grid, _ = and_grid(a, b, point, len(point))
+        sums = dot(lanes, monomials(point[: ceil_log2(length)], length))
+    return lambda: sums, _and_rounds(a, b, point, grid)
+
+
+def _and_rounds(a: Elements, b: Elements, point: Point, sums: Elements) -> Rounds[tuple[int, int]]:
     low, blocks = min(len(point), LOG_BLOCK), -(-len(a) // BLOCK)
     weights = monomials(point[low:], blocks)
-    grid = grid_rounds(and_grid(a, b, weights)[: 3**low], low, point[:low])
+    grid = grid_rounds(sums[: 3**low], low, point[:low])
     x, y = (memory.padded(words).reshape(-1, BLOCK, 2) for words in (a, b))
     del a, b
     challenges: list[int] = []
@@ -73,7 +90,7 @@ def and_rounds(a: Elements, b: Elements, point: Point) -> Rounds[tuple[int, int]
     message = _fold_rows(x, y, challenges, weights)
     pair_weights = np.ascontiguousarray(weights[::2])
     row_rounds = weighted_rounds(x[:blocks], y[:blocks], len(point) - low, pair_weights, message)
-    del x, y  # so that the rounds can free them
+    del x, y
     x, y = yield from row_rounds
 
     x, y = (folded.take(_PLACE_OF_BIT, axis=0)[:, None] for folded in (x, y))
