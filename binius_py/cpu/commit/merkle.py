@@ -121,8 +121,8 @@ def _lane_words(lane: Elems) -> Words:
     return [rows[word] for word in range(4) for rows in ways]
 
 
-@helper
-def hash_parents(start: int, stop: int, nodes: Vecs, first: int, inner: int, key: U32) -> None:
+@kernel
+def _hash_parents(start: int, stop: int, nodes: Vecs, first: int, inner: int, key: U32) -> None:
     """Batches first + start and up, from the last down. One below 0 stands for batch 0 again, of
     which only `inner` nodes have children.
     """
@@ -139,7 +139,7 @@ def hash_parents(start: int, stop: int, nodes: Vecs, first: int, inner: int, key
                 simd.copy_bytes(nodes + WAYS * word, block + WAYS * word, 4 * inner)
 
 
-_hash_parents = kernel(hash_parents.function)
+hash_parents = helper(_hash_parents.function)
 
 
 @unrolled
