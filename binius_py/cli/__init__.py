@@ -1,5 +1,6 @@
 """The `binius` command. Commands import the library when they run, so that --help is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 from binius_py import __version__
-from binius_py.cli import bench, catalog, console, describe, prove, verify
+from binius_py.cli import bench, catalog, console, describe, loading, prove, verify
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -47,6 +48,8 @@ def _options(
 
 
 def main() -> None:
+    # Imports and tracing make many objects and little garbage.
+    gc.set_threshold(20_000)
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # it was closed
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
@@ -60,6 +63,10 @@ def main() -> None:
         # its own in place of ours if a stream cannot be flushed.
         if isinstance(stop.code, int) and (stop.code > console.EXIT_USAGE or not _flushed()):
             os._exit(stop.code)
+        # This spares the collections at exit, a tenth of a short command. But a circuit's own file
+        # may need them, to close what it has opened.
+        if not loading.LOADED_FILES:
+            gc.freeze()
         raise
 
 

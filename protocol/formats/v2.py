@@ -83,7 +83,7 @@ class Version2(Format):
     def query_coefficients(self, channel: Channel, count: int, places: Indices) -> Elements:
         """Each query has its own, and those at one position add up."""
         coefficients = np.zeros((count, 2), np.uint64)
-        np.bitwise_xor.at(coefficients, places, channel.batch(len(places)))
+        channel.host.add_at(coefficients, places, channel.batch(len(places)))
         return coefficients
 
 

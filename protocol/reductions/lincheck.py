@@ -72,7 +72,7 @@ def _batch(
     on_claims, *on_assertions = masks.channel.batches(
         len(claims), *(len(chip.assertions) for chip in chips)
     )
-    a_bits, b_bits = host.multiply(on_claims[:2, None], host.eq(operands.bit_point, field.BITS))
+    a_bits, b_bits = host.outer(on_claims[:2], host.eq(operands.bit_point, field.BITS))
     on_records = records.weights(host, field.to_int(on_claims[2]))
     columns = host.eq_at(operands.word_point, layout.column_starts, layout.column_log_heights)
 

@@ -33,7 +33,7 @@ def checks_and_claims() -> Iterator[Mutant]:
         old, new = "masks.assert_zero(", "(lambda claim: masks.assert_zero(0 * claim))("
         yield changed(f"no final check of the {module}", WITNESSES, module, old, new)
 
-    use = "    a_bits, b_bits = host.multiply("
+    use = "    a_bits, b_bits = host.outer("
     for name, change in [
         ("no claim on a", "on_claims[0] = 0"),
         ("no claim on b", "on_claims[1] = 0"),
@@ -107,7 +107,7 @@ def challenges() -> Iterator[Mutant]:
             "no coefficient for a repeated query",
             TRANSCRIPT,
             "v2",
-            "np.bitwise_xor.at(",
+            "channel.host.add_at(",
             "np.ndarray.__setitem__(",
         ),
     ]:

@@ -163,7 +163,7 @@ class Snapshot:
             self._watch_value(name, lambda: (item.shape, item.dtype, item.tobytes()))
             if item.dtype == object:
                 self._watch(name, lambda: item.ravel().tolist())
-        elif isinstance(item, np.random.Generator | np.random.RandomState | np.random.BitGenerator):
+        elif _is_numpy_generator(item):
             self._watch_value(name, functools.partial(pickle.dumps, item))
         elif isinstance(item, random.Random):
             self._watch_value(name, item.getstate)
@@ -193,6 +193,13 @@ def _remembered(memo: Any) -> Iterator[Any]:
             yield from held.values()
         elif type(held) is not dict or any(_package(type(v)) != "functools" for v in held.values()):
             yield held
+
+
+def _is_numpy_generator(item: Any) -> bool:
+    """There is none until `numpy.random` is imported, which takes 10 ms."""
+    return "numpy.random" in sys.modules and isinstance(
+        item, np.random.Generator | np.random.RandomState | np.random.BitGenerator
+    )
 
 
 def _is_buffer(item: Any) -> bool:

@@ -13,7 +13,7 @@ from blake3 import blake3
 from binius_py.cpu.runtime.jit.forms import current_form
 
 _ROOT = Path(__file__).parents[4]
-_IMPORT = re.compile(rb"^ *from (binius_py[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_IMPORT = re.compile(rb"\n *from (binius_py[\w.]*) import (\([^)]*|.*)")
 
 
 def key_of(module: str, name: str) -> str:
@@ -39,16 +39,32 @@ def module_digest(module: str) -> bytes:
 def _scan(file: Path) -> tuple[bytes, set[Path]]:
     """A file's digest, and the files of this package that it imports from."""
     source = file.read_bytes()
-    imported = set()
-    for module, names in _IMPORT.findall(source):
-        base = _ROOT.joinpath(*module.decode().split("."))
-        if base.is_dir():
-            for name in re.findall(r"\w+", names.decode()):
-                options = base / f"{name}.py", base / name / "__init__.py", base / "__init__.py"
-                imported.add(next(option for option in options if option.exists()))
-        else:
-            imported.add(base.with_suffix(".py"))
+    imported = {
+        _file_of(module, name)
+        for module, names in _IMPORT.findall(b"\n" + source)
+        for name in (re.findall(rb"\w+", names) if _is_package(module) else [b""])
+    }
     return blake3(source).digest(), imported
+
+
+def _path_of(module: bytes) -> Path:
+    return _ROOT / module.decode().replace(".", "/")
+
+
+@cache
+def _is_package(module: bytes) -> bool:
+    return _path_of(module).is_dir()
+
+
+@cache
+def _file_of(module: bytes, name: bytes) -> Path:
+    """Where a package has the name from; or with no name, the module's own file."""
+    base = _path_of(module)
+    if not name:
+        return base.with_suffix(".py")
+    own = base / name.decode()
+    options = own.with_suffix(".py"), own / "__init__.py", base / "__init__.py"
+    return next(option for option in options if option.exists())
 
 
 @cache
