@@ -3,10 +3,11 @@ import pytest
 
 from binius_py.core.arithmetic import NODE_KEY
 from tests.model import field
-from tests.model.backend import ModelBackend, ModelTree
+from tests.model.backend import ModelTree
 from tests.model.field import random_elements
+from tests.model.host import ModelHost
 
-MODEL = ModelBackend()
+MODEL = ModelHost()
 
 
 def open_everything(tree, length):

@@ -15,10 +15,10 @@ from binius_py.protocol.formats.base import Terms
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.reductions import span_sums
 from tests.backends.rounds import play, random_point
-from tests.model.backend import ModelBackend
 from tests.model.field import ints, random_elements
+from tests.model.host import ModelHost
 
-MODEL = ModelBackend()
+MODEL = ModelHost()
 SIZES = [1, 2, 3, 4, 5, 8, 9, 31, 300, 5003]
 """The last is more than a GPU leaves to the host."""
 ROW = Chip((Node(Op.INPUT, 64),) * 8, ())

@@ -1,12 +1,15 @@
-"""The operations that only the host has."""
+"""The operations that `core.backend.Host` adds."""
 
 import itertools
+from functools import reduce
 
 import numpy as np
+from blake3 import blake3
 
-from tests.model import field
-from tests.model.backend import ModelBackend, bits
-from tests.model.field import array, ints, total
+from tests.model import chip as chips
+from tests.model import field, spans
+from tests.model.backend import ModelBackend, bits, parent
+from tests.model.field import array, ints, mul, total
 
 
 class ModelHost(ModelBackend):
@@ -35,6 +38,92 @@ class ModelHost(ModelBackend):
     def distinct(self, draws, mask):
         return np.unique(np.frombuffer(draws, "<u4").astype(np.int64) & mask, return_inverse=True)
 
+    def grid_rounds(self, grid, rounds, point=None):
+        point = [1] * rounds if point is None else point
+        grid, challenges = ints(grid), []
+        for j in range(rounds):
+            weights = field.monomials(point[j + 1 :])
+            corners = [int(f"{i:b}", 3) for i in range(len(weights))]
+            r = yield tuple(field.dot(weights, [grid[3 * i + x] for i in corners]) for x in (1, 2))
+            lagrange = [1 ^ r, r, r ^ mul(r, r)]
+            grid = [field.dot(lagrange, grid[i : i + 3]) for i in range(0, len(grid), 3)]
+            challenges.append(r)
+        return challenges
+
+    def round_weights(self, challenges, point=None):
+        weights = [1]
+        for r, t in zip(challenges, point or [1] * len(challenges), strict=True):
+            # g(r) = (1 + r)·g(0) + r·g(1) + r·(1 + r)·leading, and g(0) = claim + t·g(1).
+            weights = [*(mul(1 ^ r, w) for w in weights), r ^ mul(1 ^ r, t), mul(r, 1 ^ r)]
+        return array(weights)
+
+    def eq_below(self, point, bounds):
+        return array(total(field.eq(point)[:bound]) for bound in bounds)
+
+    def as_monomials(self, point):
+        if 1 in point:
+            return [0] * len(point), 0
+        return [mul(r, field.inverse(1 ^ r)) for r in point], field.inverse(field.eq(point)[0])
+
+    def sum_places(self, ends, u, v):
+        rows = (row for runs in ends.places for row in spans.unrolled(runs))
+        return total(mul(spans.entry(u, number), spans.entry(v, place)) for number, place in rows)
+
+    def sum_public(self, ends, u, buffers, coefficients):
+        return total(
+            mul(spans.entry(u, n), spans.public_value(buffers, buffer, row, offsets, coefficients))
+            for buffer, offsets, runs in ends.public
+            for n, row in spans.unrolled(runs)
+        )
+
+    def eq_at(self, point, starts, log_heights):
+        return array(
+            reduce(mul, (point[j] ^ 1 ^ start >> j & 1 for j in range(h, len(point))), 1)
+            for start, h in zip(starts.tolist(), log_heights.tolist(), strict=True)
+        )
+
+    def running_products(self, factors):
+        ones = array([1] * factors.shape[1])
+        return np.stack(list(itertools.accumulate(factors, self.multiply, initial=ones)))
+
+    def conjugates(self, elements):
+        powers = [elements]
+        for _ in range(127):
+            powers.append(self.multiply(powers[-1], powers[-1]))
+        return np.stack(powers, axis=1)
+
     def pull_back(self, chip, columns, a_bits, b_bits, record, assertions, out):
-        out[:], constant = super().pull_back(chip, columns, a_bits, b_bits, record, assertions)
+        a_weights, b_weights = (ints(self.multiply(columns[:, None], w)) for w in (a_bits, b_bits))
+
+        def combination(committed):
+            words, _, a, b = chips.run(chip, committed=committed)
+            data = chips.record_of(chip, words).to_bytes(chip.record_size, "little")
+            return (
+                total(itertools.compress(a_weights, bits(a, len(a_weights))))
+                ^ total(itertools.compress(b_weights, bits(b, len(b_weights))))
+                ^ field.dot(ints(record), data)
+                ^ field.dot(ints(assertions), [words[word] for word in chip.assertions])
+            )
+
+        constant = combination(0)
+        weights = [combination(1 << p) ^ constant for p in range(128 * chip.columns)]
+        out[:] = array(weights, -1, 128)
         return constant
+
+    def sibling_nodes(self, positions, depth):
+        level, nodes = {2**depth + p for p in positions.tolist()}, []
+        for _ in range(depth):
+            nodes += sorted({node ^ 1 for node in level} - level)
+            level = {node // 2 for node in level}
+        return np.array(nodes, np.int64)
+
+    def merkle_root(self, leaves, positions, siblings, depth):
+        siblings = (digest.tobytes() for digest in siblings)
+        digests = (blake3(leaf.tobytes()).digest() for leaf in leaves)
+        level = dict(zip(positions.tolist(), digests, strict=True))
+        for _ in range(depth):
+            level = {
+                n: parent(*(level.get(child) or next(siblings) for child in (2 * n, 2 * n + 1)))
+                for n in sorted({n >> 1 for n in level})
+            }
+        return level[0]

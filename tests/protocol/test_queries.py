@@ -7,7 +7,7 @@ from binius_py.backends import get_host
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats.v2 import FORMAT
 from binius_py.protocol.sending import ProverChannel
-from tests.model.backend import ModelBackend
+from tests.model.host import ModelHost
 
 
 @st.composite
@@ -25,7 +25,7 @@ def openings(draw):
 def test_siblings_are_what_the_paths_need_and_do_not_pass_through(opening):
     depth, positions = opening
     found, expected = (
-        host.sibling_nodes(np.array(positions), depth) for host in (get_host(), ModelBackend())
+        host.sibling_nodes(np.array(positions), depth) for host in (get_host(), ModelHost())
     )
     assert found.tolist() == expected.tolist()
 
