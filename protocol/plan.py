@@ -60,7 +60,8 @@ class Plan:
 
 @weak_cache
 def plan_of(system: System) -> Plan:
-    layout = Layout.of((*system.chips, BLINDING_CHIP), (*system.rows, BLINDING_ROWS))
+    chips, rows = (*system.chips, BLINDING_CHIP), (*system.rows, BLINDING_ROWS)
+    layout = Layout.of(chips, rows, system.first_tables)
     lists = [[span for each in system.shuffles for span in each.left]]
     lists += [[span for each in system.shuffles for span in each.right]]
     lists += [[product[i] for product in system.products] for i in range(3)]

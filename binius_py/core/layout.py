@@ -4,7 +4,7 @@ A chip's rows split into a few tables of power-of-two height. All columns of all
 first, stack into one vector of field elements, so each starts at a multiple of its height.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,9 @@ import numpy as np
 
 from binius_py.core.chip import Chip
 from binius_py.core.field import Indices, ceil_log2
+
+MOST_FIRST_TABLES = 2
+"""A system may name the heights of so many of a chip's tables. At most six more follow."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,16 @@ class Layout:
     tables: tuple[Table, ...]
 
     @classmethod
-    def of(cls, chips: Sequence[Chip], rows: Sequence[int]) -> "Layout":
+    def of(
+        cls,
+        chips: Sequence[Chip],
+        rows: Sequence[int],
+        first_tables: Mapping[int, Sequence[int]] = {},
+    ) -> "Layout":
         pieces = [
             (log_height, chip, first_row)
             for chip, count in enumerate(rows)
-            for first_row, log_height in split_rows(count)
+            for first_row, log_height in split_rows(count, first_tables.get(chip, ()))
         ]
         tables, column, start = [], 0, 0
         for log_height, chip, first_row in sorted(pieces, key=lambda piece: -piece[0]):
@@ -76,10 +84,13 @@ class Layout:
         return np.repeat([t.log_height for t in self.tables], [t.columns for t in self.tables])
 
 
-def split_rows(rows: int) -> list[tuple[int, int]]:
+def split_rows(rows: int, first_tables: Sequence[int] = ()) -> list[tuple[int, int]]:
     """The first row and log height of each table. A table costs about as much as 8 rows do."""
     allowed_padding = max(rows // 32, 8)
     tables, first = [], 0
+    for log_height in first_tables:
+        tables.append((first, log_height))
+        first += 1 << log_height
     while first < rows:
         log_height = ceil_log2(rows - first)
         if first + (1 << log_height) - rows > allowed_padding:

@@ -130,7 +130,7 @@ class Ports:
 def _tables_of(layout: Layout, spans: Iterable[Span]) -> dict[Span, list[int]]:
     """For each span in a chip, the tables that have some of its rows, from the lowest rows up."""
     of_buffer: dict[int, list[int]] = {}
-    for index, table in enumerate(layout.tables):
+    for index, table in sorted(enumerate(layout.tables), key=lambda each: each[1].first_row):
         of_buffer.setdefault(FIRST_CHIP + table.chip, []).append(index)
     found = {}
     for span in spans:

@@ -8,8 +8,8 @@ its row r is a record of COUNTER_BYTES bytes, which hold the number r, little-en
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from binius_py.core.chip import Chip, byte_size
@@ -120,3 +120,10 @@ class System:
     constants: bytes | LazyBytes
     shuffles: tuple[Shuffle, ...] = ()
     products: tuple[Product, ...] = ()
+    first_tables: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
+    """For some chips, the log heights of the tables that take their lowest rows."""
+
+    def spans(self) -> list[Span]:
+        spans = [span for link in self.links for span in (link.left, link.right)]
+        spans += [span for shuffle in self.shuffles for span in (*shuffle.left, *shuffle.right)]
+        return spans + [span for product in self.products for span in product]

@@ -13,6 +13,7 @@ from binius_py.core import limits
 from binius_py.core.chip import WIDTHS, Chip, Op
 from binius_py.core.errors import InputError
 from binius_py.core.field import BYTES
+from binius_py.core.layout import MOST_FIRST_TABLES
 from binius_py.core.rows import Lattice
 from binius_py.core.runs import MAX_CARRIES, ROWS_PER_CARRY, SHORTEST_RUN, as_runs
 from binius_py.core.system import COUNTER, COUNTER_BYTES, FIRST_CHIP, Interface, Span, System
@@ -40,9 +41,11 @@ def validate(system: System) -> None:
         require(rows >= 1, "a chip has no rows")
     bits = sum(chip.committed_bits * n for chip, n in zip(system.chips, system.rows, strict=True))
     limits.check(bits, limits.WITNESS_BITS, "committed bits")
-    spans = [span for link in system.links for span in (link.left, link.right)]
-    spans += [span for shuffle in system.shuffles for span in (*shuffle.left, *shuffle.right)]
-    validate_spans(system, spans + [span for product in system.products for span in product])
+    for number, log_heights in system.first_tables.items():
+        require(len(log_heights) <= MOST_FIRST_TABLES, "a chip names too many tables")
+        taken = sum(1 << min(log_height, 64) for log_height in log_heights)
+        require(taken < system.rows[number], "a chip's first tables leave no rows")
+    validate_spans(system, system.spans())
     for link in system.links:
         require(link.left.buffer >= FIRST_CHIP, "a link has no chip on its left")
         same_rows = len(link.left.rows) == len(link.right.rows)

@@ -33,7 +33,7 @@ def write(system: System, terms: Terms) -> Pieces:
         yield from _each(slots, _slot)
     yield from _each(constants, lambda constant: (*_text(constant[0]), *_text(str(constant[1]))))
     yield from _bytes(bytes(system.constants))
-    yield from _each(list(zip(system.chips, system.rows, strict=True)), lambda pair: _chip(*pair))
+    yield from _each(range(len(system.chips)), lambda number: _chip(system, number))
     yield from _each(system.links, lambda link: _spans((link.left, link.right)))
     yield from _each(system.shuffles, _shuffle)
     yield from _each(system.products, _spans)
@@ -65,8 +65,9 @@ def _slot(slot: Slot) -> Pieces:
     )
 
 
-def _chip(chip: Chip, rows: int) -> Pieces:
-    yield _count(rows)
+def _chip(system: System, number: int) -> Pieces:
+    chip = system.chips[number]
+    yield from (_count(system.rows[number]), write_numbers(system.first_tables.get(number, ())))
     yield from map(write_numbers, (*chip.code.T, chip.outputs, chip.assertions))
 
 
@@ -104,14 +105,14 @@ def read(take: Take) -> tuple[System, Terms]:
         limits.check(len(shape), limits.AXES, "axes in a shape")
         return Slot(name, kind % _SIGNED, tuple(shape.tolist()), kind >= _SIGNED)
 
-    def chip() -> tuple[Chip, int]:
-        rows = count()
+    def chip() -> tuple[Chip, int, tuple[int, ...]]:
+        rows, first_tables = count(), tuple(read_numbers(take).tolist())
         *columns, outputs, assertions = (read_numbers(take) for _ in range(len(Node._fields) + 2))
         require(len({len(column) for column in columns}) == 1, "a chip's columns differ in length")
         for numbers in (columns[0], outputs, assertions):
             limits.check(len(numbers), limits.NODES, "operations in a chip")
         nodes = tuple(map(Node._make, np.stack(columns, 1, dtype=np.uint64).tolist()))
-        return Chip(nodes, tuple(outputs.tolist()), tuple(assertions.tolist())), rows
+        return Chip(nodes, tuple(outputs.tolist()), tuple(assertions.tolist())), rows, first_tables
 
     def span() -> Span:
         return read_span(take)
@@ -123,11 +124,12 @@ def read(take: Take) -> tuple[System, Terms]:
     constants, chips = bytes(take(count())), each(chip)
     system = System(
         interface,
-        tuple(chip for chip, _ in chips),
-        tuple(rows for _, rows in chips),
+        tuple(chip for chip, _, _ in chips),
+        tuple(rows for _, rows, _ in chips),
         each(lambda: Link(span(), span())),
         constants,
         each(lambda: Shuffle(each(span), each(span))),
         each(lambda: Product(span(), span(), span())),
+        {number: tables for number, (_, _, tables) in enumerate(chips) if tables},
     )
     return system, Terms(2, security, demands)

@@ -28,8 +28,8 @@ def outcome(backend, program, inputs):
     return [words(number, backend.download(data)) for number, data in enumerate(buffers)]
 
 
-def assert_same_trace(backend, reference, chips, rows, extra=0):
-    layout = Layout.of(chips, rows)
+def assert_same_trace(backend, reference, chips, rows, extra=0, first_tables=None):
+    layout = Layout.of(chips, rows, first_tables or {})
     records = [random_records(1, chip, count) for chip, count in zip(chips, rows, strict=True)]
     stacks = backend.trace(layout, records, layout.size + extra)
     for got, want in zip(

@@ -62,6 +62,11 @@ def test_trace_stacks_and_pads_tables(backend, rows):
     assert_same_trace(backend, MODEL, chips, rows, extra=37)
 
 
+def test_trace_follows_first_tables_that_are_not_the_tallest(backend):
+    chips = [random_chip(k, 12, widths) for k, widths in enumerate(WIDTH_SETS[3:5])]
+    assert_same_trace(backend, MODEL, chips, (290, 140), first_tables={0: (5, 0), 1: (1, 7)})
+
+
 def test_trace_ignores_failed_assertions(backend):
     chip = Chip((Node(Op.INPUT, 32),), outputs=(), assertions=(0,))
     assert_same_trace(backend, MODEL, [chip], [5])

@@ -1,5 +1,7 @@
 """Lattices and counters are checked, and their cost is bounded, with none of their rows listed."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -78,6 +80,16 @@ def test_the_work_of_all_links_counts_together():
     validate(system(FIRST_CHIP, rows))
     with pytest.raises(TooLarge, match="steps"):
         validate(system(FIRST_CHIP, rows, copies=200))
+
+
+@pytest.mark.parametrize(
+    ("first_tables", "defect"),
+    [((1, 2, 3), "too many"), ((26,), "no rows"), ((25, 25), "no rows"), ((2**63,), "no rows")],
+)
+def test_first_tables_must_be_few_and_leave_a_row(first_tables, defect):
+    validate(replace(system(FIRST_CHIP, WHOLE), first_tables={0: (25, 24)}))
+    with pytest.raises(InputError, match=defect):
+        validate(replace(system(FIRST_CHIP, WHOLE), first_tables={0: first_tables}))
 
 
 def test_too_many_pairs_or_ports_are_refused():

@@ -32,8 +32,9 @@ def read_key(body):
         return math.prod(shape) * max(width % 128 // 8, 1)
 
     def chip():
-        rows, nodes = number(4), list(zip(*(numbers() for _ in range(5)), strict=True))
-        return Chip(nodes, numbers(), numbers()), rows
+        rows, first_tables = number(4), numbers()
+        nodes = list(zip(*(numbers() for _ in range(5)), strict=True))
+        return Chip(nodes, numbers(), numbers()), rows, first_tables
 
     def span():
         buffer, size = struct.unpack("<iB", take(5))
@@ -51,8 +52,9 @@ def read_key(body):
     system = SimpleNamespace(
         statement_size=sum(public + outputs),
         constants=constants,
-        chips=[chip for chip, _ in chips],
-        rows=[rows for _, rows in chips],
+        chips=[chip for chip, _, _ in chips],
+        rows=[rows for _, rows, _ in chips],
+        first_tables=dict(enumerate(tables for _, _, tables in chips)),
         links=each(lambda: SimpleNamespace(left=span(), right=span())),
         shuffles=each(lambda: SimpleNamespace(left=each(span), right=each(span))),
         products=each(lambda: (span(), span(), span())),

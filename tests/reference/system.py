@@ -46,10 +46,12 @@ def tables_of(system):
     pieces = []
     counts = zip([*system.chips, BLINDING], [*system.rows, 256], strict=True)
     for buffer, (chip, rows) in enumerate(counts, start=2):
-        first = 0
+        first, named = 0, list(system.first_tables.get(buffer - 2, ()))
         while first < rows:
             log_height = log2(rows - first)
-            if first + 2**log_height - rows > max(rows // 32, 8):
+            if named:
+                log_height = named.pop(0)
+            elif first + 2**log_height - rows > max(rows // 32, 8):
                 log_height -= 1
             pieces.append((chip, buffer, first, log_height))
             first += 2**log_height

@@ -13,7 +13,7 @@ from tests.reference.channel import Rejected
 from tests.soundness.cheating import Cheater, Forger
 from tests.soundness.lies import STRATEGIES
 from tests.soundness.related import RELATED, SHUFFLED, related, single_rows
-from tests.soundness.systems import CHAIN, TERMS, Witness, bare, chain, with_levels
+from tests.soundness.systems import CHAIN, REORDERED_CHAIN, TERMS, Witness, bare, chain, with_levels
 
 pytestmark = pytest.mark.soundness
 
@@ -28,6 +28,7 @@ def verify(witness, proof, context=b"", terms=TERMS):
 
 PROVED = {
     "one level": (chain(), TERMS),
+    "first tables": (chain(system=REORDERED_CHAIN), TERMS),
     "three levels at 128 bits": (chain(system=STRONG_CHAIN), Terms(2, 128)),
     "the Johnson regime": (chain(system=JOHNSON_CHAIN), TERMS),
     "a list at 121 bits": (related(system=with_levels(RELATED, (9, 3, 12, 125, 3))), Terms(2, 121)),

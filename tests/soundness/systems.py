@@ -85,7 +85,8 @@ CHAIN = System(
     ),
     constants=START.to_bytes(4, "little"),
 )
-
+REORDERED_CHAIN = replace(CHAIN, first_tables={0: (0, 2)})
+"""Tables of 1, 4 and 16 rows, so the lowest rows are in the last of them."""
 
 TERMS = Terms(2)
 FORCED_LEVELS = WeakKeyDictionary()

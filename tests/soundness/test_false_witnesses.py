@@ -13,6 +13,7 @@ from tests.soundness.systems import (
     DEEP_CHAIN,
     LAST,
     PADDED_ROWS,
+    REORDERED_CHAIN,
     STEP,
     UNUSED_AND,
     Witness,
@@ -74,6 +75,12 @@ def test_a_false_witness_is_rejected_through_three_levels(strategy):
     lies, reason = STRATEGIES[strategy]
     witness = chain(faults={5: bit_of(STEP, AND)}, system=DEEP_CHAIN)
     Cheater(Forger(witness), lies).assert_caught(reason)
+
+
+@pytest.mark.parametrize("row", [0, 1, 4, 5, LAST])
+def test_a_broken_link_is_rejected_at_each_edge_of_the_first_tables(row):
+    lies, reason = STRATEGIES["no lie"]
+    Cheater(Forger(chain(states={row: 1}, system=REORDERED_CHAIN)), lies).assert_caught(reason)
 
 
 @pytest.mark.parametrize("wrong", CANCELLING)

@@ -148,6 +148,12 @@ def test_the_fingerprint_depends_on_every_shuffle_and_product():
     assert len({fingerprint(system, TERMS) for system in systems}) == len(systems)
 
 
+def test_the_fingerprint_depends_on_the_first_tables():
+    tables = [{}, {0: (2,)}, {0: (3,)}, {0: (2, 3)}, {0: (3, 2)}]
+    systems = [replace(CHAIN, first_tables=each) for each in tables]
+    assert len({fingerprint(system, TERMS) for system in systems}) == len(systems)
+
+
 def test_the_first_challenge_depends_on_every_parameter(first_challenge):
     systems = [with_levels(CHAIN, level) for level in (SAME_LEVEL, *OTHER_LEVELS)]
     systems += [with_levels(CHAIN, SAME_LEVEL, (6, 4, 12, queries)) for queries in (99, 100)]

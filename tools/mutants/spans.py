@@ -13,6 +13,8 @@ def mutants() -> Iterator[Mutant]:
     for name, tests, file, old, new in [
         ("any work", LIMITS, "core/validation", "limits.SPAN_STEPS", "1 << 99"),
         ("any span's rows", LIMITS, "core/validation", "limits.LINKED_ROWS,", "1 << 99,"),
+        ("any first tables", LIMITS, "core/validation", "<= MOST_FIRST_TABLES", "<= 99"),
+        ("tables of no rows", LIMITS, "core/validation", "taken < system", "taken <= system"),
         ("any ports", LIMITS, "core/ports", "size, limits.LINKED_ROWS", "size, 1 << 99"),
         ("any pairs", LIMITS, "core/ports", "count, limits.LINKED_ROWS", "count, 1 << 99"),
         ("a falling run cut late", SUMS, "core/runs", " + (stride < 0)", ""),

@@ -24,6 +24,7 @@ from binius_py.core.system import (
     Span,
     System,
 )
+from binius_py.frontend.linking.first_tables import choose_first_tables
 from binius_py.frontend.linking.linker import Linker
 from binius_py.frontend.linking.pairs import copied_pairs
 from binius_py.frontend.linking.transfers import Pairs
@@ -77,6 +78,8 @@ class Compiled:
                 self._shuffles,
                 self._products,
             )
+            if version > 1:
+                system = replace(system, first_tables=choose_first_tables(system))
             self._systems.setdefault(version, system)
         return self._systems[version]
 
