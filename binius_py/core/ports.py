@@ -15,6 +15,7 @@ import numpy as np
 from binius_py.core import limits
 from binius_py.core.field import Indices
 from binius_py.core.layout import Layout
+from binius_py.core.rows import RowList
 from binius_py.core.runs import Runs, batched, intervals_of, runs_of
 from binius_py.core.system import FIRST_CHIP, Link, Span
 
@@ -57,10 +58,11 @@ Batch = TypeVar("Batch", Runs, PublicRuns)
 
 
 class _Stream(Generic[Batch]):
-    """Batches that are kept if they are small, and else made again for each pass."""
+    """Batches that are kept if they have at most `room` entries, or else made for each pass."""
 
-    def __init__(self, make: Callable[[], Iterator[Batch]]) -> None:
+    def __init__(self, make: Callable[[], Iterator[Batch]], room: int) -> None:
         self.make: Callable[[], Iterator[Batch]] = make
+        self.room = room
         self.kept: list[Batch] | None = None
 
     def __iter__(self) -> Iterator[Batch]:
@@ -70,10 +72,10 @@ class _Stream(Generic[Batch]):
         kept, entries = [], 0
         for batch in self.make():
             entries += batch.entries
-            if entries <= _KEPT_ENTRIES:
+            if entries <= self.room:
                 kept.append(batch)
             yield batch
-        if entries <= _KEPT_ENTRIES:
+        if entries <= self.room:
             self.kept = kept
 
 
@@ -159,4 +161,6 @@ def _locate(ends: Sequence[End], size: int, moves: dict[Span, tuple[list[int], l
             for batch in batched(runs for s, first in group for runs in runs_of(s.rows, first)):
                 yield PublicRuns(buffer, offsets, batch)
 
-    return Ends(count, size, _Stream(places), _Stream(public))
+    # Lists are in memory already, so keeping them moved adds only a multiple of that.
+    room = _KEPT_ENTRIES + sum(len(span.rows) for span, _ in ends if isinstance(span.rows, RowList))
+    return Ends(count, size, _Stream(places, room), _Stream(public, room))

@@ -82,6 +82,9 @@ class RowList(Rows):
     def listed(self) -> Indices:
         return self.numbers.astype(np.int64, copy=False)
 
+    def extremes(self) -> tuple[int, int]:
+        return int(self.numbers.min()), int(self.numbers.max())
+
 
 def as_lattice(rows: Rows) -> Lattice | None:
     """The lattice with the fewest axes that has these rows, if any does. There must be a row."""

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
 from binius_py.core.field import Indices
 from binius_py.core.rows import CHUNK, Lattice, Rows
@@ -23,7 +24,8 @@ SHORTEST_RUN = 8
 MAX_CARRIES = 256
 ROWS_PER_CARRY = 64
 """A sum over a run has a closed form, which has a carry for each value up to the odd part of the
-stride. Each carry costs about as much as this many rows do, one by one."""
+stride. Each carry costs about as much as this many rows do, one by one. The linker orders axes
+by both numbers, so version 2 fingerprints depend on them."""
 
 _WORTH_A_LOOK = 1 << 10
 _NONE = np.empty(0, np.int64)
@@ -81,10 +83,22 @@ def _runs_of_list(
         stride = int(rows[1] - rows[0])
         if rows[2] - rows[1] == stride and (np.diff(rows) == stride).all():
             return runs_of(Lattice(int(rows[0]), ((len(rows), stride),)), first, bounds, shifts)
-    moved = rows + shifts[0]
-    for bound, (below, above) in zip(bounds, pairwise(shifts), strict=True):
-        moved += (rows >= bound) * (above - below)
+    moved = rows + (np.take(shifts, _intervals(rows, bounds)) if bounds else shifts[0])
     return [Runs(np.array([[first, len(rows), 0, LISTED]]), moved)]
+
+
+def _intervals(rows: Indices, bounds: Sequence[int]) -> npt.NDArray[np.uint8]:
+    """Of each row. With so few bounds, comparing is several times as fast as searching."""
+    found = np.zeros(len(rows), np.uint8)
+    for bound in bounds:
+        found += rows >= bound
+    return found
+
+
+def rows_visited(count: int, stride: int) -> int:
+    """What the sum over a run of places costs, in rows that are summed one by one."""
+    carries = 1 + abs(stride) // (stride & -stride) if stride else 1
+    return count if carries > MAX_CARRIES else min(count, ROWS_PER_CARRY * carries)
 
 
 def as_runs(rows: Rows) -> tuple[Lattice, int, int] | None:
@@ -123,9 +137,9 @@ def intervals_of(rows: Rows, bounds: Sequence[int]) -> list[int]:
     low, high = (bisect_right(bounds, row) for row in rows.extremes())
     found = {low, high}
     if high - low > 1:
-        for runs in runs_of(rows, 0, bounds, [0] * (len(bounds) + 1)):
-            some = runs.listed if len(runs.listed) else runs.table[:1, 2]
-            found.update(np.flatnonzero(np.bincount(np.searchsorted(bounds, some, "right"))))
+        runs = runs_of(rows, 0, bounds, [0] * (len(bounds) + 1))
+        for some in (each.table[:1, 2] for each in runs) if as_runs(rows) else rows.chunks():
+            found.update(np.flatnonzero(np.bincount(_intervals(some, bounds))))
             if len(found) > high - low:
                 break
     return sorted(map(int, found))

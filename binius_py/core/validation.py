@@ -15,7 +15,7 @@ from binius_py.core.errors import InputError
 from binius_py.core.field import BYTES
 from binius_py.core.layout import MOST_FIRST_TABLES
 from binius_py.core.rows import Lattice
-from binius_py.core.runs import MAX_CARRIES, ROWS_PER_CARRY, SHORTEST_RUN, as_runs
+from binius_py.core.runs import SHORTEST_RUN, as_runs, rows_visited
 from binius_py.core.system import COUNTER, COUNTER_BYTES, FIRST_CHIP, Interface, Span, System
 from binius_py.core.word_types import WORD_TYPES
 
@@ -148,10 +148,9 @@ def _steps(span: Span) -> int:
     if (regular := as_runs(span.rows)) is None:
         return len(span.rows) * (_LISTING_STEPS + of_row)
     starts, count, stride = regular
-    carries = 1 + abs(stride) // (stride & -stride) if stride else 1
     visited = count
-    if stride == 0 or (span.buffer >= FIRST_CHIP and carries <= MAX_CARRIES):
-        visited = min(count, ROWS_PER_CARRY * carries)
-    elif span.buffer == COUNTER and carries <= MAX_CARRIES:
-        visited = min(count, ROWS_PER_CARRY * carries * span.rows.extremes()[1].bit_length())
+    if stride == 0 or span.buffer >= FIRST_CHIP:
+        visited = rows_visited(count, stride)
+    elif span.buffer == COUNTER:
+        visited = min(count, rows_visited(count, stride) * span.rows.extremes()[1].bit_length())
     return len(starts) * (_LISTING_STEPS * SHORTEST_RUN + visited * of_row)

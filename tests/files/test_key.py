@@ -192,6 +192,6 @@ def test_a_key_takes_no_demanded_constant_from_a_statement():
 
 def test_a_chip_whose_columns_differ_in_length_is_refused():
     no_interface, one_chip = bytes([100]) + bytes(4 * 6), (1).to_bytes(4, "little") * 2
-    columns = b"".join(map(write_numbers, [[0, 0], [8], [0], [0], [0], [], []]))
+    columns = b"".join(map(write_numbers, [[], [0, 0], [8], [0], [0], [0], [], []]))
     with pytest.raises(bn.InputError, match="columns differ"):
         bn.VerifyingKey.from_bytes(b"BNVKEY\0\n\2\0\0\0" + no_interface + one_chip + columns)

@@ -179,6 +179,14 @@ def test_sums_over_billions_of_regular_rows_take_closed_forms():
     assert public_sum([counted]) == mul(ints(COEFFICIENTS)[0], total(bits))
 
 
+def test_the_places_of_a_long_list_are_found_once(monkeypatch):
+    monkeypatch.setattr("binius_py.core.ports._KEPT_ENTRIES", 100)
+    rows = RowList(np.random.default_rng(0).permutation(HEIGHTS[0]))
+    _, ends, _ = located(LAYOUT, [Span(FIRST_CHIP, rows, np.arange(1))])
+    (first,), (second,) = ends.places, ends.places
+    assert first is second
+
+
 def test_memory_does_not_follow_streamed_rows(monkeypatch):
     layout, rows = Layout.of((CHIP,), (7 << 19,)), Streamed(Lattice(0, ((7, 1), (1 << 19, 7))))
     streamed, regular = ([Span(FIRST_CHIP, each, np.arange(1))] for each in (rows, rows.rows))

@@ -7,10 +7,13 @@ from itertools import pairwise
 from binius_py.core import rows
 from binius_py.core.field import Indices
 from binius_py.core.rows import Lattice, RowList, Rows
+from binius_py.core.runs import rows_visited
 from binius_py.frontend.linking.cutting import in_chunks, in_order
 from binius_py.frontend.linking.folding import simplest
 from binius_py.frontend.linking.grids import Axis, Grid, size_of
 from binius_py.frontend.linking.transfers import Pairs, Transfer
+
+_RUN_COST = 32  # of starting a run, in rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +58,25 @@ def copied_pairs(transfer: Transfer) -> Iterator[Pairs]:
 
 
 def linked_pairs(link: Transfer) -> Iterator[Pairs]:
-    """Each lattice apart, with its longest axis last: a verifier's time follows the others."""
+    """Each lattice apart, and each list."""
     for grid in link.grids:
         if grid.axes:
-            yield from _lattices(link, grid, sorted(grid.axes, key=lambda axis: axis.length))
+            yield from _lattices(link, grid, _quickest_order(grid.axes))
         else:
             yield link, RowList(grid.points[0]), RowList(grid.starts)
+
+
+def _quickest_order(axes: Sequence[Axis]) -> list[Axis]:
+    """A verifier sums the last axis in closed form, and visits the others. Of those that suit it
+    about best, the one with the shortest steps is last, since the prover then reads in order.
+    """
+    near_last = sorted(axes, key=lambda axis: -max(map(abs, axis.steps)))
+    costs = [
+        sum(_RUN_COST + rows_visited(length, step) for step in steps) / length
+        for length, steps in near_last
+    ]
+    last = max(index for index, cost in enumerate(costs) if cost <= 2 * min(costs))
+    return [*near_last[:last], *near_last[last + 1 :], near_last[last]]
 
 
 def _lattices(transfer: Transfer, grid: Grid, axes: Sequence[Axis]) -> Iterator[Pairs]:

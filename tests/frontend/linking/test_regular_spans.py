@@ -62,6 +62,20 @@ def test_a_sum_has_two_links_for_each_level():
 
 
 @pytest.mark.parametrize(
+    ("shape", "last"),
+    [((3001, 1001), (1000, 1)), ((1001, 3001), (3000, 1)), ((90_001, 5), (90_001, 5))],
+)
+def test_a_lattice_ends_with_the_axis_that_is_quickest_to_sum(shape, last):
+    def neighbours(x):
+        y = blend(x[..., None], 1)[..., 0]
+        return blend(y[:, 1:, None], 1)[0, 0]
+
+    system = circuit_of(neighbours, x=u32).system({"x": shape}, {}, 2)
+    longest = max(system.links, key=lambda link: len(link.left.rows) * (link.right.buffer > 1))
+    assert longest.right.rows.axes[-1] == last
+
+
+@pytest.mark.parametrize(
     "values, counts",
     [
         (np.arange(3000), True),
