@@ -194,7 +194,7 @@ CHEATS = {
         u32(0, 0),
         u32(5, 7),
     ),
-    "a term of zero in no group": ({"last_stamps": [1, 0]}, sums, u32(0, 3), u32(5, 0)),
+    "a term of zero in no group": ({"last_stamps": [0, 0]}, sums, u32(3), u32(0)),
     "a wrong product": ({"products": [5]}, bn.field_mul, ELEMENT, ELEMENT),
 }
 
