@@ -195,6 +195,11 @@ CHEATS = {
         u32(5, 7),
     ),
     "a term of zero in no group": ({"last_stamps": [0, 0]}, sums, u32(3), u32(0)),
+    "a row counted in another group": (
+        {"last_stamps": [2, 1], "stamps": [0, 0, 1]},
+        lambda i: bn.bincount(i, length=2),
+        u32(0, 1, 1),
+    ),
     "a wrong product": ({"products": [5]}, bn.field_mul, ELEMENT, ELEMENT),
 }
 

@@ -8,7 +8,7 @@ CHEATS = "tests/soundness/test_gadgets.py"
 BATCHES = "tests/frontend/gadgets/test_in_batches.py"
 HINTS = "tests/frontend/test_chip_hints.py"
 NEXT = "gates.add(g, stamp[0], g.const(8 * STAMP_BYTES, 1))"
-EARLIER = "gates.less(g, stamp[0], now[0])"
+EARLIER = "gates.less(g, stamp[0], next[0])"
 
 
 def mutants() -> Iterator[Mutant]:
@@ -18,10 +18,10 @@ def mutants() -> Iterator[Mutant]:
         ("a count of one bit", "tables", NEXT, "g.xor(stamp[0], g.const(32, 1))"),
         ("a count of one byte", "tables", NEXT, "g.mask({}, 255)"),
         ("any time", "tables", EARLIER, "g.const(1, 1)"),
-        ("an access's own time", "tables", EARLIER, "gates.at_least(g, now[0], stamp[0])"),
-        ("states with no address", "tables", '("use", "index", value)', '("use", value)'),
-        ("states of any table", "tables", '("use", "index", value)', '("index", value)'),
-        ("states with no value", "tables", '("use", "index", value)', '("use", "index")'),
+        ("an access's own time", "tables", EARLIER, "gates.at_least(g, next[0], stamp[0])"),
+        ("states with no address", "tables", '("use", "index", *', '("use", *'),
+        ("states of any table", "tables", '("use", "index", *', '("index", *'),
+        ("states with no value", "tables", "values[i : i + 1]", "()"),
         (
             "addresses cut short",
             "tables",
@@ -29,6 +29,7 @@ def mutants() -> Iterator[Mutant]:
             "addresses.listed({})[..., : bytes_for(length)]",
         ),
         ("sums with no count", "tables", "**_table_read(g, stamp)", '"next": stamp'),
+        ("any counts", "tables", "defer(scope, _prove_counts, BIT,", "(BIT,"),
         ("any number of accesses", "tables", "limits.ACCESSES", "1 << 99"),
         ("any order", "orders", "_less(g, following, own)", "g.const(1, 0)"),
         ("ties in any order", "orders", "_less(g, following, own)", "_less(g, next_key, ordered)"),

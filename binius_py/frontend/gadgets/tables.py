@@ -12,9 +12,11 @@ It remains to rule out accesses that only pass states round among themselves:
 An address past the end has no chain to be on.
 """
 
+import math
+
 from binius_py.core import limits
 from binius_py.core.operations import Mode
-from binius_py.core.word_types import WordType
+from binius_py.core.word_types import BIT, WordType
 from binius_py.frontend.gadgets.relations import (
     Field,
     Held,
@@ -77,17 +79,38 @@ class Table:
 
         chains = _Chains(scope, noted("index"), self.cells.length)
         if self.written:
-            (uses, rows), size = chains.shape, STAMP_BYTES
-            now = addresses.reshape(counting(scope, 1, uses * rows, size), (uses, rows, size))
-            then = chains.stamps.access(scope, Mode.SWAP, chains.index, now)
+            now = counting(scope, 1, math.prod(chains.shape), STAMP_BYTES)
+            now = addresses.reshape(now, (*chains.shape, STAMP_BYTES))
+            then, last_time = chains.stamps(Mode.SWAP, now)
             held = chains.accesses(
-                _memory_access, old=words("old"), new=words("new"), stamp=then, now=now
+                _memory_access, old=words("old"), new=words("new"), stamp=then, next=now
             )
-            entries = chains.entries(_table_entry, first=words("first"), last=words("last"))
-            chains.close(held, entries, ("old", "new", "first", "last"), next_stamp="now")
+            entries = chains.entries(
+                _table_entry, first=words("first"), last=words("last"), stamp=last_time
+            )
+            chains.close(held, entries, "old", "new", "first", "last")
         else:
-            held = chains.accesses(_table_read, value=words("old"), stamp=chains.counts())
-            chains.close(held, chains.entries(_table_entry, value=words("first")), ("value",) * 4)
+            count, last_count = chains.counts()
+            held = chains.accesses(_table_read, value=words("old"), stamp=count)
+            entries = chains.entries(_table_entry, value=words("first"), stamp=last_count)
+            chains.close(held, entries, "value", "value", "value", "value")
+
+
+def counts_by_group(scope: CircuitScope, index: Addresses, length: int) -> Addresses:
+    """For each address, how many rows have it: the last counts of a table with no values."""
+    cells = Cells.of(scope, full(scope, (1, length), 0, STAMP_BYTES))
+    count = cells.access(scope, Mode.ADD, index, full(scope, index.shape[:1], 1, 1))
+    rows = (addresses.index(x, (None,)) for x in (index, count))
+    defer(scope, _prove_counts, BIT, *rows, cells.contents)
+    return scope.widened(addresses.index(cells.contents, (0,)), SUM_BYTES)
+
+
+def _prove_counts(
+    scope: CircuitScope, _: WordType, index: Addresses, count: Addresses, last_count: Addresses
+) -> None:
+    chains = _Chains(scope, index, last_count.shape[1])
+    held = chains.accesses(_table_read, stamp=count)
+    chains.close(held, chains.entries(_table_entry, stamp=last_count))
 
 
 def sums_by_group(
@@ -109,43 +132,42 @@ def _prove_sums(
     old: Addresses,
     totals: Addresses,
 ) -> None:
-    chains, weight = _Chains(scope, index, totals.shape[1]), typed(weights, word)
-    held = chains.accesses(_group_term, old=old, weight=weight, stamp=chains.counts())
-    chains.close(held, chains.entries(_group_total, last=totals), ("old", "new", "first", "last"))
+    chains = _Chains(scope, index, totals.shape[1])
+    count, last_count = chains.counts()
+    held = chains.accesses(_group_term, old=old, weight=typed(weights, word), stamp=count)
+    entries = chains.entries(_group_total, last=totals, stamp=last_count)
+    chains.close(held, entries, "old", "new", "first", "last")
 
 
 class _Chains:
-    """The part that all have in common: addresses, and the stamps of `length` cells in each use."""
+    """What all have in common: accesses, shaped (uses, rows), to `length` cells in each use."""
 
     def __init__(self, scope: CircuitScope, index: Addresses, length: int) -> None:
         self.scope, self.length, self.shape = scope, length, index.shape[:2]
-        limits.check(self.shape[0] * self.shape[1], limits.ACCESSES, "accesses to one table")
+        limits.check(math.prod(self.shape), limits.ACCESSES, "accesses to one table")
         self.index = scope.widened(index, bytes_for(length))
-        self.stamps = Cells.of(scope, full(scope, (self.shape[0], length), 0, STAMP_BYTES))
 
-    def counts(self) -> Addresses:
-        return self.stamps.access(
-            self.scope, Mode.ADD, self.index, full(self.scope, self.shape, 1, 1)
-        )
+    def stamps(self, mode: Mode, operand: Addresses) -> tuple[Addresses, Addresses]:
+        """The stamp that each access takes, and each cell's last."""
+        cells = Cells.of(self.scope, full(self.scope, (self.shape[0], self.length), 0, STAMP_BYTES))
+        return cells.access(self.scope, mode, self.index, operand), cells.contents
+
+    def counts(self) -> tuple[Addresses, Addresses]:
+        return self.stamps(Mode.ADD, full(self.scope, self.shape, 1, 1))
 
     def accesses(self, rule: Rule, **fields: Field) -> Held:
         return hold(self.scope, rule, index=self.index, use=tags(self.scope, *self.shape), **fields)
 
     def entries(self, rule: Rule, **fields: Field) -> Held:
-        uses, size = self.shape[0], self.index.shape[-1]
-        index = addresses.broadcast(
-            counting(self.scope, 0, self.length, size), (uses, self.length, size)
-        )
-        use, stamp = tags(self.scope, uses, self.length), self.stamps.contents
-        return hold(self.scope, rule, index=index, use=use, **fields, stamp=stamp)
+        shape, size = (self.shape[0], self.length), self.index.shape[-1]
+        index = addresses.broadcast(counting(self.scope, 0, self.length, size), (*shape, size))
+        return hold(self.scope, rule, index=index, use=tags(self.scope, *shape), **fields)
 
-    def close(
-        self, accesses: Held, entries: Held, values: tuple[str, ...], next_stamp: str = "next"
-    ) -> None:
-        """`values` names what an access takes and gives, and what an entry gives and takes."""
-        old, new, first, last = (("use", "index", value) for value in values)
+    def close(self, accesses: Held, entries: Held, *values: str) -> None:
+        """Any `values` name what an access takes and gives, and what an entry gives and takes."""
+        old, new, first, last = (("use", "index", *values[i : i + 1]) for i in range(4))
         taken = accesses.spans(*old, "stamp") + entries.spans(*last, "stamp")
-        given = accesses.spans(*new, next_stamp) + entries.spans(*first, "zero")
+        given = accesses.spans(*new, "next") + entries.spans(*first, "zero")
         shuffle(self.scope, taken, given)
 
 
@@ -157,8 +179,8 @@ def _table_read(g: Graph, stamp: Nodes, **_: Nodes) -> dict[str, Nodes]:
     return {"next": [gates.add(g, stamp[0], g.const(8 * STAMP_BYTES, 1))]}
 
 
-def _memory_access(g: Graph, stamp: Nodes, now: Nodes, **_: Nodes) -> dict[str, Nodes]:
-    gates.assert_set(g, gates.less(g, stamp[0], now[0]), "an access takes a later one's value")
+def _memory_access(g: Graph, stamp: Nodes, next: Nodes, **_: Nodes) -> dict[str, Nodes]:
+    gates.assert_set(g, gates.less(g, stamp[0], next[0]), "an access takes a later one's value")
     return {}
 
 

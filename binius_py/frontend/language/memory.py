@@ -7,7 +7,7 @@ import numpy as np
 
 from binius_py.core import limits
 from binius_py.core.errors import CircuitError
-from binius_py.frontend.gadgets.tables import SUM_BYTES, Table, sums_by_group
+from binius_py.frontend.gadgets.tables import SUM_BYTES, Table, counts_by_group, sums_by_group
 from binius_py.frontend.language import lookup
 from binius_py.frontend.language.arrays import first_array, marks_of
 from binius_py.frontend.language.emptiness import no_words
@@ -115,6 +115,8 @@ def bincount(index: Any, weights: Any = None, *, length: int) -> Any:
     places, data = index._in(scope), terms._in(scope)
     if isinstance(scope, Tally):
         data = scope.gadget(("sums", index.shape), (), [places, data], (length, SUM_BYTES), True)
+    elif weights is None:
+        data = counts_by_group(scope, places, length)
     else:
         data = sums_by_group(scope, places, data, terms.word, length)
     return dtype._wrap(data, scope, marks_of([index, terms]) | NOT_CONSTANT)

@@ -171,9 +171,10 @@ def test_a_group_out_of_range_is_unsatisfiable():
     assert "out of range for a length of 3" in text and text.endswith("row 2")
 
 
-def test_sums_by_group_cost_two_columns_a_row():
+def test_sums_by_group_cost_two_columns_a_row_and_counts_under_one():
     rows = np.zeros(1 << 20, np.uint32)
     assert bits_of(lambda i, w: bn.bincount(i, w, length=1000), rows, rows) < 257 << 20
+    assert bits_of(lambda i: bn.bincount(i, length=1000), rows) < 97 << 20
 
 
 def escaping(words):
