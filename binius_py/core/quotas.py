@@ -20,6 +20,7 @@ _MEMORY_FILES = (
     ("memory.max", "memory.current", ""),
     ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
 )
+_NO_LIMIT = 1 << 62  # version 1 writes about twice this for none
 
 
 def cpu_count() -> int:
@@ -49,14 +50,20 @@ def _free_in_groups() -> Iterator[int]:
     """Cached files count as used, but the kernel drops them to make room."""
     for group in _groups("memory"):
         for *names, prefix in _MEMORY_FILES:
-            files = 0
-            with contextlib.suppress(OSError, ValueError):
-                words = _words(group, "memory.stat")
-                kinds = (f"{prefix}active_file", f"{prefix}inactive_file")
-                files = sum(int(words[words.index(kind) + 1]) for kind in kinds)
-            with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
+            try:
                 limit, used = map(int, _words(group, *names))
-                yield limit - used + files
+            except (OSError, ValueError):  # no such file, or "max"
+                continue
+            if limit < _NO_LIMIT:
+                yield limit - used + _cached_files(group, prefix)
+
+
+def _cached_files(group: Path, prefix: str) -> int:
+    with contextlib.suppress(OSError, ValueError):
+        words = _words(group, "memory.stat")
+        kinds = (f"{prefix}active_file", f"{prefix}inactive_file")
+        return sum(int(words[words.index(kind) + 1]) for kind in kinds)
+    return 0
 
 
 def _words(group: Path, *names: str) -> list[str]:

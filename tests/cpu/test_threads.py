@@ -32,6 +32,13 @@ def test_ranges_cover_the_count_in_order_and_start_on_grains(use_threads, thread
     assert all(part.start % 3 == 0 for part in parallel_for(range, count, 3))
 
 
+def test_a_long_loop_ends_in_short_chunks(use_threads):
+    use_threads(4)
+    lengths = [len(part) for part in parallel_for(range, 128, 0.01)]
+    assert sum(lengths) == 128 and lengths == sorted(lengths, reverse=True)
+    assert lengths[-1] <= 2 and len(lengths) <= 4 * 6
+
+
 def test_every_thread_takes_part(use_threads):
     use_threads(16)
     assert meet(16) == list(range(16))

@@ -8,13 +8,10 @@ import itertools
 from collections.abc import Sequence
 from typing import TypeAlias
 
-import numpy as np
-from blake3 import blake3
-
-from binius_py.core.field import Elements
+from binius_py.core.field import BYTES, Elements
 from binius_py.cpu.runtime import simd
 from binius_py.cpu.runtime.jit import helper, kernel, unrolled
-from binius_py.cpu.runtime.simd import U32, Index, Vec, Vecs
+from binius_py.cpu.runtime.simd import LANES, U32, Elems, Index, Vec, Vecs
 from binius_py.cpu.runtime.threads import parallel_for
 
 WAYS = 2
@@ -32,6 +29,8 @@ _IV = (
     *(0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A),
     *(0x510E527F, 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19),
 )
+_COUNTER = 12
+"""Where the state has its two words."""
 _ROUNDS = 7
 _PERMUTATION = (2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8)
 _COLUMNS = [[i + 4 * row for row in range(4)] for i in range(4)]
@@ -39,7 +38,8 @@ _DIAGONALS = [[(i + row) % 4 + 4 * row for row in range(4)] for i in range(4)]
 
 _NONCE_GRAIN = 1 << 13
 _MAX_NONCES_AT_ONCE = 1 << 22
-_RANDOM_BYTES_PER_CALL = 1 << 16
+_RANDOM_GRAIN = 1 << 14
+_BATCH_ELEMENTS = BATCH * BLOCK_BYTES // BYTES
 
 
 @unrolled
@@ -69,7 +69,8 @@ def store_words(target: Vecs, words: Words) -> None:
 def compress(chain: Words, block: Vecs, length: int, flags: int) -> Words:
     """The next chaining value in a message's first chunk."""
     state = simd.scratch(BLOCK_VECTORS)
-    _mix(state, chain, block, length, flags)
+    store_words(state, _first_state(chain, length, flags))
+    _mix(state, block)
     return _output(state)
 
 
@@ -81,7 +82,8 @@ def ratchet(key: U32, message: U32, length: int, out: U32) -> None:
     block, state = simd.scratch(BLOCK_VECTORS), simd.scratch(BLOCK_VECTORS)
     for i in range(BLOCK_VECTORS):
         block[i] = simd.splat(message[i // WAYS] if 4 * (i // WAYS) < length else 0, 32)
-    _mix(state, broadcast_words(key), block, length, ONLY_BLOCK | KEYED_HASH)
+    store_words(state, _first_state(broadcast_words(key), length, ONLY_BLOCK | KEYED_HASH))
+    _mix(state, block)
     words = simd.as_u32(state)
     for i in range(4):
         out[i] = words[BATCH * (8 + i)] ^ key[i]
@@ -90,8 +92,7 @@ def ratchet(key: U32, message: U32, length: int, out: U32) -> None:
 
 
 @helper
-def _mix(state: Vecs, chain: Words, block: Vecs, length: int, flags: int) -> None:
-    store_words(state, _first_state(chain, length, flags))
+def _mix(state: Vecs, block: Vecs) -> None:
     for number in range(_ROUNDS):
         _round(state, block, number)
 
@@ -150,7 +151,7 @@ def _search(start: int, stop: int, seed: U32, mask: int) -> int:
     simd.zero_bytes(block, BATCH * BLOCK_BYTES)
     store_words(block, broadcast_words(seed))
     for first in range(start, stop, BATCH):
-        store_words(block + DIGEST_VECTORS, _nonces(first))
+        store_words(block + DIGEST_VECTORS, _counting(first))
         hits = _zeros(compress(plain_key(), block, 40, ONLY_BLOCK), mask)
         if hits:
             return first + simd.trailing_zeros(hits)
@@ -158,7 +159,8 @@ def _search(start: int, stop: int, seed: U32, mask: int) -> int:
 
 
 @unrolled
-def _nonces(first: Index) -> Words:
+def _counting(first: Index) -> Words:
+    """The two words of a batch of numbers, from a multiple of BATCH."""
     steps = [simd.constant(range(at, at + 16), 32) for at in range(0, BATCH, 16)]
     return [
         *(simd.splat(first, 32) | step for step in steps),
@@ -174,12 +176,28 @@ def _zeros(digests: Words, mask: Index) -> Index:
 
 
 def fill_random(out: Elements, key: bytes) -> None:
-    def fill(start: int, stop: int) -> None:
-        hasher = blake3(key=key)
-        # Pieces that stay in cache, and that the allocator reuses.
-        for at in range(start, stop, _RANDOM_BYTES_PER_CALL):
-            piece = data[at : min(at + _RANDOM_BYTES_PER_CALL, stop)]
-            piece[:] = np.frombuffer(hasher.digest(len(piece), seek=at), np.uint8)
+    parallel_for(_fill_random, out.size // 2, _RANDOM_GRAIN, out, key)
 
-    data = out.reshape(-1).view(np.uint8)
-    parallel_for(fill, len(data), 4 * _RANDOM_BYTES_PER_CALL)
+
+@kernel
+def _fill_random(start: int, stop: int, out: Elems, key: U32) -> None:
+    """Block i of the stream is the whole output of a compression whose counter is i."""
+    block, state = simd.scratch(BLOCK_VECTORS), simd.scratch(BLOCK_VECTORS)
+    simd.zero_bytes(block, BATCH * BLOCK_BYTES)
+    for first in range(start, stop, _BATCH_ELEMENTS):
+        store_words(state, _first_state(broadcast_words(key), 0, ONLY_BLOCK | KEYED_HASH))
+        store_words(state + _COUNTER * WAYS, _counting(first // LANES))
+        _mix(state, block)
+        for way in range(WAYS):
+            _write_blocks(out + first, stop - first, state + way, key, way)
+
+
+@unrolled
+def _write_blocks(out: Elems, count: Index, state: Vecs, key: U32, way: Index) -> None:
+    """One way's 16 blocks, as far as they are among the first `count` elements."""
+    low, high = ([state[WAYS * i] for i in range(at, at + 8)] for at in (0, 8))
+    words = [x ^ y for x, y in zip(low, high, strict=True)]
+    words += [y ^ simd.splat(key[i], 32) for i, y in enumerate(high)]
+    for i, whole in enumerate(simd.transpose(words, 32)):
+        at = LANES * (16 * way + i)
+        simd.store_first(out, at, count - at, whole)

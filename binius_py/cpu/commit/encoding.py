@@ -40,6 +40,7 @@ from binius_py.cpu.runtime.jit import kernel
 from binius_py.cpu.runtime.simd import LANES, U32, Elems, Vecs
 from binius_py.cpu.runtime.threads import parallel_for
 
+_GRAIN = 1 << 14
 _LONGEST = 1 << 32
 """Past this the lowest twiddles are not short."""
 
@@ -77,7 +78,7 @@ def commit(lanes: Elements, log_inv_rate: int, tails: Elements | None = None) ->
         arrays = codeword, nodes, first, NODE_KEY, lanes, tails, heap, *coset
         _finish_blocks(start, stop, *arrays, count, points, log_size, log_block, tails.shape[1])
 
-    parallel_for(finish, points >> log_block, sweeps.grain(log_block + ceil_log2(count)))
+    parallel_for(finish, points >> log_block, _GRAIN / (count << log_block))
     return Tree(codeword, nodes, length, length >> log_block)
 
 

@@ -5,10 +5,11 @@ loop or a forked child that has lost the pool can only make a loop slower.
 """
 
 import contextlib
+import math
 import os
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any
@@ -21,8 +22,10 @@ MAX_THREADS = 1024
 BRIEF = 4
 """A kernel keeps the GIL for work this many times smaller than a grain."""
 
-_CHUNKS_PER_THREAD = 4
 _SPLIT_GRAINS = 16
+_FINEST = 12
+"""The rest of a loop is halved while it has 16 grains a thread, and is a twelfth of the whole."""
+
 _MAX_GRAINS = 1024
 """Python handles Ctrl-C only between chunks, so a chunk is at most this many grains."""
 
@@ -37,24 +40,35 @@ def thread_count() -> int:
     return cpu_count()
 
 
-def parallel_for(body: Callable[..., Any], count: int, grain: int, *args: Any) -> list[Any]:
+def parallel_for(body: Callable[..., Any], count: int, grain: float, *args: Any) -> list[Any]:
     """The results of `body(start, stop, *args)` on ranges that cover 0 .. count - 1, in order.
 
-    Ranges start at multiples of `grain`, which should be about 50 µs of work.
+    `grain` is the items in about 50 µs of work. Ranges start at its multiples, if it is whole.
     """
     if count <= grain // BRIEF:
         return [getattr(body, "brief", body)(0, count, *args)]
     if count < 2 * grain:
         return [body(0, count, *args)]
     threads = thread_count()
-    # More chunks even out the threads' loads, but each costs a turn with the GIL.
-    shares = min(1 + count // (_SPLIT_GRAINS * grain * threads), _CHUNKS_PER_THREAD)
-    chunks = 1 if threads == 1 else shares * threads
-    step = grain * min(-(-count // (grain * chunks)), _MAX_GRAINS)
-    ranges = [(start, min(start + step, count)) for start in range(0, count, step)]
+    ranges = list(_ranges(count, grain, threads))
     if threads == 1:
         return [body(*bounds, *args) for bounds in ranges]
     return _share([partial(body, *bounds, *args) for bounds in ranges])
+
+
+def _ranges(count: int, grain: float, threads: int) -> Iterator[tuple[int, int]]:
+    """In turns of a chunk for each thread. A turn takes half of what is left, so that the threads
+    end together, until the chunks would not repay their trips to the GIL.
+    """
+    unit, start = math.ceil(grain), 0
+    while start < count:
+        share = (count - start) / threads
+        if threads > 1 and share >= max(_SPLIT_GRAINS * grain, 2, count / threads / _FINEST):
+            share /= 2
+        step = unit * math.ceil(min(share, _MAX_GRAINS * grain) / unit)
+        for first in range(start, min(start + threads * step, count), step):
+            yield first, min(first + step, count)
+        start += threads * step
 
 
 def _share(chunks: list[Callable[[], Any]]) -> list[Any]:

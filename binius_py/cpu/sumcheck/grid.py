@@ -98,7 +98,7 @@ def and_grid(a: Elements, b: Elements, point: Point, log_lane: int) -> tuple[Ele
         _sum_lanes(start, stop, out, *arguments, squares, memory.elements(3 * _POINTS * LANES))
         return out
 
-    sums = functools.reduce(operator.xor, parallel_for(some_batches, -(-len(a) // _BATCH), 32))
+    sums = functools.reduce(operator.xor, parallel_for(some_batches, -(-len(a) // _BATCH), 16))
     return sums[:_POINTS], sums[_POINTS:]
 
 
