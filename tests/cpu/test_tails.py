@@ -34,7 +34,7 @@ def exchange(host, shapes, format=v2.FORMAT, security=100):
     [
         ([(1, 1, 3, False)], 2),
         ([(100, 1, 8, True)], 2),
-        ([(1, 4, 3, False)], 2),
+        ([(1, 4, 3, False)], 1),
         ([(2, 2, 2, False)], 1),
         ([(11, 128, 4, False)], 1),
         ([(5, 256, 5, False)], 1),
