@@ -1,7 +1,7 @@
 """The commitment: Reed-Solomon encoding, and the Merkle tree over the codeword."""
 
 import struct
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -14,18 +14,15 @@ from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module, blocks_for
 from binius_py.gpu.runtime.sums import zeroed_scratch
 
-_LEAVES, TILES = Module.from_file("commit/leaves.cu"), Module.from_file("commit/tiles.cu")
-MODULES = [passes.module(128, False, passes.tiling_of(128)), _LEAVES]
+_LEAVES, _TILES = Module.from_file("commit/leaves.cu"), Module.from_file("commit/tiles.cu")
+MODULES = [*(passes.module(128, False, tiling) for tiling in passes.tilings(128)), _LEAVES, _TILES]
 
 _FIELD = get_field("ghash128")
 _DIGEST_BYTES = 32
-_LOG_TILE = 9
+_LOG_TILE = 6
+_SUBTREE = 512
 _THREADS = 256
 _LEAVES_PER_COUNTER = 1 << 10  # 16 blocks share one, and the levels above have fewer
-FEW_PASSES = 2
-"""Hashing takes over layers only to save a pass beyond these. Saving the second gains nothing, as
-the first then has too many layers to keep pace with memory."""
-
 _TREE = struct.Struct("<32s3Q")  # the `Tree` of merkle.cuh
 
 
@@ -41,13 +38,14 @@ def commit(lanes: Array, log_inv_rate: int, tails: Elements | None = None) -> "M
     ntt, undone = _split_encoding(lane_length, 2 * length)
     rows = memory.elements(count, length)
     ntt.forward(memory.upload(lanes), rows, length, tails, undone)
-    return MerkleTree(rows, TILES if undone else _LEAVES, 1 << undone if undone else _THREADS)
+    return MerkleTree(rows, _TILES if undone else _LEAVES, _SUBTREE if undone else _THREADS)
 
 
+@lru_cache(maxsize=256)
 def _split_encoding(lane_length: int, end: int) -> tuple[passes.Ntt, int]:
-    """The NTT, and the layers that it leaves to hashing."""
+    """The NTT, and the layers that it leaves to hashing if that saves it a pass."""
     whole = passes.ntt_for(_FIELD, lane_length, end)
-    if (count := whole.passes(lane_length)) > FEW_PASSES:
+    if (count := whole.passes(lane_length)) > 1:
         upper = passes.ntt_for(_FIELD, lane_length, end, _LOG_TILE)
         if upper.passes(lane_length, _LOG_TILE) < count:
             return upper, _LOG_TILE

@@ -4,7 +4,6 @@ from blake3 import blake3
 
 from binius_py import ntt
 from binius_py.backends import get_backend
-from binius_py.gpu.commit import encoding
 from binius_py.gpu.runtime import memory
 from tests.model.field import random_elements
 
@@ -36,11 +35,7 @@ def distinct(seed, limit, count):
         (7, 9, 5, 150),
     ],
 )
-@pytest.mark.parametrize("few_passes", [1, encoding.FEW_PASSES], ids=["tiles", "default"])
-def test_trees_equal_the_cpus(
-    backends, monkeypatch, lanes, log_length, log_inv_rate, tail, few_passes
-):
-    monkeypatch.setattr(encoding, "FEW_PASSES", few_passes)
+def test_trees_equal_the_cpus(backends, lanes, log_length, log_inv_rate, tail):
     data, size = random_elements(1, lanes, 1 << log_length), 1 << log_length + log_inv_rate
     tails = random_elements(2, lanes, tail) if tail else None
     on_device = memory.upload(data)

@@ -6,7 +6,6 @@ import pytest
 
 from binius_py.core.errors import BackendUnavailable
 from binius_py.gpu import backend
-from binius_py.gpu.commit import encoding
 from binius_py.gpu.runtime import compiler
 from binius_py.gpu.sumcheck import columns, zerocheck
 
@@ -37,9 +36,7 @@ def target_of(arch):
 
 
 @pytest.mark.parametrize("arch", [75, 120])
-@pytest.mark.parametrize(
-    "module", [*backend.MODULES, encoding.TILES], ids=lambda module: module.source.split('"')[1]
-)
+@pytest.mark.parametrize("module", backend.MODULES, ids=lambda module: module.source.split('"')[1])
 def test_kernels_compile_and_fit_in_shared_memory(arch, module):
     target = target_of(arch)
     code, log = compiler.compile_source(module.source, target, "--ptxas-options=-v")
