@@ -1,8 +1,9 @@
 // A Merkle tree, all in the launch that hashes its leaves.
 //
-// `nodes` is the tree as a heap: node n has children 2n and 2n + 1. A block climbs from its nodes of
-// one level for as long as that fills a warp. Of the blocks whose results then make SUBTREE adjacent
-// nodes, the last to finish climbs on from those. A block with a whole level climbs to the root.
+// `nodes` is the tree as a heap: node n has children 2n and 2n + 1. A block climbs from its nodes
+// of one level for as long as that fills a warp. Of the blocks whose results then make SUBTREE
+// adjacent nodes, the last to finish climbs on from those. A block with a whole level climbs to the
+// root.
 #pragma once
 #include "commit/blake3.cuh"
 

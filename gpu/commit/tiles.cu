@@ -60,7 +60,8 @@ struct Tiles {
     }
 
     template <u32 window> INLINE F& slot(u32 k) {
-        return (entries[threadIdx.x / QUARTER] + padded(first_place<window>()))[padded(k << window)];
+        F* const first = entries[threadIdx.x / QUARTER] + padded(first_place<window>());
+        return first[padded(k << window)];
     }
 
     template <u32 window> INLINE void write(const F (&x)[HELD]) {

@@ -2,8 +2,8 @@
 // takes eight and four. It pays where one w serves many y.
 //
 // For the modulus p, write w/p as a series f1/X + f2/X² + ... in X = x^64. The fractional part of
-// y·w/p is (y·w mod p)/p, and its first two words fix y·w mod p. They are a Toeplitz matrix in f1 to
-// f4 times the two words of y, which by Karatsuba's trick takes three of its four blocks.
+// y·w/p is (y·w mod p)/p, and its first two words fix y·w mod p. They are a Toeplitz matrix in f1
+// to f4 times the two words of y, which by Karatsuba's trick takes three of its four blocks.
 #pragma once
 #include "runtime/field.cuh"
 

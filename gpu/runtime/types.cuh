@@ -18,4 +18,6 @@ INLINE u64 thread_index() { return u64(blockIdx.x) * blockDim.x + threadIdx.x; }
 INLINE u64 thread_count() { return u64(gridDim.x) * blockDim.x; }
 
 // Starts to bring the line at this address into the second-level cache.
-INLINE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+INLINE void prefetch(const void* address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}

@@ -1,9 +1,9 @@
-// The 3^8 sums of weight·(a & b) on the grid of the lowest eight word variables; and, since a & b is
-// z at the grid's corners, each lane's sum of z under the monomials of its own variables.
+// The 3^8 sums of weight·(a & b) on the grid of the lowest eight word variables; and, since a & b
+// is z at the grid's corners, each lane's sum of z under the monomials of its own variables.
 //
-// A *cube* is 256 consecutive words of a and of b, and cube q weighs monomials(t[8:])[q]. A block owns
-// a run of cubes. In shared memory, a cube becomes 243 *lines*, one for each point of digits 3 to
-// 7, of eight words of a and eight of b. That takes three stages:
+// A *cube* is 256 consecutive words of a and of b, and cube q weighs monomials(t[8:])[q]. A block
+// owns a run of cubes. In shared memory, a cube becomes 243 *lines*, one for each point of digits 3
+// to 7, of eight words of a and eight of b. That takes three stages:
 //   1. `spread` loads the cube and extends digits 5 to 7. A thread owns 32 bits of eight words.
 //   2. `fill` extends digits 3 and 4 in place. A warp owns nine lines at a time.
 //   3. `add` extends digits 0 to 2. A thread owns a line, and keeps its 27 sums in registers.
@@ -88,8 +88,8 @@ struct Square {
         visit_grid<2>(corners, [&](u32 p, Pair v) { sums[p].add(v.a & v.b, weight); });
     }
 
-    // Until they are delivered, the grid's sums are 64-bit halves at [point of the line][half][line],
-    // so that a warp adds to consecutive addresses.
+    // Until they are delivered, the grid's sums are 64-bit halves at [point of the
+    // line][half][line], so that a warp adds to consecutive addresses.
     INLINE void finish(F* grid, F* lane_sum, const Point& t, F lane_weight) const {
         u32 corner = digit;
         bool on_corners = digit < 2 && line < LINES;

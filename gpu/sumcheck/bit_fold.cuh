@@ -11,8 +11,8 @@ constexpr u32 LOG_CUBE = 8, CUBE = 1 << LOG_CUBE, FOLD_WARPS = 4, FOLD_THREADS =
 // The word j of a cube that lane k of a quad has as bit i of its `part`.
 INLINE u32 place_in_cube(u32 part, u32 k, u32 i) { return 128 * part + 4 * i + k; }
 
-// `cube_map(r).apply` takes two vectors of a cube's 256 bits, each shared out over a quad, and gives
-// word k of their sums under eq(r) to its lane k. The whole block calls `cube_map`.
+// `cube_map(r).apply` takes two vectors of a cube's 256 bits, each shared out over a quad, and
+// gives word k of their sums under eq(r) to its lane k. The whole block calls `cube_map`.
 //
 // The one-bit matrix product that this needs came with sm_80, and from sm_100 on it is emulated.
 #define ON_TABLES (!CLMAD || __CUDA_ARCH__ >= 1000)

@@ -73,7 +73,7 @@ KERNEL __launch_bounds__(1 << LOG_THREADS, 2)
         const u64 i = first + (step << LOG_THREADS) + threadIdx.x;
         const u64 rank = i - shape.tall & shape.lane_mask();
         const F x = own * shuffle(step_weights, step);
-        const F of_short = rank < shape.short_size ? short_form[shape.segments() * 128 + rank] : F{};
-        out[i] = tables.apply(0, x.lo) ^ tables.apply(1, x.hi) ^ of_short;
+        const F rest = rank < shape.short_size ? short_form[shape.segments() * 128 + rank] : F{};
+        out[i] = tables.apply(0, x.lo) ^ tables.apply(1, x.hi) ^ rest;
     }
 }

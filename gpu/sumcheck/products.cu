@@ -9,8 +9,9 @@ constexpr u32 GRID_THREADS = 9 * WARP, LOADERS = 8 * WARP;
 //
 // A *cube* is the elements that differ in those variables. Cubes are numbered by their inner index
 // and then the other row variables, and cube q weighs monomials(t)[q] if `weighted`. A block owns
-// one point of the outer digits, which it binds as it loads, and a run of *tiles* of 32 cubes. Those
-// pass through shared memory, where a lane owns a cube and a warp a point of the next two digits.
+// one point of the outer digits, which it binds as it loads, and a run of *tiles* of 32 cubes.
+// Those pass through shared memory, where a lane owns a cube and a warp a point of the next two
+// digits.
 template <int DIGITS, bool OUTER>
 INLINE void product_grid(Sums* sums, const F* a, const F* b, u64 size, u32 log_inner, u64 tiles,
                          u32 outer, bool weighted, const Point& t) {
@@ -35,9 +36,9 @@ INLINE void product_grid(Sums* sums, const F* a, const F* b, u64 size, u32 log_i
         for (u32 k = 0; k < LOADS; k++) {
             const u32 slot = k * LOADERS + threadIdx.x;
             const u64 cube = tile * WARP + cube_of(slot), row = cube >> log_inner;
-            const u64 start = cube + (row * ((CORNERS << outer) - 1) + corner_of(slot) << log_inner);
+            const u64 skipped = row * ((CORNERS << outer) - 1) + corner_of(slot);
             const auto corner = [&](u64 number) {
-                const u64 i = start + (number * CORNERS << log_inner);
+                const u64 i = cube + (skipped + number * CORNERS << log_inner);
                 return tile < stop && threadIdx.x < LOADERS && i < size ? Pair{a[i], b[i]} : Pair{};
             };
             Pair bound[1];
