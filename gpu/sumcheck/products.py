@@ -1,7 +1,6 @@
 """The sumcheck of a product: several rounds a trip to the device, and the tail on the host."""
 
 from binius_py.core.backend import Array, Host, Point, Rounds
-from binius_py.core.field import ceil_log2
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.memory import Mailbox
 from binius_py.gpu.runtime.modules import Module, blocks_for
@@ -12,7 +11,6 @@ MODULE = Module.from_file("sumcheck/products.cu")
 _GRID_THREADS = 288
 _BIND_THREADS = 256
 _TILE_CUBES = 32
-_LOG_LEFT = 9
 # A grid of three variables keeps pace with memory. Larger ones save trips, for smaller arrays.
 _STREAMING_ELEMENTS = 1 << 21
 _WIDE_GRID_ELEMENTS = 1 << 19
@@ -71,7 +69,7 @@ class DeviceRounds:
             return None
         self._a, self._b = memory.upload(self._a), memory.upload(self._b)
         most = 3 if size > _STREAMING_ELEMENTS else 4 if size > _WIDE_GRID_ELEMENTS else 6
-        self._step = step = min(most, self.rounds, max(ceil_log2(size) - _LOG_LEFT, 4))
+        self._step = step = min(most, self.rounds)
         digits = 3 if step < 4 else 4
         outer = max(step - digits, 0)
         tiles = blocks_for(blocks_for(self._rows, 1 << step) * self._inner, _TILE_CUBES)
