@@ -75,8 +75,8 @@ def proving_bytes(backend: str, job: Job) -> int:
     z_and_codeword = (level.width << level.log_lane_length) + (level.width << level.log_length)
     tree = 2 * DIGEST_BYTES << level.log_length
 
-    # Beside a and b: the ports' values and their first folds; and on a GPU the folds of a and b.
-    folds = size + 2 * ports if backend == "gpu" else 3 * ports // 2
+    # Beside a and b: the ports' values; and on a GPU their first folds, and those of a and b.
+    folds = size + 2 * ports if backend == "gpu" else ports
     related = (ports + _relation_elements(each) for each in plan.relations)
     zerocheck = 2 * size + max([folds, *related])
     lincheck = _LINCHECK_TABLES * field.BITS * plan.layout.columns

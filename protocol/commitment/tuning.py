@@ -33,6 +33,8 @@ LIST_BIT_BYTES = 512
 
 FIRST_LOG_INV_RATES = range(1, 4)
 """The first codeword is the prover's largest array, so lower rates would take too much memory."""
+LARGE_WITNESS = 1 << 18
+"""From so many elements on, only a small proof is worth the memory of a first rate under 1/2."""
 LOG_INV_RATES = range(2, 11)
 LOG_LANES = range(3, 7)
 FIRST_MULTIPLICITIES = (0, 8, 16)
@@ -76,7 +78,8 @@ def choose(size: int, masked_messages: int, security: int, small: bool) -> tuple
     byte_cost = max(time // 22_000, 400) if small else min(max(time >> 19, 8), dearest)
     # A large proof may run on a GPU, where a level's launches and copies are a share of it.
     model = _Model(security, byte_cost, LEVEL_COST + min(time >> 6, 1 << 22))
-    best = _cheapest(_whole_commitments(model, size, masked_messages))
+    rates = FIRST_LOG_INV_RATES if small or size < LARGE_WITNESS else FIRST_LOG_INV_RATES[:1]
+    best = _cheapest(_whole_commitments(model, size, masked_messages, rates))
     if best is None:
         raise TooLarge(
             f"no commitment holds {size * field.BITS:,} bits and hides {masked_messages:,} "
@@ -93,14 +96,16 @@ def _cheapest(options: Iterable[_Ending | None]) -> _Ending | None:
     return min(filter(None, options), key=lambda option: option.cost, default=None)
 
 
-def _whole_commitments(model: _Model, size: int, masked_messages: int) -> Iterator[_Ending | None]:
+def _whole_commitments(
+    model: _Model, size: int, masked_messages: int, log_inv_rates: range
+) -> Iterator[_Ending | None]:
     variables = ceil_log2(size)
     for log_lanes in range(min(LOG_LANES.stop, variables)):
         log_lane_length = variables - log_lanes
         if log_lanes in LOG_LANES or log_lane_length <= bounds.MAX_LOG_LAST_LANE:
             lanes = -(-size >> log_lane_length)
             keys = masked_messages and masked_messages + 2 * log_lanes
-            for log_inv_rate in FIRST_LOG_INV_RATES:
+            for log_inv_rate in log_inv_rates:
                 for m in FIRST_MULTIPLICITIES:
                     yield _ending(model, Level(lanes, log_lane_length, log_inv_rate, 0, keys, 0, m))
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from binius_py.core.errors import InputError
-from binius_py.cpu.runtime.threads import parallel_for, thread_count
+from binius_py.cpu.runtime.threads import parallel_for, parallel_halving, thread_count
 
 
 def numbers(count, grain=3):
@@ -37,6 +37,22 @@ def test_a_long_loop_ends_in_short_chunks(use_threads):
     lengths = [len(part) for part in parallel_for(range, 128, 0.01)]
     assert sum(lengths) == 128 and lengths == sorted(lengths, reverse=True)
     assert lengths[-1] <= 2 and len(lengths) <= 4 * 6
+
+
+@pytest.mark.parametrize("threads", [1, 16])
+@pytest.mark.parametrize("count", [1, 3, 4, 100, 384])
+def test_a_halving_pass_overwrites_only_what_has_been_read(use_threads, threads, count):
+    use_threads(threads)
+    cells = list(range(2 * count))
+
+    def add_pairs(start, stop):
+        time.sleep(0.002 / (1 + start))
+        for i in range(start, stop):
+            cells[i] = cells[2 * i] + cells[2 * i + 1]
+        return stop - start
+
+    assert sum(parallel_halving(add_pairs, count, 3)) == count
+    assert cells[:count] == [4 * i + 1 for i in range(count)]
 
 
 def test_every_thread_takes_part(use_threads):

@@ -46,6 +46,12 @@ def test_proofs_stay_as_short_as_documented(size, security, small, most):
     assert proof_bytes(tuning.choose(size, 125, security, small)) < most
 
 
+@pytest.mark.parametrize("size", [500_000, 1_100_000, 9_000_000])
+def test_a_large_witness_has_a_codeword_of_twice_its_size_unless_the_proof_is_small(size):
+    assert tuning.choose(size, 125, 100, False)[0].log_inv_rate == 1
+    assert tuning.choose(size, 125, 100, True)[0].log_inv_rate > 1
+
+
 @pytest.mark.parametrize(("size", "masked"), [(1 << 40, 41), (1024, 1000)])
 def test_a_witness_that_no_levels_fit_is_refused(size, masked):
     with pytest.raises(TooLarge, match="prove it in parts"):

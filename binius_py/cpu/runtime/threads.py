@@ -71,6 +71,19 @@ def _ranges(count: int, grain: float, threads: int) -> Iterator[tuple[int, int]]
         start += threads * step
 
 
+def parallel_halving(body: Callable[..., Any], count: int, grain: int, *args: Any) -> list[Any]:
+    """As `parallel_for`, for a pass in place: item i overwrites what item i // 2 reads."""
+    results, first = parallel_for(body, min(count, grain), grain, *args), grain
+
+    def moved(start: int, stop: int) -> Any:
+        return body(first + start, first + stop, *args)
+
+    while first < count:
+        results += parallel_for(moved, min(first, count - first), grain)
+        first *= 2
+    return results
+
+
 def _share(chunks: list[Callable[[], Any]]) -> list[Any]:
     results: list[Any] = [None] * len(chunks)
     errors: list[Exception] = []

@@ -1,7 +1,7 @@
 """The rounds of the wiring sumcheck.
 
 The first round reads the weights from the runs. So their table is only ever made with one variable
-bound, at half the size, and after the full table of values has been freed.
+bound, at half the size, in the room that binding the values in place has left.
 """
 
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ from binius_py.cpu.runtime.simd import (
     wide_zero,
     zero,
 )
-from binius_py.cpu.runtime.threads import parallel_for
+from binius_py.cpu.runtime.threads import parallel_for, parallel_halving
 from binius_py.cpu.sumcheck.halves import (
     gather,
     halves_of,
@@ -47,7 +47,7 @@ from binius_py.cpu.sumcheck.halves import (
     upper_entry,
 )
 from binius_py.cpu.sumcheck.passes import total
-from binius_py.cpu.sumcheck.products import product_rounds
+from binius_py.cpu.sumcheck.products import weighted_rounds
 from binius_py.cpu.sumcheck.vectors import GRAIN
 
 
@@ -66,19 +66,13 @@ def port_rounds(terms: Sequence[tuple[Ends, Elements]], values: Elements) -> Rou
                     results.append(body(0, 0, *batch))
         return results
 
-    challenge = 0
-    if size > 1:
-        values = memory.padded(values)
-        challenge = yield total(visit(_first_message, values))
-        bound = memory.elements((size + 1) // 2, 1)
-        parallel_for(_bind, len(bound), grain, bound, values, challenge)
-        values = bound
-        del bound
-    weights = memory.elements(len(values), 1)
+    values, half = memory.padded(values), (size + 1) // 2
+    challenge = (yield total(visit(_first_message, values))) if size > 1 else 0
+    parallel_halving(_bind, half, grain, values, values, challenge)
+    bound, weights = values.reshape(2, -1, 1, 2)[:, :half]
     weights.fill(0)
     visit(_scatter, weights, field.to_array([1 ^ challenge, challenge]))
-    rounds = product_rounds(weights, values.reshape(-1, 1, 2), ceil_log2(len(values)))
-    del weights, values  # so that the rounds can free them
+    rounds = weighted_rounds(weights, bound, ceil_log2(half), None, in_place=True)
     return field.to_int((yield from rounds)[0])
 
 

@@ -16,7 +16,7 @@ from binius_py.cpu.commit import blake3
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import helper, kernel
 from binius_py.cpu.runtime.simd import LANES, U32, Elems, Vec, as_u32
-from binius_py.cpu.runtime.threads import BRIEF, parallel_for
+from binius_py.cpu.runtime.threads import BRIEF, parallel_for, parallel_halving
 from binius_py.cpu.sumcheck.passes import (
     PAIRS,
     SEGMENT,
@@ -55,21 +55,26 @@ def weighted_rounds(
     rounds: int,
     weights: Elements | None,
     message: tuple[int, int] | None = None,
+    in_place: bool = False,
 ) -> Rounds[tuple[Elements, Elements]]:
-    """`weights` has one for each pair of rows. `message` is the first, if it is known already."""
+    """`weights` has one for each pair of rows. `message` is the first, if it is known already.
+
+    With `in_place`, one column that has room for a whole last item takes no more memory, and
+    threads share its passes less well.
+    """
     if not rounds:
         return a[0], b[0]
     rows, inner = a.shape[:2]
     body = narrow_round if inner == 1 else wide_round
     size = PAIRS if inner == 1 else min(inner, SEGMENT)
     grain, challenge = GRAIN // 4 // size, 0
-    pitch = inner
+    pitch, spread = inner, parallel_halving if in_place else parallel_for
     table, stride = (_ONE, 0) if weights is None else (weights, 1)
     for j in range(rounds):
         binds = 1 if j else 0
         items = -(-((rows - 1 >> 1 + binds) + 1) * inner // size)
         x, y = a, b
-        if inner == 1 and (j == 1 or (j and items >= 2 * grain)):
+        if inner == 1 and not in_place and (j == 1 or (j and items >= 2 * grain)):
             x, y = memory.elements(2 * items * size), memory.elements(2 * items * size)
         if j or message is None:
             places = (x, y) if inner == 1 else (inner, pitch)
@@ -77,7 +82,7 @@ def weighted_rounds(
             if items <= grain // BRIEF:
                 message = body.brief(0, items, *arguments)
             else:
-                message = total(parallel_for(body, items, grain, *arguments))
+                message = total(spread(body, items, grain, *arguments))
             del arguments, places
         a, b, rows, pitch = x, y, rows + binds >> binds, pitch << binds
         if items >= 2 * grain or j == rounds - 1 or not (j or inner > 1):
