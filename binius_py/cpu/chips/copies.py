@@ -11,6 +11,12 @@ from binius_py.cpu.runtime.jit import helper, unrolled
 from binius_py.cpu.runtime.jit.loops import repeat
 from binius_py.cpu.runtime.simd import I64, Int, as_u8, greatest, least
 
+CURSOR_FIELDS = 3
+"""A row before which a task has nothing left to copy; and, if a run of pairs goes on from that row,
+its source and how many are left."""
+
+_NEVER = 1 << 62
+
 
 @unrolled
 def _move_units(
@@ -27,8 +33,6 @@ def _copy_run(
     route: I64, moves: I64, bases: I64, row: int, source: int, count: int, step: int, other: int
 ) -> None:
     """`count` pairs from (row, source) on, each (step, other) after the one before."""
-    if count <= 0:
-        return
     target, steps = bases[route[0]] + row * route[1], (step * route[1], other)
     own, length, unit = moves + 2 * route[3], route[4] - route[3], route[5]
     if route[2] == COUNTER:
@@ -52,49 +56,75 @@ def _copy_run(
 
 @helper
 def _steps_to(distance: int, step: int) -> int:
-    """How many steps cover the distance. Most steps are 1, and a division is slow."""
-    return distance if step == 1 else (distance + step - 1) // step
+    """How many steps cover the distance. A division is slow, and seldom needed."""
+    if step == 1 or distance <= 1:
+        return distance
+    return 1 if distance <= step else (distance + step - 1) // step
+
+
+@helper
+def _seek(route: I64, axes: I64, row: int) -> tuple[int, int, int]:
+    """A cursor for the rows of a regular route from this one on."""
+    first, source, following = route[8], route[9], _NEVER
+    row, last = greatest(row, first), axes + 3 * (route[7] - 1)
+    for number in range(route[6], route[7] - 1):
+        axis = axes + 3 * number
+        index = (row - first) // axis[1]
+        if index >= axis[0]:
+            return following, 0, 0
+        first, source = first + index * axis[1], source + index * axis[2]
+        following = least(following, first + axis[1])
+    skipped = _steps_to(row - first, last[1])
+    if skipped >= last[0]:
+        return following, 0, 0
+    return first + skipped * last[1], source + skipped * last[2], last[0] - skipped
 
 
 @helper
 def run_task(
-    task: I64, start: int, stop: int, routes: I64, axes: I64, pairs: I64, moves: I64, bases: I64
+    task: I64,
+    cursor: I64,
+    start: int,
+    stop: int,
+    routes: I64,
+    axes: I64,
+    pairs: I64,
+    moves: I64,
+    bases: I64,
 ) -> None:
-    """A task is a route, and the first and stop pair among which those of the rows are."""
+    """A task is a route, and the first and stop pair among which those of the rows are.
+
+    The cursor spares a chain a search at each step. It starts as zeros, and rows must not fall.
+    """
+    row, source, left = cursor[0], cursor[1], cursor[2]
+    if row >= stop:
+        return
     route = routes + ROUTE_FIELDS * task[0]
     if route[6] == route[7]:
         own, low, high = pairs + 2 * route[8], task[1], task[2]
-        if own[2 * (high - 1)] < start:
-            return
         while low < high and own[2 * low] < start:
             middle = low + high >> 1
             low, high = (middle + 1, high) if own[2 * middle] < start else (low, middle)
         while low < task[2] and own[2 * low] < stop:
             _copy_run(route, moves, bases, own[2 * low], own[2 * low + 1], 1, 0, 0)
             low += 1
+        cursor[0] = own[2 * low] if low < task[2] else _NEVER
         return
 
-    row, last = greatest(start, route[8]), axes + 3 * (route[7] - 1)
-    # Consecutive rows need no search, which a chain would pay for at every step.
-    if route[6] + 1 == route[7] and last[1] == 1:
-        skipped, count = row - route[8], least(stop, route[8] + last[0]) - row
-        _copy_run(route, moves, bases, row, route[9] + skipped * last[2], count, 1, last[2])
-        return
+    last = axes + 3 * (route[7] - 1)
+    step, other = last[1], last[2]
     while row < stop:
-        # Finds the run of the last axis that is at or before the row, and where the next may be.
-        first, source, following, found = route[8], route[9], stop, True
-        for number in range(route[6], route[7] - 1):
-            axis = axes + 3 * number
-            index = (row - first) // axis[1]
-            if index >= axis[0]:
-                found = False
-                break
-            first, source = first + index * axis[1], source + index * axis[2]
-            following = least(following, first + axis[1])
-        if found:
-            step, other = last[1], last[2]
-            skipped = _steps_to(row - first, step)
-            count = least(last[0], _steps_to(stop - first, step)) - skipped
-            first, source = first + skipped * step, source + skipped * other
-            _copy_run(route, moves, bases, first, source, count, step, other)
-        row = following
+        if row < start or left == 0:
+            row, source, left = _seek(route, axes, greatest(row, start))
+            continue
+        count = least(left, _steps_to(stop - row, step))
+        _copy_run(route, moves, bases, row, source, count, step, other)
+        source, left = source + count * other, left - count
+        row += count * step if left else (count - 1) * step + 1
+    cursor[0], cursor[1], cursor[2] = row, source, left
+
+
+@helper
+def reset(cursor: I64) -> I64:
+    cursor[0] = cursor[1] = cursor[2] = 0
+    return cursor

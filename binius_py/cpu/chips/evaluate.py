@@ -14,13 +14,13 @@ from binius_py.core.operations import Operation
 from binius_py.core.program import FailedAssertion, Program
 from binius_py.core.system import CONSTANTS
 from binius_py.core.timetable import LINE_FIELDS, REPEAT, Timetable
-from binius_py.cpu.chips.copies import run_task
+from binius_py.cpu.chips.copies import CURSOR_FIELDS, reset, run_task
 from binius_py.cpu.chips.interpreter import Interpreted
 from binius_py.cpu.chips.operations import prepare
 from binius_py.cpu.chips.routines import PASSED, compiling_pays, load_compiled, run_routine
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import helper, kernel
-from binius_py.cpu.runtime.simd import I64, U8, greatest, least
+from binius_py.cpu.runtime.simd import I64, U8, as_i64, greatest, least, scratch
 from binius_py.cpu.runtime.threads import parallel_for
 
 PIECE_ROWS = 128
@@ -62,7 +62,8 @@ def evaluate(
             (tasks, len(tasks), *runner.timetable.routes.tables),
         )
         parallel_for(_copy_rows, buffer.rows, -(-GRAIN_BYTES // buffer.stride), *copies, bases)
-    tables = *runner.tables, bases, np.zeros(len(lines) + len(buffers), np.int64)
+    cursors = np.zeros((len(runner.timetable.tasks), CURSOR_FIELDS), np.int64)
+    tables = *runner.tables, bases, np.zeros(len(lines) + len(buffers), np.int64), cursors
 
     def run(start: int, stop: int, first: int, line: int, steps: int) -> tuple[int, int, int, int]:
         room = runner.room if steps else runner.large_rooms.get(lines[line, 0], runner.room)
@@ -166,10 +167,11 @@ def _copy_rows(
     moves: I64,
     bases: I64,
 ) -> None:
+    cursor = as_i64(scratch(1))
     for first in range(start, stop, PIECE_ROWS):
         end = least(first + PIECE_ROWS, stop)
         for task in range(count):
-            run_task(tasks + 3 * task, first, end, routes, axes, pairs, moves, bases)
+            run_task(tasks + 3 * task, reset(cursor), first, end, routes, axes, pairs, moves, bases)
 
 
 @helper
@@ -220,20 +222,23 @@ def _run(
     machines: I64,
     bases: I64,
     rounds: I64,
+    cursors: I64,
     slots: U8,
 ) -> tuple[int, int, int, int]:
     """Runs some rows of a line's step, and then moves on by at most `steps` steps.
 
     Gives the line and the rows that are next, and any failure, whose row counts from their start.
     """
-    shifts = rounds + count
+    shifts, spare = rounds + count, as_i64(scratch(1))
     while True:
         while start < stop:
             step = lines + LINE_FIELDS * line
             machine = machines + 6 * step[0]
             end = least(start + greatest(PIECE_ROWS, machine[5]), stop) if machine[1] else stop
             for task in range(step[3], step[4]):
-                run_task(tasks + 3 * task, start, end, routes, axes, pairs, moves, bases)
+                # With no steps to follow, other threads may have other rows of the same task.
+                cursor = cursors + CURSOR_FIELDS * task if steps else reset(spare)
+                run_task(tasks + 3 * task, cursor, start, end, routes, axes, pairs, moves, bases)
             records = bases[step[0]] + start * machine[0]
             failure = _run_chip(machine, records, end - start, slots, bases)
             if failure != PASSED:
