@@ -61,7 +61,8 @@ class Masks:
         return self._term(number, 1)
 
     def combine(self, claims: Sequence[Affine], coefficients: Elements) -> Affine:
-        return self.host.combine(np.array(claims), coefficients)
+        rows = np.concatenate(claims, out=self.host.empty(len(claims) * (self.count + 1)))
+        return self.host.combine(rows.reshape(len(claims), -1, 2), coefficients)
 
     def reduce(self, claim: Affine, exchange: Exchange, point: Point | None = None) -> Affine:
         """The claim out of a sumcheck."""
@@ -74,12 +75,14 @@ class Masks:
         """It is checked with all the others, when the proof is unveiled."""
         self.checks.append(claim)
 
-    def masks_from(self, first: int) -> Elements:
-        """A claim for each mask from this one on, whose value is that mask."""
-        numbers = np.arange(first, self.count)
-        claims = np.zeros((len(numbers), self.count + 1, 2), np.uint64)
-        claims[numbers - first, numbers, 0], claims[:, -1] = 1, self._sent[first:-1]
-        return claims
+    def on_masks(self, first: int, weights: Elements) -> Affine:
+        """The claim whose value is that of the masks from `first` on, under these weights. A mask
+        is its message's true value, plus what was sent for it.
+        """
+        own = slice(first, first + len(weights))
+        claim = self.constant(multilinear.inner_product(self.host, weights, self._sent[own]))
+        claim[own] = weights
+        return claim
 
     def _factors(self, sent: Elements) -> tuple[Affine, Affine, Affine]:
         """Two messages, and their product. With L′ = L + k and R′ = R + m as sent, and p = k·m,

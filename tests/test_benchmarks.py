@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
         ("cluster --jobs 2 --kib 1 --runs 1", "2 workers"),
         ("gadgets --size 4096 --runs 1", "products"),
         pytest.param("kernels blake3 300 --runs 1", "Whole proof", marks=pytest.mark.gpu),
+        ("latency --log-rows 8 --seconds 0", "a shuffle of 256 rows"),
         ("levels --size 16 --runs 1", "128 bits, small"),
         ("library merkle_membership --runs 1", "depth 32"),
         ("many --backend cpu --size 4 --seconds 1 --workers 1", "4 compressions"),

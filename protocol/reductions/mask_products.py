@@ -50,12 +50,13 @@ def _by_kind(masks: Elements, products: int) -> Elements:
 
 
 def _conclude(masks: Masks, coefficients: Elements, shown: Elements) -> None:
-    host, count = masks.host, masks.products
-    # Each mask as a claim: its message's true value, plus what was sent for it.
-    each = masks.masks_from(masks.count - 1 - PER_PRODUCT * count)
-    k, m, p, u = each[:-1].reshape(count, PER_PRODUCT, -1, 2).swapaxes(0, 1)
-    opened = host.multiply(coefficients[:, None], k) ^ u
-    opened[:, -1] ^= shown
-    for check in opened:
-        masks.assert_zero(check)
-    masks.assert_zero(masks.combine([*m, *p], np.concatenate([shown, coefficients])) ^ each[-1])
+    count, one = masks.products, field.POWERS_OF_X[0]
+    first = masks.count - 1 - PER_PRODUCT * count
+    in_epsilons, in_tie = np.zeros((2, masks.count - first), field.ELEMENT)
+    k, _, _, u = _by_kind(in_epsilons, count)
+    _, m, p, _ = _by_kind(in_tie, count)
+    k[:], u[:], m[:], p[:], in_tie[-1] = coefficients, one, shown, coefficients, one
+    for at, epsilon in zip(range(0, len(in_tie), PER_PRODUCT), field.to_ints(shown), strict=False):
+        opened = masks.on_masks(first + at, in_epsilons[at : at + PER_PRODUCT])
+        masks.assert_zero(opened ^ masks.constant(epsilon))
+    masks.assert_zero(masks.on_masks(first, in_tie))

@@ -32,9 +32,11 @@ def checks_and_claims() -> Iterator[Mutant]:
         new = f"{{}} * (np.arange(len(claims)) != {place})[:, None]"
         yield changed(f"no claim on {name}", FALSE, "wiring", CLAIMS, new)
 
-    tie = "masks.combine([*m, *p], np.concatenate([shown, coefficients])) ^ each[-1]"
+    tie = "masks.on_masks(first, in_tie)"
     yield changed("no check of w", MASKS, "mask_products", tie, "0 * ({})")
-    yield changed("no check of ε", MASKS, "mask_products", "assert_zero(check", "{} * 0")
+    yield changed(
+        "no check of ε", MASKS, "mask_products", "opened ^ masks.constant(epsilon)", "0 * ({})"
+    )
 
 
 def challenges() -> Iterator[Mutant]:
