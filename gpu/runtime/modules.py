@@ -11,6 +11,7 @@ import logging
 import struct
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -69,8 +70,13 @@ class Module:
 
 def _announced(code: Future[bytes]) -> bytes:
     if not wait([code], SILENT_SECONDS).done:
-        _log.warning("still compiling GPU kernels; later runs reuse them")
+        _announce_once()
     return code.result()
+
+
+@cache
+def _announce_once() -> None:
+    _log.warning("still compiling GPU kernels; later runs reuse them")
 
 
 class _Launch(threading.local):

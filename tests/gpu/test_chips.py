@@ -72,16 +72,15 @@ def test_a_slow_compile_is_the_last_resort_of_a_large_job(monkeypatch, nodes, ro
     assert trace._choose(chip, list(Layout.of([chip], [rows]).tables)) == expected
 
 
-def test_a_long_wait_for_the_compiler_is_announced(monkeypatch, caplog):
+def test_only_the_first_long_wait_for_the_compiler_is_announced(monkeypatch, caplog):
     monkeypatch.setattr(modules, "SILENT_SECONDS", 0)
-    code = Future()
-    monkeypatch.setattr(code, "result", lambda: b"code")
-    assert modules._announced(code) == b"code"
-    assert "still compiling" in caplog.text
-    caplog.clear()
-    code.set_result(b"code")
-    modules._announced(code)
-    assert not caplog.text
+    modules._announce_once.cache_clear()
+    quick, slow = Future(), Future()
+    quick.set_result(b"code")
+    monkeypatch.setattr(slow, "result", lambda: b"code")
+    for code, announcements in ((quick, 0), (slow, 1), (slow, 1)):
+        assert modules._announced(code) == b"code"
+        assert caplog.text.count("still compiling") == announcements
 
 
 def test_only_wide_programs_without_hints_go_to_the_device():
