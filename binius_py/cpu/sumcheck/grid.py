@@ -68,9 +68,9 @@ _CORNER = 4
 
 _SQUARE = 4 * _CORNER
 
-SKIPS_LAST_INFINITY = True
+_SQUARES = 2 * 3 ** (LOG_BLOCK - 3)
+"""The third of the grid with ∞ on top is skipped: a bit fold gives its round for less."""
 
-_SQUARES = (3 - SKIPS_LAST_INFINITY) * 3 ** (LOG_BLOCK - 3)
 _STEPS = np.array([np.base_repr(square, 3)[::-1].find("2") for square in range(_SQUARES)])
 _STEPS = np.where(_STEPS < 0, 0, 3 ** abs(_STEPS))
 """A square is the sum of those one and two steps before it. One with no ∞ has a step of 0."""

@@ -4,7 +4,7 @@ The grid gives the first seven. A bit fold then turns each block of 128 words in
 elements, one for each bit position v, and plain rounds bind the rows. While they do, a carries the
 weight x^v, so that a pair of rows needs only inner products.
 
-If the grid skips the points with ∞ on top, the seventh round's leading coefficient is an inner
+The grid skips the points with ∞ on top, as the seventh round's leading coefficient is an inner
 product too: of the folds, by six challenges, of the sums of each block's halves.
 """
 
@@ -33,7 +33,7 @@ from binius_py.cpu.runtime.simd import (
 )
 from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.cpu.sumcheck.columns import FOLD_ORDER, VECTORS, fold_words
-from binius_py.cpu.sumcheck.grid import BLOCK, LOG_BLOCK, SKIPS_LAST_INFINITY, and_grid, grid_rounds
+from binius_py.cpu.sumcheck.grid import BLOCK, LOG_BLOCK, and_grid, grid_rounds
 from binius_py.cpu.sumcheck.maps import prepare_maps
 from binius_py.cpu.sumcheck.passes import (
     add_pair,
@@ -83,7 +83,7 @@ def _and_rounds(a: Elements, b: Elements, point: Point, sums: Elements) -> Round
     challenges: list[int] = []
     for j in range(low):
         at_one, leading = grid.send(challenges[-1]) if j else next(grid)
-        if SKIPS_LAST_INFINITY and j == LOG_BLOCK - 1:
+        if j == LOG_BLOCK - 1:
             leading = _last_leading(x[:blocks], y[:blocks], challenges, weights)
         challenges.append((yield at_one, leading))
 
