@@ -5,7 +5,8 @@
 Inputs are private and lie in the backend's own memory, and outputs are small. Each result is
 compared with NumPy's or a loop's, each proof is verified with its key, and the committed bits are
 held to a budget. A time is the least of some warm runs. `--growth` also proves a tenth of the work,
-and fails if the whole takes over eleven times its time or its memory. `--phases` splits the time.
+and fails if the whole takes over eleven times its time or its memory, which is what `prove` asks to
+be free. `--phases` splits the time.
 """
 
 import argparse
@@ -184,8 +185,13 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     titles = "bits each", "prove ms", "verify ms", "proof KB", "key KB", "memory MB"
     print(f"{'':9}{'size':>10}" + "".join(f"{title:>11}" for title in titles))
+    too_steep = []
     for each in arguments.work:
         tenth = measure(each, arguments.size // 10, arguments) if arguments.growth else None
         whole = measure(each, arguments.size, arguments)
-        if tenth and (growth := max(a / b for a, b in zip(whole, tenth, strict=True))) > 11:
-            raise SystemExit(f"ten times the work of {each} takes {growth:.1f} times as much")
+        if tenth:
+            slower, larger = (a / b for a, b in zip(whole, tenth, strict=True))
+            print(f"    {slower:.1f} times the time, and {larger:.1f} times the memory")
+            too_steep += [each] * (max(slower, larger) > 11)
+    if too_steep:
+        raise SystemExit(f"ten times the work takes over eleven times as much: {too_steep}")

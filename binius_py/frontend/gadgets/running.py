@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from binius_py.core import limits
 from binius_py.core.operations import Access, Mode, Operation, Sort, record_offsets
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses
@@ -77,5 +78,6 @@ def full(scope: CircuitScope, shape: Shape, value: int, size: int) -> Addresses:
 
 
 def counting(scope: CircuitScope, start: int, count: int, size: int) -> Addresses:
+    limits.check(count * size, limits.PUBLIC_BYTES, "bytes that number rows and accesses")
     numbers = np.arange(start, start + count, dtype=f"<u{size}")
     return scope.constant(numbers[:, None].view(np.uint8), 8 * size)

@@ -135,6 +135,8 @@ class Compiled:
             text += f", step {visit.round} of the scan"
         if show_values and routine:
             text += "".join(_values(routine, failure.record, lane if lanes > 1 else None))
+        elif show_values and isinstance(op := self.program.buffers[failure.buffer].op, Access):
+            text += f"\n  index = {int.from_bytes(failure.record[: op.sizes[0]], 'little'):#x}"
         return Unsatisfied(text)
 
 

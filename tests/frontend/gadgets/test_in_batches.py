@@ -1,5 +1,7 @@
 """A gadget within each row leaves a circuit a batch. One that reaches across rows does not."""
 
+from typing import Annotated
+
 import numpy as np
 import pytest
 
@@ -87,3 +89,14 @@ def test_it_is_a_batch(name):
 def test_it_is_no_batch(name):
     with pytest.raises(bn.InputError, match="cannot be cut into parts"):
         batch_of(ACROSS[name]).check_batch({"x": (100_000, 4)}, {})
+
+
+def test_a_bundle_of_look_ups_and_sorts_verifies():
+    @bn.circuit(batch=True)
+    def medians(x: bn.Private[Annotated[bn.u32, None, 5]]):
+        return {"median": bn.sort(bn.u32(TABLE)[x])[:, 2]}
+
+    x = np.arange(2000).reshape(-1, 5) * 7 % 5000
+    statement, bundle = bn.prove_bundle(medians, {"x": x}, parts=2, workers=1)
+    bn.verify_bundle(medians, statement, bundle)
+    assert statement.outputs["median"].tolist() == np.sort(TABLE[x])[:, 2].tolist()

@@ -80,6 +80,8 @@ def test_an_index_out_of_range_is_named_by_line_and_row(index, free_tables):
     expected = f"an index is out of range for a length of 200 at {at(read, 1)}"
     text = refusal(read, random(200), places)
     assert text.startswith(expected) and text.endswith(", row 2")
+    with pytest.raises(bn.Unsatisfied, match=f"index = {index:#x}$"):
+        bn.run(*of_arrays(read, random(200), places), show_values=True)
 
 
 @pytest.mark.parametrize("length", [256, 4096, 4097, 1 << 16])

@@ -233,3 +233,17 @@ def test_a_hint_is_checked_through_a_later_read():
         return words
 
     assert_same(results(stored, np.ones(2, np.uint32)), np.ones(2, np.uint32))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: bn.sort(bn.broadcast_to(x[0], 1 << 30)),
+        lambda x: bn.Memory(bn.broadcast_to(x[0], 1 << 30)).read(x),
+        lambda x: bn.Memory(x).write(bn.broadcast_to(x[0], 1 << 27), 0),
+        lambda x: bn.bincount(x, length=1 << 40),
+    ],
+)
+def test_a_huge_gadget_is_refused_before_it_takes_memory(function):
+    with pytest.raises(bn.TooLarge):
+        bn.stats(*of_arrays(function, random(4)))
