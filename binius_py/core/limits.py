@@ -11,6 +11,9 @@ ROWS = 1 << 26
 ACCESSES = (1 << 32) - 1
 """To one table. Below it, no count or time of 32 bits can wrap."""
 
+ENTRY_BYTES = 1 << 19
+"""One entry of a memory, or one row of a permutation."""
+
 LINKED_ROWS = 1 << 36
 """The pairs of rows that links join; and, apart from them, the values of ports."""
 

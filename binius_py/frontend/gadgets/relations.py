@@ -27,6 +27,7 @@ Rule = Callable[..., dict[str, Nodes]]
 """Takes a graph, and the nodes of each field by name. Makes assertions, and gives more fields."""
 
 _ALONE = 1 << 14
+"""From this many bytes up, a use of a gadget gets a shuffle of its own, and so needs no tags."""
 
 
 class Bits(NamedTuple):
@@ -39,7 +40,7 @@ Field = Addresses | Bits
 
 
 def typed(data: Addresses, word: WordType) -> Field:
-    """Rows of words of that type. But for conditions, the widest words that fit serve as well."""
+    """Rows of words of that type. Any but conditions are held as the widest words that fit."""
     return Bits(data) if word.width == 1 else data
 
 

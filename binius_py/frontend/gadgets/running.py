@@ -23,15 +23,19 @@ def run(
     *offsets, stride = record_offsets(op.sizes)
     buffer, batch = scope.trace.buffer_for(op, Kind.UNPROVED), arguments[0].shape[:-1]
     start = _fill(scope, buffer, batch, dict(zip(offsets, arguments, strict=False)), call)
-    fields = list(zip(offsets, op.sizes, strict=True))[
-        2 if isinstance(op, Access) else len(arguments) :
+    results = [(at, size) for at, size in zip(offsets, op.sizes, strict=True) if size]
+    return [
+        field_of(buffer, start + at, batch, stride, (size,))
+        for at, size in results[len(arguments) :]
     ]
-    return [field_of(buffer, start + at, batch, stride, (size,)) for at, size in fields]
 
 
 def _fill(
     scope: CircuitScope, buffer: int, batch: Shape, fields: dict[int, Addresses], call: int = -1
 ) -> int:
+    limits.check(
+        max(x.shape[-1] for x in fields.values()), limits.ENTRY_BYTES, "bytes in one entry"
+    )
     feeds = [(scope.trace.kept(plain_feed, at, x.shape[-1]), x) for at, x in fields.items()]
     return scope.append(buffer, math.prod(batch), feeds, call)
 

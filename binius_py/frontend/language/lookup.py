@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from blake3 import blake3
 
+from binius_py.core import limits
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.gadgets.tables import Table
 from binius_py.frontend.language.arrays import Array, apply
@@ -37,6 +38,7 @@ ROW_BITS = 160
 """What an entry of a `Table` costs beside its value, and so does a read."""
 TABLE_BITS = 1 << 17
 """What it costs to have one at all."""
+_COLUMN_BITS = 256  # for each bit of an entry, which widens two chips
 
 
 def look_up(table: A, index: Array, bit: Bit) -> A:
@@ -123,15 +125,20 @@ def _table_if_it_pays(scope: CircuitScope, words: Array, index: Array, lead: int
         selecting = min(_constant_costs(length, bits)) + 2 * index.width
     else:
         selecting = 3 * bits * (length - 1)  # each selection commits two entries and its own
-    if selecting <= bits + ROW_BITS:
+    if (
+        selecting <= bits + ROW_BITS
+        or math.prod(words._data.shape[lead + 1 :]) > limits.ENTRY_BYTES
+    ):
         return None
     if lead:
         reads, owner, tables = _Reads(), scope, len(words)
     else:
         home = words._scope if isinstance(words._scope, CircuitScope) else scope.root
         reads, owner, tables = _reads_of(scope, words), home, 1
+    owner.has_tables = True
     reads.saved += (selecting - bits - ROW_BITS) * index.size * scope.repeats
     price = TABLE_BITS + owner.repeats * tables * length * (bits + ROW_BITS)
+    price += _COLUMN_BITS * bits
     if reads.table is None and reads.saved > price:
         data = words._in(owner)
         entries = addresses.reshape(data, (tables, length, data.size // (tables * length)))

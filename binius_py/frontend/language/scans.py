@@ -1,8 +1,7 @@
 """`scan`: a loop whose body is traced once outside a chip, and unrolled inside one."""
 
 import operator
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from binius_py.core import limits
@@ -109,11 +108,17 @@ def _unroll(
 
 
 def _trace_once(
-    outer: CircuitScope, body: Body, init: list[Words], inputs: list[Words], length: int
+    outer: CircuitScope,
+    body: Body,
+    init: list[Words],
+    inputs: list[Words],
+    length: int,
+    fixed: Sequence[int] = (),
 ) -> tuple[list[Words], list[Words], Any]:
+    """The body reads the `fixed` carries, which it is known to keep, as words from outside."""
     trace, scope = outer.trace, CircuitScope(outer.trace, outer, length)
     trace.count_call()
-    first_mark = len(trace.marks.origins)
+    first_mark, checked = len(trace.marks.origins), trace.marks.checked
     carry_marks = [trace.marks.new(x._marks) for x in init]
     buffers = [trace.new_buffer(Kind.ALIAS) for _ in (*init, *inputs)]
     specs = [(x, x.shape, mark) for x, mark in zip(init, carry_marks, strict=True)]
@@ -122,16 +127,24 @@ def _trace_once(
         x._wrap(scope.fresh(buffer, (*shape, byte_size(x.width))), scope, mark)
         for buffer, (x, shape, mark) in zip(buffers, specs, strict=True)
     ]
-    with entered(scope), nullcontext() if length else scope.discarding():
+    for i in fixed:
+        aliases[i] = init[i]
+    with entered(scope):
         carry, ys, outline = body(aliases[: len(init)], aliases[len(init) :])
-    if not length:
+    kept = [i for i, after in enumerate(carry) if after is aliases[i]]
+    # A table that is only carried along would be paid for at every step.
+    again = scope.has_tables and length > 1 and kept and not fixed
+    if again or not length:
+        trace.marks.forget(first_mark, checked)
         loops.repeat(scope, outer, 0)
+        if again:
+            return _trace_once(outer, body, init, inputs, length, kept)
         return init, [y._empty((0, *y.shape), NOT_CONSTANT) for y in ys], outline
     carries = []
     for i, (before, after) in enumerate(zip(init, carry, strict=True)):
         trace.marks.origins[first_mark + i] = before._marks | after._marks
         first = before._in(outer)
-        carries.append(loops.Carry(first, None if after is aliases[i] else after._in(scope)))
+        carries.append(loops.Carry(first, None if i in kept else after._in(scope)))
     sliced, yielded = [x._in(outer) for x in inputs], [y._in(scope) for y in ys]
     last, stacked = loops.replicate(scope, outer, length, buffers, carries, sliced, yielded)
     results = [

@@ -37,6 +37,7 @@ class CircuitScope(Scope):
         self.free_marks = parent.free_marks if parent else 0
         self.root: CircuitScope = parent.root if parent else self
         self.repeats: int = steps * parent.repeats if parent else 1  # over all scans around it
+        self.has_tables = False  # whether a long array of its own words was looked up in
         self._kind = Kind.PROVED
 
     def allocate(self, buffer: int, size: int) -> int:
@@ -99,7 +100,7 @@ class CircuitScope(Scope):
         marks = self.trace.marks
         first, checked = len(marks.origins), marks.checked
         yield
-        marks.origins[first:], marks.checked = [0] * (len(marks.origins) - first), checked
+        marks.forget(first, checked)
 
     @contextmanager
     def unproved(self) -> Iterator[None]:

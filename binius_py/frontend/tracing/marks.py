@@ -71,6 +71,10 @@ class Marks:
         self._parts[mark] = part._replace(places=places)
         return mark
 
+    def forget(self, first: int, checked: int) -> None:
+        """Goes back to when there were `first` marks, and these were checked."""
+        self.origins[first:], self.checked = [0] * (len(self.origins) - first), checked
+
     def require_checked(self) -> None:
         checked, published = self._with_sources(self.checked), self._with_sources(self.published)
         covered: dict[int, set[int]] = defaultdict(set)

@@ -147,3 +147,28 @@ def test_a_version_1_system_has_no_shuffle():
     assert circuit.system(shapes, {}).shuffles and not circuit.system(shapes, {}, 1).shuffles
     with pytest.raises(bn.CircuitError, match="format version 2"):
         of_arrays(lambda table, _: bn.sort(table), *arrays)[0].system(shapes, {}, 1)
+
+
+def carrying_its_table(table, start, length):
+    def step(carry, _):
+        words, place = carry
+        half = bn.hint(lambda x: x >> 1, place, dtype=bn.u32)
+        bn.assert_eq(half, place >> 1)
+        return (words, words[place]), half
+
+    return bn.scan(step, (table, start), length=length)
+
+
+def test_a_table_that_a_scan_only_carries_is_paid_for_once(layouts):
+    table = np.roll(np.arange(100, dtype=np.uint32), -1)
+    found = results(lambda t, i: carrying_its_table(t, i, 50)[1], table, np.uint32(0))
+    assert_same(found, np.arange(50, dtype=np.uint32) >> 1)
+    bits = bits_of(
+        lambda t, i: carrying_its_table(t, i, 1 << 14)[0][1], random(1 << 12), np.uint32(0)
+    )
+    assert bits < 500 << 14
+
+
+def test_a_few_long_rows_are_selected_from():
+    rows, index = random((4, 1 << 14)), np.zeros(8, np.uint8)
+    assert not system_of(lambda t, i: t[i][0, 0], rows, index).shuffles

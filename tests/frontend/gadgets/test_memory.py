@@ -242,6 +242,7 @@ def test_a_hint_is_checked_through_a_later_read():
         lambda x: bn.Memory(bn.broadcast_to(x[0], 1 << 30)).read(x),
         lambda x: bn.Memory(x).write(bn.broadcast_to(x[0], 1 << 27), 0),
         lambda x: bn.bincount(x, length=1 << 40),
+        lambda x: bn.Memory(bn.broadcast_to(x[0], (2, 1 << 24))).write(0, 0),
     ],
 )
 def test_a_huge_gadget_is_refused_before_it_takes_memory(function):
