@@ -20,6 +20,7 @@ import numpy as np
 import binius_py as bn
 from binius_py.api.job import Job
 from binius_py.api.resources import proving_bytes
+from binius_py.cpu.runtime.threads import thread_count
 
 RNG = np.random.default_rng(0)
 GROUPS, SHOWN = 1000, 4
@@ -123,12 +124,12 @@ WORK = {
 }
 
 
-def least_ms(work: Callable[[], object], runs: int) -> float:
+def least_ms(work: Callable[[], object], runs: int, clock: Callable[[], float]) -> float:
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return 1e3 * min(times)
 
 
@@ -140,11 +141,14 @@ def measure(name: str, size: int, options: Any) -> tuple[float, int]:
         from binius_py.gpu.runtime.memory import upload
 
         inputs = {k: v if isinstance(v, int) else upload(v) for k, v in inputs.items()}
+    # On one core, the processor's time does not count what other programs take.
+    alone = options.backend == "cpu" and thread_count() == 1
+    clock = time.process_time if alone else time.perf_counter
     marks: list[list[tuple[str, float]]] = []
 
     def prove() -> tuple[bn.Statement, bytes]:
         def mark(phase: str) -> None:
-            marks[-1].append((phase, time.perf_counter()))
+            marks[-1].append((phase, clock()))
 
         marks.append([])
         made = bn.prove(circuit, inputs, backend=options.backend, on_phase=mark)
@@ -154,15 +158,16 @@ def measure(name: str, size: int, options: Any) -> tuple[float, int]:
     statement, proof = prove()
     if not np.array_equal(statement.outputs["out"], expected):
         raise SystemExit(f"{name} gave a wrong result")
-    # The blinding table and the rows that show the output do not grow with the work.
+    # Padding rows, the blinding table and the rows that show the output are not the work's.
     chips = bn.stats(circuit, inputs).chips
-    bits = sum(chip.committed_bits for chip in chips if chip.name not in FIXED) / (size * units)
+    own = [chip for chip in chips if chip.name not in FIXED]
+    bits = sum(c.committed_bits * c.rows // (c.rows + c.padding_rows) for c in own) / (size * units)
     if bits > budget:
         raise SystemExit(f"{name} commits {bits:.0f} bits for each, and may commit {budget}")
     stored = bn.VerifyingKey.of(circuit, statement).to_bytes()
     key = bn.VerifyingKey.from_bytes(stored)
-    proving = least_ms(prove, options.runs)
-    verifying = least_ms(lambda: bn.verify(key, statement, proof), 1 + options.runs)
+    proving = least_ms(prove, options.runs, clock)
+    verifying = least_ms(lambda: bn.verify(key, statement, proof), 1 + options.runs, clock)
     room = proving_bytes(options.backend, Job.of(circuit, inputs))
     figures = bits, proving, verifying, len(proof) / 1e3, len(stored) / 1e3, room / 1e6
     print(f"{name:9}{size:10,}" + "".join(f"{each:11.1f}" for each in figures), flush=True)
