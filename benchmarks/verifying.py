@@ -21,7 +21,6 @@ import numpy as np
 import binius_py as bn
 from benchmarks.memory import peak_during
 from binius_py.circuits.builtins import BUILTINS
-from binius_py.core.values import DTYPES
 from binius_py.protocol.channel import VerifierChannel
 from binius_py.protocol.formats.base import Terms
 from binius_py.protocol.formats.v2 import FORMAT
@@ -83,7 +82,8 @@ def large_statements(circuit: bn.Circuit) -> Iterator[bn.Statement]:
     choices += [((3,) * 14, 65), *(((), 1 << n) for n in (16, 22, 26))]
     for leading, length in choices:
         private, public, constants = {}, {}, {}
-        for name, kind, width, pattern, _ in circuit.parameters:
+        for parameter in circuit.parameters:
+            name, kind, pattern = parameter.name, parameter.kind, parameter.shape
             if kind == "constant":
                 is_depth = circuit.name == "merkle_root"
                 constants[name] = length.bit_length() - 1 if is_depth else length
@@ -92,7 +92,7 @@ def large_statements(circuit: bn.Circuit) -> Iterator[bn.Statement]:
             parts = [free[0] if n is ... else (free[1] if n is None else n,) for n in pattern]
             shape = sum(parts, ())
             if kind == "public":
-                public[name] = np.zeros(shape, DTYPES[width])
+                public[name] = np.zeros(shape, parameter.word.dtype)
             else:
                 private[name] = shape
         yield bn.Statement("0" * 64, constants, private, public, {})
@@ -111,7 +111,7 @@ def refuse(circuit: bn.Circuit, statement: bn.Statement) -> None:
         return
     if system.interface.statement_size > LONGEST_FILE:
         return
-    outputs = {s.name: np.zeros(s.shape, DTYPES[s.width]) for s in system.interface.outputs}
+    outputs = {s.name: np.zeros(s.shape, s.word.dtype) for s in system.interface.outputs}
     statement = replace(statement, fingerprint=digest, outputs=outputs)
     proof = FORMAT.header + FORMAT.write_levels(levels) + bytes(1 << 19)
     with mock.patch.object(VerifierChannel, "_work"), suppress(bn.InvalidProof):

@@ -9,6 +9,7 @@ import pytest
 import binius_py as bn
 from binius_py.cli.literals import parse_words
 from binius_py.core.definition import fits
+from binius_py.core.word_types import BYTE
 from tests.frontend.harness import assert_same, circuit_of, evaluate
 
 
@@ -58,7 +59,7 @@ def test_a_chip_takes_the_axes_of_an_ellipsis_as_rows():
     ],
 )
 def test_typed_words_take_as_few_free_axes_as_they_need(text, pattern, shape):
-    assert parse_words("x", text, 8, pattern).shape == shape
+    assert parse_words("x", text, BYTE, pattern).shape == shape
 
 
 def test_a_chip_knows_its_file_and_line():

@@ -82,8 +82,6 @@ def masks() -> Iterator[Mutant]:
 
 def validation() -> Iterator[Mutant]:
     for name, old, new in [
-        ("shuffles anywhere", "for shuffle in system.shuffles for", "for shuffle in () for"),
-        ("products anywhere", "for product in system.products for", "for product in () for"),
         ("public relations", "require(in_chips", "require(True"),
         ("relations of two widths", "for span in spans}) <= 1", "for span in spans}) <= 2"),
         ("uneven shuffles", "left == right > 0", "right > 0"),
@@ -92,6 +90,11 @@ def validation() -> Iterator[Mutant]:
         ("uneven products", "for span in product}) == 1", "for span in product}) >= 1"),
     ]:
         yield mutant(name, MALFORMED, "binius_py/core/validation.py", old, new)
+    for kind in ("shuffles", "products"):
+        checked = f"__import__('dataclasses').replace(system, {kind}=()).spans()"
+        yield mutant(
+            f"{kind} anywhere", MALFORMED, "binius_py/core/validation.py", "system.spans()", checked
+        )
 
 
 def mutants() -> Iterator[Mutant]:
