@@ -97,6 +97,12 @@ def as_lattice(rows: Rows) -> Lattice | None:
                 axes.append((count, stride))
         return Lattice(rows.start, tuple(axes))
 
+    # Rows that are as far from either end of a lattice have one sum. Few other lists' do.
+    if isinstance(rows, RowList) and len(rows) > 2:
+        a, b, c, d = rows.numbers[[0, 1, -2, -1]].tolist()
+        if a + d != b + c:
+            return None
+
     # The first row that the axes so far do not give must start the second turn of a new axis.
     start, inner, period, stride = int(next(rows.chunks())[0]), Lattice(0), 1, 0
     for number, chunk in enumerate(rows.chunks()):

@@ -6,7 +6,6 @@ start + stride·i. If the stride is LISTED, it goes with row `listed[start + i]`
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -67,12 +66,9 @@ def runs_of(
         table = np.empty((len(starts), FIELDS), np.int64)
         table[:] = first, count, 0, stride
         table[:, 0] += count * np.arange(len(starts))
-        table[:, 2] = starts
+        table[:, 2] = starts if bounds else starts + shifts[0]
         first += count * len(starts)
-        for part, shift in zip(_cut(table, stride, bounds), shifts, strict=True):
-            part[:, 2] += shift
-            if len(part):
-                yield Runs(part)
+        yield Runs(_cut(table, stride, bounds, shifts) if bounds else table)
 
 
 def _runs_of_list(
@@ -111,23 +107,20 @@ def as_runs(rows: Rows) -> tuple[Lattice, int, int] | None:
     return Lattice(rows.start, tuple(outer)), count, stride
 
 
-def _cut(table: Indices, stride: int, bounds: Sequence[int]) -> list[Indices]:
-    """The parts of runs of one stride that are in each interval."""
-    if not bounds:
-        return [table]
+def _cut(table: Indices, stride: int, bounds: Sequence[int], shifts: Sequence[int]) -> Indices:
+    """The parts of runs of one stride that are in each interval, moved by its shift."""
     _, counts, starts, _ = table.T
-    if stride == 0:
-        ends = [counts * (starts < bound) for bound in bounds]
-    else:
-        # How many rows of each run come before it crosses the bound.
-        ends = [(-((starts - b + (stride < 0)) // stride)).clip(0, counts) for b in bounds]
-    order = -1 if stride < 0 else 1
-    parts = []
-    for low, high in pairwise([0 * counts, *ends[::order], counts]):
-        part = table + np.outer(low, (1, 0, stride, 0))
-        part[:, 1] = high - low
-        parts.append(part[low < high])
-    return parts[::order]
+    # How many rows of each run come before each interval, and after the last.
+    edges = np.zeros((len(bounds) + 2, len(table)), np.int64)
+    edges[0 if stride < 0 else -1] = counts
+    distances = starts - np.array(bounds)[:, None]
+    before = -((distances + (stride < 0)) // stride) if stride else counts * (distances < 0)
+    edges[1:-1] = np.minimum(np.maximum(before, 0), counts)
+    skipped, stops = (edges[1:], edges[:-1]) if stride < 0 else (edges[:-1], edges[1:])
+    parts = table + skipped[..., None] * (1, 0, stride, 0)
+    parts[..., 1] = stops - skipped
+    parts[..., 2] += np.array(shifts)[:, None]
+    return parts[skipped < stops]
 
 
 def intervals_of(rows: Rows, bounds: Sequence[int]) -> list[int]:
@@ -138,7 +131,7 @@ def intervals_of(rows: Rows, bounds: Sequence[int]) -> list[int]:
     found = {low, high}
     if high - low > 1:
         runs = runs_of(rows, 0, bounds, [0] * (len(bounds) + 1))
-        for some in (each.table[:1, 2] for each in runs) if as_runs(rows) else rows.chunks():
+        for some in (each.table[:, 2] for each in runs) if as_runs(rows) else rows.chunks():
             found.update(np.flatnonzero(np.bincount(_intervals(some, bounds))))
             if len(found) > high - low:
                 break

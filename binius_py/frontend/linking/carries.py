@@ -5,6 +5,7 @@ step, or else it is the end of its chain, and holds a byte from elsewhere. Chain
 run into cycles. So from some step on, the whole history repeats with a period.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate
@@ -70,10 +71,16 @@ class Chains:
         """A step from which the history repeats, and its period. Either may be the whole length."""
         images = [np.unique(jump) for jump in self.jumps]
         settled = next(j for j, image in enumerate(images) if len(image) == len(images[-1]))
-        period, moved = 1, self.jumps[0][images[-1]]
-        while period < self.length and not np.array_equal(moved, images[-1]):
-            period, moved = period + 1, self.jumps[0][moved]
-        return (1 << settled) + 1, period
+        return (1 << settled) + 1, min(math.lcm(*_cycle_lengths(self.jumps[0])), self.length)
+
+
+def _cycle_lengths(jump: Indices) -> list[int]:
+    """The distinct ones. Each cycle is known by its least member, which doubling finds."""
+    least = np.arange(len(jump))
+    for _ in range(len(jump).bit_length()):
+        least, jump = np.minimum(least, least[jump]), jump[jump]
+    _, lengths = np.unique(least[np.unique(jump)], return_counts=True)
+    return np.unique(lengths).tolist()
 
 
 class Passed(AddressMap):

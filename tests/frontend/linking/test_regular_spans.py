@@ -1,6 +1,7 @@
 """What is regular in a circuit costs its linker and its verifier nothing for each row."""
 
 import tracemalloc
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -128,6 +129,25 @@ def test_a_scan_that_passes_its_carry_on_takes_no_memory_for_its_steps(function)
         return compiled.system_in(2), compiled.program
 
     assert peak_megabytes(compile_all) < 2
+
+
+@pytest.mark.parametrize("cycles", [(2, 3, 5), (4, 6, 1), (7, 11, 13), (300,), (16, 17, 19)])
+def test_a_carry_that_is_permuted_in_several_cycles_gives_the_right_words(cycles):
+    starts = np.cumsum((0, *cycles))
+    order = np.concatenate([np.roll(np.arange(a, b), 1) for a, b in pairwise(starts)])
+
+    def permuted(x):
+        def step(words, _):
+            return words[order], blend(words[starts[:-1]], 0)
+
+        return bn.scan(step, x, length=2500)[1]
+
+    circuit, words, expected = circuit_of(permuted, x=u32), np.arange(len(order)), []
+    for _ in range(2500):
+        expected.append(words[starts[:-1]])
+        words = words[order]
+    assert np.array_equal(run(circuit, x=np.arange(len(order)))["0"], expected)
+    assert_links_enforce_copies(circuit.compile({"x": order.shape}, {}))
 
 
 def test_a_long_shift_register_gives_the_right_words():
