@@ -7,7 +7,7 @@ from binius_py.cpu.arithmetic import CpuArithmetic
 from binius_py.cpu.chips import evaluate, trace
 from binius_py.cpu.commit import blake3, encoding, queries
 from binius_py.cpu.sumcheck import (
-    grid,
+    grid_rounds,
     lanes,
     port_rounds,
     ports,
@@ -30,7 +30,7 @@ class CpuBackend(CpuArithmetic):
 
     add_scaled = staticmethod(vectors.add_scaled)
     product_rounds = staticmethod(products.product_rounds)
-    grid_rounds = staticmethod(grid.grid_rounds)
+    grid_rounds = staticmethod(grid_rounds.grid_rounds)
     zerocheck = staticmethod(zerocheck.zerocheck)
     port_values = staticmethod(ports.port_values)
     port_rounds = staticmethod(port_rounds.port_rounds)

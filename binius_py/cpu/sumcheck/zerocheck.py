@@ -33,7 +33,8 @@ from binius_py.cpu.runtime.simd import (
 )
 from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.cpu.sumcheck.columns import FOLD_ORDER, VECTORS, fold_words
-from binius_py.cpu.sumcheck.grid import BLOCK, LOG_BLOCK, and_grid, grid_rounds
+from binius_py.cpu.sumcheck.grid import BLOCK, LOG_BLOCK, and_grid
+from binius_py.cpu.sumcheck.grid_rounds import grid_rounds
 from binius_py.cpu.sumcheck.maps import prepare_maps
 from binius_py.cpu.sumcheck.passes import (
     add_pair,
