@@ -8,7 +8,7 @@ from binius_py.circuits.hashes.blake3 import blake3, blake3_compress
 from binius_py.circuits.hashes.keccak import keccak256, keccak_f, sha3_256
 from binius_py.circuits.hashes.mac import hmac
 from binius_py.circuits.hashes.ripemd import ripemd160, ripemd160_compress
-from binius_py.circuits.hashes.sha2 import sha256, sha256_compress, sha512, sha512_compress
+from binius_py.circuits.hashes.sha2 import sha256, sha256_compress, sha384, sha512, sha512_compress
 from binius_py.circuits.hashes.trees import hash_chain, merkle_path_root, merkle_root
 from binius_py.circuits.signatures.ecdsa import ecdsa_recover, ecdsa_verify, ethereum_address
 from binius_py.circuits.signatures.rsa import rsa_verify
@@ -39,6 +39,7 @@ __all__ = [
     "sha3_256",
     "sha256",
     "sha256_compress",
+    "sha384",
     "sha512",
     "sha512_compress",
 ]

@@ -64,6 +64,16 @@ def test_a_length_past_the_array_is_unsatisfiable(name):
             bn.run(BUILTINS[f"{name}_prefix"], {"message": DATA[:10], "length": length})
 
 
+@pytest.mark.parametrize("length", [0, 111, 112, 300])
+def test_sha384_equals_the_standard_librarys(length):
+    @bn.circuit
+    def hashed(message: bn.Private[bn.u8]):
+        return {"digest": circuits.sha384(message)}
+
+    outputs = bn.run(hashed, {"message": DATA[:length]})
+    assert bytes(outputs["digest"]) == hashlib.sha384(DATA[:length]).digest()
+
+
 def test_lengths_must_be_one_for_each_message():
     with pytest.raises(bn.CircuitError):
         bn.run(BUILTINS["sha256_prefix"], {"message": DATA[:100], "length": [1, 2]})
@@ -79,7 +89,7 @@ def test_keccak_commits_40_000_bits():
     assert bn.run(permute, inputs)["state"][0] == 0xF1258F7940E1DDE7
 
 
-@pytest.mark.parametrize("name", ["sha256", "sha512", "sha3_256", "blake2s"])
+@pytest.mark.parametrize("name", ["sha256", "sha384", "sha512", "sha3_256", "blake2s"])
 @pytest.mark.parametrize("key_length", [0, 64, 137])
 def test_hmac_equals_the_standard_librarys(name, key_length):
     @bn.circuit

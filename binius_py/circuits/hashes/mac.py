@@ -10,11 +10,12 @@ from binius_py.circuits.hashes.blake3 import blake3
 from binius_py.circuits.hashes.keccak import keccak256, sha3_256
 from binius_py.circuits.hashes.messages import checked_length, shape_of
 from binius_py.circuits.hashes.ripemd import ripemd160
-from binius_py.circuits.hashes.sha2 import sha256, sha512
+from binius_py.circuits.hashes.sha2 import sha256, sha384, sha512
 from binius_py.frontend import u8, u32
 
 _BLOCK_BYTES: dict[Callable[..., u8], int] = {
     **dict.fromkeys((sha256, blake3, blake2s, ripemd160), 64),
+    sha384: 128,
     sha512: 128,
     sha3_256: 136,
     keccak256: 136,

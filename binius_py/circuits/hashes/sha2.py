@@ -1,4 +1,4 @@
-"""SHA-256 and SHA-512 (FIPS 180-4)."""
+"""SHA-256, SHA-384 and SHA-512 (FIPS 180-4)."""
 
 from typing import Annotated, TypeVar
 
@@ -18,10 +18,10 @@ def _root_bits(prime: int, degree: int) -> int:
 
 
 _PRIMES = [n for n in range(2, 410) if all(n % d for d in range(2, n))]
-_SQUARE_ROOTS = [_root_bits(prime, 2) for prime in _PRIMES[:8]]
+_SQUARE_ROOTS = [_root_bits(prime, 2) for prime in _PRIMES[:16]]
 _CUBE_ROOTS = [_root_bits(prime, 3) for prime in _PRIMES]
 
-IV_WORDS = [bits >> 32 for bits in _SQUARE_ROOTS]
+IV_WORDS = [bits >> 32 for bits in _SQUARE_ROOTS[:8]]
 IV = u32(IV_WORDS)
 
 # By word width: the rounds, and the shifts of σ0, σ1, Σ0 and Σ1.
@@ -71,5 +71,14 @@ def sha256(message: u8, length: u32 | None = None, *, ignore_rest: bool = False)
 
 def sha512(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 64-byte digest of the last axis, for each entry of the leading axes."""
+    return _wide_hash(_SQUARE_ROOTS[:8], message, length, ignore_rest)
+
+
+def sha384(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
+    """The 48-byte digest of the last axis, for each entry of the leading axes."""
+    return _wide_hash(_SQUARE_ROOTS[8:], message, length, ignore_rest)[..., :48]
+
+
+def _wide_hash(initial: list[int], message: u8, length: u32 | None, ignore_rest: bool) -> u8:
     blocks = cut(message, length, Padding(128, b"\x80", 16, "big"), ignore_rest)
-    return absorb(sha512_compress, u64(_SQUARE_ROOTS), blocks.view(u64, "big")).view(u8, "big")
+    return absorb(sha512_compress, u64(initial), blocks.view(u64, "big")).view(u8, "big")
