@@ -4,20 +4,38 @@ from typing import Annotated
 
 from binius_py import frontend as bn
 from binius_py.circuits import bigint, modular, secp256k1
+from binius_py.circuits.curves import points
+from binius_py.circuits.curves.parameters import Curve, curve_named
 from binius_py.circuits.hashes.keccak import keccak256
 from binius_py.circuits.secp256k1 import Element
 from binius_py.circuits.secp256k1_ints import N
 from binius_py.frontend import u1, u8, u32
 
 
-def ecdsa_verify(public_key: u8, digest: u8, signature: u8) -> None:
-    """Asserts that the signature (r, s) of the 32-byte digest is valid for the key (x, y)."""
+def ecdsa_verify(public_key: u8, digest: u8, signature: u8, curve: str = "secp256k1") -> None:
+    """Asserts that the signature (r, s) of the digest is valid for the key (x, y)."""
+    if curve != "secp256k1":
+        return _verify(u8(public_key), u8(digest), u8(signature), curve_named(curve))
     r, s, z = _scalars(digest, signature, 64)
     point, inverse = secp256k1.from_bytes(public_key), modular.inverse(s, N)
     total = secp256k1.combine(
         modular.multiply(z, inverse, N), modular.multiply(r, inverse, N), point
     )
     check_signature(total[..., 0, :], r)
+
+
+def _verify(public_key: u8, digest: u8, signature: u8, curve: Curve) -> None:
+    size, n = 4 * curve.limbs, curve.n
+    _require_bytes(public_key, 2 * size, "a public key")
+    _require_bytes(digest, size, "a digest")
+    _require_bytes(signature, 2 * size, "a signature")
+    pair = bigint.from_bytes(signature.reshape(*signature.shape[:-1], 2, size))
+    in_range = bigint.less(0, pair) & bigint.less(pair, n)
+    bn.assert_true(in_range, "r and s must be above 0 and below the group's order")
+    r, inverse = pair[..., 0, :], modular.inverse(pair[..., 1, :], n)
+    a, b = (modular.multiply(k, inverse, n) for k in (bigint.from_bytes(digest), r))
+    total = points.combine(a, b, points.from_bytes(public_key, curve), curve)
+    bn.assert_eq(modular.add(total[..., 0, :], 0, n), r, "the signature is not valid")
 
 
 def ecdsa_recover(digest: u8, signature: u8) -> u8:

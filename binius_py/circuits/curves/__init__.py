@@ -1,0 +1,1 @@
+"""Elliptic curves, and the prime fields under them."""
