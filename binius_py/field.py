@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from binius_py.algebra import arrays
-from binius_py.algebra.arrays import Operation, is_cupy, library_of, move, read_elements, shape_of
+from binius_py.algebra.arrays import ArrayCall, is_cupy, library_of, move, read_elements, shape_of
 from binius_py.core import field as ghash
 from binius_py.core import limits
 from binius_py.core.backend import Array
@@ -67,7 +67,7 @@ def multiply(a: Any, b: Any, field: str = "ghash128", *, backend: str = "auto") 
     chosen = get_field(field)
     a, b = read_elements(a, chosen, "a"), read_elements(b, chosen, "b")
     shape = arrays.broadcast_shapes(shape_of(a, chosen), shape_of(b, chosen))
-    operation = Operation(chosen, backend, shape, a, b)
+    operation = ArrayCall(chosen, backend, shape, a, b)
     if not operation.size:
         return operation.finish_empty()
     small, large = sorted((a, b), key=lambda operand: operand.size)
@@ -92,7 +92,7 @@ def power(x: Any, exponent: int, field: str = "ghash128", *, backend: str = "aut
     """Each element to one integer power, which may be negative if none is zero. 0^0 is 1."""
     chosen = get_field(field)
     x, exponent = read_elements(x, chosen, "x"), arrays.read_integer(exponent, "the exponent")
-    operation = Operation(chosen, backend, shape_of(x, chosen), x)
+    operation = ArrayCall(chosen, backend, shape_of(x, chosen), x)
     if not operation.size:
         return operation.finish_empty()
     source, target = _in_polynomial_basis(operation, x), operation.empty(operation.size)
@@ -114,7 +114,7 @@ def convert(x: Any, source: str, target: str, *, backend: str = "auto") -> Array
     if {source, target} != {"tower128", "ghash128"}:
         raise InputError(f"conversion is between tower128 and ghash128, not {source} and {target}")
     x = read_elements(x, old, "x")
-    operation = Operation(new, backend, shape_of(x, old), x)
+    operation = ArrayCall(new, backend, shape_of(x, old), x)
     if not operation.size:
         return operation.finish_empty()
     images = old.to_polynomial or new.from_polynomial
@@ -123,7 +123,7 @@ def convert(x: Any, source: str, target: str, *, backend: str = "auto") -> Array
     )
 
 
-def _in_polynomial_basis(operation: Operation, x: Array) -> Array:
+def _in_polynomial_basis(operation: ArrayCall, x: Array) -> Array:
     source, images = operation.load(x, -1), operation.field.to_polynomial
     return (
         operation.change_basis(images, source, operation.empty(len(source))) if images else source

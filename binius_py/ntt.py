@@ -19,7 +19,7 @@ array([7, 1, 0, 0], dtype=uint8)
 from typing import Any
 
 from binius_py.algebra import polynomials
-from binius_py.algebra.arrays import Operation, read_elements, read_integer, shape_of
+from binius_py.algebra.arrays import ArrayCall, read_elements, read_integer, shape_of
 from binius_py.core.backend import Array
 from binius_py.core.domains import Field, get_field
 from binius_py.core.errors import InputError, TooLarge
@@ -90,7 +90,7 @@ def _transform(
             f"{field.name} has {2**field.bits // points} cosets of {points} points, "
             "numbered from 0, and this coset is not among them"
         )
-    operation = Operation(field, backend, (*batch, points), x, out=out)
+    operation = ArrayCall(field, backend, (*batch, points), x, out=out)
     if not operation.size:
         return operation.finish_empty()
     rows = operation.size // points
@@ -105,7 +105,7 @@ def _convert(x: Any, name: str, backend: str, out: Any, undo: bool) -> Array:
     x = _read(x, field, "x")
     shape = shape_of(x, field)
     _count_points(field, shape[-1], 0)
-    operation = Operation(field, backend, shape, x, out=out)
+    operation = ArrayCall(field, backend, shape, x, out=out)
     if not operation.size:
         return operation.finish_empty()
     source = operation.load(x, -1, shape[-1])

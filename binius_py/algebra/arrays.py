@@ -117,7 +117,7 @@ def choose_backend(name: str, nbytes: int, *operands: Any) -> str:
     return "gpu" if wanted else "cpu"
 
 
-class Operation:
+class ArrayCall:
     """One call of the library: where it runs, and where its result goes."""
 
     def __init__(

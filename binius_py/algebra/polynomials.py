@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from binius_py.algebra.arrays import Operation, broadcast_shapes, library_of, shape_of
+from binius_py.algebra.arrays import ArrayCall, broadcast_shapes, library_of, shape_of
 from binius_py.core.backend import Array
 from binius_py.core.domains import Field, get_field, polynomial_field
 from binius_py.core.field import ceil_log2
@@ -13,7 +13,7 @@ _FEWEST_POINTS = 256
 """Shorter transforms are no faster for each element."""
 
 
-def convert(operation: Operation, source: Array, target: Array, undo: bool) -> None:
+def convert(operation: ArrayCall, source: Array, target: Array, undo: bool) -> None:
     """Writes rows of monomial coefficients in the basis X_i, or undoes that."""
     field, log_length = operation.field, ceil_log2(source.shape[1])
     if operation.change_basis(field.to_polynomial, source, target) is not target:
@@ -54,7 +54,7 @@ def multiply(field: Field, a: Array, b: Array, backend: str) -> Array:
         wider = get_field(f"tower{2 * field.bits}")
         product = multiply(wider, a.astype(wider.dtype), b.astype(wider.dtype), backend)
         return product.astype(field.dtype)
-    operation = Operation(field, backend, (*batch, length), a, b)
+    operation = ArrayCall(field, backend, (*batch, length), a, b)
     if not operation.size:
         return operation.finish_empty()
 
@@ -100,7 +100,7 @@ def _padded(field: Field, polynomials: Array, length: int) -> Array:
 
 
 def _evaluate(
-    operation: Operation, polynomials: Array, batch: tuple[int, ...], log_points: int
+    operation: ArrayCall, polynomials: Array, batch: tuple[int, ...], log_points: int
 ) -> Array:
     field, cantor = operation.field, polynomial_field(operation.field.bits)
     length = shape_of(polynomials, field)[-1]

@@ -17,8 +17,8 @@ from binius_py.core.values import (
     as_constant,
     as_host_words,
     as_mapping,
-    as_words,
     check_names,
+    input_words,
     on_device,
     written,
 )
@@ -139,4 +139,4 @@ def _words(name: str, value: Any, word: WordType, private: bool) -> Array:
         card.require_local(repr(name), value)
         if private and value.dtype == word.dtype and value.flags.c_contiguous:
             return value
-    return (as_words if private else as_host_words)(name, value, word)
+    return (input_words if private else as_host_words)(name, value, word)

@@ -61,7 +61,7 @@ def _stats_lines(found: "Stats") -> Iterator[str]:
 
 
 def inspect(file: Annotated[Path, Argument(metavar="FILE")], as_json: options.Json = False) -> None:
-    """Describe a proof, a statement or a key, without verifying anything."""
+    """Describe a proof, a bundle, a statement or a key, without verifying anything."""
     with console.command(as_json):
         from binius_py.files import bundle, key
         from binius_py.protocol.formats import base

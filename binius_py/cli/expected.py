@@ -9,7 +9,7 @@ from typing import Any
 
 from binius_py.api.expecting import known_types
 from binius_py.cli.files import Files
-from binius_py.cli.inputs import Entry, Kind, circuit_kinds, read_values
+from binius_py.cli.inputs import Entry, ValueType, circuit_kinds, read_values
 from binius_py.core.definition import Definition, single_words
 from binius_py.core.errors import CircuitError, InputError
 from binius_py.core.system import Slot
@@ -50,23 +50,25 @@ def read_expected(
     types |= known_types(target)
     check_names({entry.name: entry for entry in entries}, types, "in the statement")
 
-    def read(kinds: dict[str, Kind]) -> dict[str, Any]:
+    def read(kinds: dict[str, ValueType]) -> dict[str, Any]:
         if bundle:  # a key has the rows of one part
             kinds = {name: _any_rows(kind) for name, kind in kinds.items()}
-        kinds |= {n: Kind(kinds[n].word, shapes[n]) for n in shapes if n in kinds and n in inputs}
+        kinds |= {
+            n: ValueType(kinds[n].word, shapes[n]) for n in shapes if n in kinds and n in inputs
+        }
         return read_values([e for e in entries if e.name in kinds], kinds, "expected", files)
 
     values = read(dict(inputs))
-    outputs = {name: Kind(word, None) for name, word in types.items() if name not in inputs}
+    outputs = {name: ValueType(word, None) for name, word in types.items() if name not in inputs}
     if any(entry.name in outputs for entry in entries):
         known = _known_outputs(target, values, shapes)
-        values |= read(outputs | {slot.name: Kind(slot.word, slot.shape) for slot in known})
+        values |= read(outputs | {slot.name: ValueType(slot.word, slot.shape) for slot in known})
     return values
 
 
-def _any_rows(kind: Kind) -> Kind:
+def _any_rows(kind: ValueType) -> ValueType:
     if kind.shape and isinstance(kind.shape[0], int):
-        return Kind(kind.word, (None, *kind.shape[1:]))
+        return ValueType(kind.word, (None, *kind.shape[1:]))
     return kind
 
 

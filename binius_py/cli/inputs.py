@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from binius_py.cli.files import STDIN, Files
-from binius_py.cli.literals import Shape, fit, parse_integer, parse_words
+from binius_py.cli.literals import Allowed, fit, parse_integer, parse_words
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError
 from binius_py.core.limits import PRIVATE_BYTES
-from binius_py.core.values import as_words, check_names
+from binius_py.core.values import check_names, input_words
 from binius_py.core.word_types import WordType
 from binius_py.files.documents import load_json, typed
 from binius_py.files.key import VerifyingKey
@@ -20,9 +20,9 @@ from binius_py.files.key import VerifyingKey
 MAX_JSON_BYTES = 1 << 28
 
 
-class Kind(NamedTuple):
+class ValueType(NamedTuple):
     word: WordType | None  # None for a constant
-    shape: Shape
+    shape: Allowed
 
 
 class Entry(NamedTuple):
@@ -31,9 +31,9 @@ class Entry(NamedTuple):
     directory: Path = Path()  # where a path in the value starts from
 
 
-def circuit_kinds(circuit: Definition | VerifyingKey) -> dict[str, Kind]:
+def circuit_kinds(circuit: Definition | VerifyingKey) -> dict[str, ValueType]:
     return {
-        p.name: Kind(None, ()) if p.kind == "constant" else Kind(p.word, p.shape)
+        p.name: ValueType(None, ()) if p.kind == "constant" else ValueType(p.word, p.shape)
         for p in circuit.parameters
     }
 
@@ -57,7 +57,7 @@ def json_entries(document: Any, what: str, directory: Path) -> Iterator[Entry]:
 
 
 def read_values(
-    entries: Iterable[Entry], kinds: Mapping[str, Kind], what: str, files: Files
+    entries: Iterable[Entry], kinds: Mapping[str, ValueType], what: str, files: Files
 ) -> dict[str, Any]:
     """`what` completes "the name is not ...", for an unknown one."""
     by_name: dict[str, Entry] = {}
@@ -73,7 +73,7 @@ def read_inputs(circuit: Definition, entries: Iterable[Entry], files: Files) -> 
     return read_values(entries, circuit_kinds(circuit), f"an input of {circuit.name}", files)
 
 
-def _read(entry: Entry, kind: Kind, files: Files) -> Any:
+def _read(entry: Entry, kind: ValueType, files: Files) -> Any:
     name, value, directory = entry
     if kind.word is None:
         return parse_integer(name, value)
@@ -85,7 +85,7 @@ def _read(entry: Entry, kind: Kind, files: Files) -> Any:
                 "give hex, a list or a .npy file"
             )
         path = STDIN if text == "@-" else _path(name, text[1:], directory)
-        return fit(name, as_words(name, files.read(path, PRIVATE_BYTES), kind.word), kind.shape)
+        return fit(name, input_words(name, files.read(path, PRIVATE_BYTES), kind.word), kind.shape)
     if text.lower().endswith(".npy"):
         path = _path(name, text, directory)
         files.protect(path)
@@ -94,7 +94,7 @@ def _read(entry: Entry, kind: Kind, files: Files) -> Any:
             array = np.lib.format.open_memmap(path, mode="r")
         except (ValueError, OverflowError):
             raise InputError(f"{name!r}: {path} is not a whole .npy file of numbers") from None
-        return as_words(name, array, kind.word)
+        return input_words(name, array, kind.word)
     return parse_words(name, value, kind.word, kind.shape)
 
 

@@ -10,12 +10,12 @@ import numpy.typing as npt
 from binius_py.core import limits
 from binius_py.core.definition import Pattern
 from binius_py.core.errors import InputError
-from binius_py.core.values import as_words
+from binius_py.core.values import input_words
 from binius_py.core.word_types import BIT, BYTE, WordType
 from binius_py.files.documents import load_json
 from binius_py.files.statement import words_from_hex
 
-Shape = Pattern | None
+Allowed = Pattern | None
 """None is any shape."""
 
 _DECIMAL = re.compile("[-+]?[0-9]{1,4000}")
@@ -43,7 +43,7 @@ def parse_integer(name: str, value: Any) -> int:
 
 
 def parse_words(
-    name: str, value: Any, word: WordType, shape: Shape, depth: int = 0
+    name: str, value: Any, word: WordType, shape: Allowed, depth: int = 0
 ) -> npt.NDArray[Any]:
     """From text, or from a JSON value."""
     if shape in ((...,), (..., None)):
@@ -58,7 +58,7 @@ def parse_words(
         if (alike := _parse_alike(name, value, word, inner)) is not None:
             return alike
         rows = [parse_words(name, x, word, _item_shape(x, word, inner), depth + 1) for x in value]
-        return as_words(name, rows, word)
+        return input_words(name, rows, word)
     if isinstance(value, bool) and word == BIT:
         return np.array(value)
     if isinstance(value, str) and not _is_one_word(name, value, word, shape):
@@ -69,7 +69,7 @@ def parse_words(
             advice = "; for a file's bytes, put @ before its name" * (word == BYTE)
             raise InputError(f"{error}{advice}") from None
         return fit(name, words, shape)
-    return as_words(name, _meant(value, parse_integer(name, value), word), word)
+    return input_words(name, _meant(value, parse_integer(name, value), word), word)
 
 
 def _meant(written: Any, number: int, word: WordType) -> int:
@@ -80,19 +80,19 @@ def _meant(written: Any, number: int, word: WordType) -> int:
 
 
 def _parse_alike(
-    name: str, items: list[Any], word: WordType, shape: Shape
+    name: str, items: list[Any], word: WordType, shape: Allowed
 ) -> npt.NDArray[Any] | None:
     """A list whose items are all written in one plain way is read at once, as it may be long."""
     types = set(map(type, items))
     if types <= {int}:
-        return as_words(name, items, word)
+        return input_words(name, items, word)
     if types != {str}:
         return None
     plain = re.compile(f"0[xX][0-9a-fA-F]{{1,{_digits(word)}}}|0|-?[1-9][0-9]{{0,19}}")
     if (shape == () or _any_axes(shape)) and all(map(plain.fullmatch, items)):
         # A long run of digits may be hex where a row is allowed.
         if shape == () or max(map(len, items)) <= 2 + _digits(word):
-            return as_words(name, [_meant(item, int(item, 0), word) for item in items], word)
+            return input_words(name, [_meant(item, int(item, 0), word) for item in items], word)
         return None
     if len(set(map(len, items))) > 1 or not all(map(_ANY_HEX.fullmatch, items)):
         return None
@@ -111,7 +111,7 @@ def _digits(word: WordType) -> int:
     return max(word.width // 4, 1)
 
 
-def _any_axes(shape: Shape) -> bool:
+def _any_axes(shape: Allowed) -> bool:
     return shape is None or shape[:1] == (...,)
 
 
@@ -127,14 +127,14 @@ def _without_prefixes(name: str, text: str, word: WordType) -> str:
     return " ".join(pieces)
 
 
-def _item_shape(item: Any, word: WordType, shape: Shape) -> Shape:
+def _item_shape(item: Any, word: WordType, shape: Allowed) -> Allowed:
     """In a list of no declared shape, 0x61 is a word, though alone it would be one byte long."""
     if _any_axes(shape) and isinstance(item, str) and len(item.strip()) <= 2 + _digits(word):
         return ()
     return shape
 
 
-def _split_list(name: str, text: str, word: WordType, shape: Shape) -> Any:
+def _split_list(name: str, text: str, word: WordType, shape: Allowed) -> Any:
     if text.startswith("["):
         return load_json(text, repr(name))
     if "," not in text:
@@ -153,7 +153,7 @@ def _split_list(name: str, text: str, word: WordType, shape: Shape) -> Any:
     return items
 
 
-def _is_one_word(name: str, text: str, word: WordType, shape: Shape) -> bool:
+def _is_one_word(name: str, text: str, word: WordType, shape: Allowed) -> bool:
     if _FLOAT.fullmatch(text) or text.startswith("-"):
         return True  # and `parse_integer` or the range check will say what is wrong
     decimal = bool(text) and all(part.isdecimal() for part in text.split())
@@ -180,7 +180,7 @@ def _decimal_or_hex(name: str) -> InputError:
     )
 
 
-def fit(name: str, words: npt.NDArray[Any], shape: Shape) -> npt.NDArray[Any]:
+def fit(name: str, words: npt.NDArray[Any], shape: Allowed) -> npt.NDArray[Any]:
     """Gives flat words the declared shape."""
     if shape is None or shape == (...,):
         return words

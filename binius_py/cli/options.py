@@ -19,7 +19,7 @@ InputFiles = Annotated[
     list[Path] | None,
     Option("--inputs", "-i", help="A JSON object of inputs, or - to read one from stdin."),
 ]
-Shapes = Annotated[
+ShapeOptions = Annotated[
     list[str] | None,
     Option("--shape", metavar="NAME=LENGTHS", help="The shape that an input must have: x=20,32."),
 ]

@@ -28,7 +28,7 @@ def verify(
         Argument(metavar="[NAME=VALUE]...", help="Values that the statement must have."),
     ] = None,
     expect: Annotated[list[Path] | None, Option(help="A JSON object of such values.")] = None,
-    shapes: options.Shapes = None,
+    shapes: options.ShapeOptions = None,
     context: options.Context = "",
     security: Annotated[int, Option(help="The fewest bits of soundness to accept.")] = 100,
     bundle: Annotated[
@@ -90,7 +90,7 @@ def key(
             help="The constants, and a statement that gives what they and --shape leave open.",
         ),
     ] = None,
-    shapes: options.Shapes = None,
+    shapes: options.ShapeOptions = None,
     security: Annotated[
         int | None, Option(help="Bits of soundness. [default: the statement's, or else 100]")
     ] = None,

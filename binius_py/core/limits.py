@@ -1,4 +1,4 @@
-"""The largest circuits. Past a limit, tracing stops with TooLarge before it allocates."""
+"""The largest circuits. Past a limit, tracing or reading a key raises TooLarge before the work."""
 
 from binius_py.core.errors import TooLarge
 

@@ -9,7 +9,7 @@ from binius_py.core.operations import Operation
 from binius_py.core.schedule import Schedule
 from binius_py.core.system import Span
 
-Hint = Callable[[Bytes], None]
+RowFunction = Callable[[Bytes], None]
 """Given some rows' records on the host, shaped (rows, stride), writes their results in place."""
 
 
@@ -19,7 +19,7 @@ class Buffer:
 
     rows: int
     stride: int = 1
-    op: Chip | Operation | Hint | None = None
+    op: Chip | Operation | RowFunction | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from binius_py.core.system import COUNTER
 LARGEST_UNIT = 16
 ROUTE_FIELDS = 10
 
-Axis = tuple[int, int, int]
+RouteAxis = tuple[int, int, int]
 """A count, and the strides of the target and of the source."""
 
 
@@ -43,7 +43,7 @@ class Routes:
 
     @classmethod
     def of(cls, program: Program) -> "Routes":
-        routes, axes, targets = [], list[Axis](), list[Rows]()
+        routes, axes, targets = [], list[RouteAxis](), list[Rows]()
         pairs, moves = ([np.empty((0, 2), np.int64)] for _ in range(2))
         first_pair = first_move = 0
         for copy in program.copies:
@@ -103,7 +103,7 @@ def _pairs_before(target: Rows, rows: Indices) -> Indices:
     return last + (rows > target.start)
 
 
-def _regular(target: Rows, source: Rows) -> tuple[int, int, list[Axis]] | None:
+def _regular(target: Rows, source: Rows) -> tuple[int, int, list[RouteAxis]] | None:
     """The first pair and the axes, if the two are lattices that have such axes in common."""
     if not isinstance(target, Lattice) or not isinstance(source, Lattice):
         return None

@@ -14,7 +14,7 @@ from binius_py.core.word_types import WordType
 _DLPACK_CUDA, _DLPACK_CUDA_MANAGED = 2, 13
 
 
-def as_words(name: str, value: Any, word: WordType, depth: int = 0) -> npt.NDArray[Any]:
+def input_words(name: str, value: Any, word: WordType, depth: int = 0) -> npt.NDArray[Any]:
     """A C-contiguous NumPy array of that type, which may be the caller's memory."""
     if on_device(value):
         value = written(value).get()
@@ -36,7 +36,7 @@ def as_words(name: str, value: Any, word: WordType, depth: int = 0) -> npt.NDArr
 
 def as_host_words(name: str, value: Any, word: WordType) -> npt.NDArray[Any]:
     """A copy that the caller's later changes do not reach."""
-    return as_words(name, value, word).copy()
+    return input_words(name, value, word).copy()
 
 
 def as_constant(name: str, value: Any) -> int:
@@ -100,7 +100,7 @@ def _from_python(name: str, value: Any, word: WordType, depth: int) -> npt.NDArr
     if isinstance(value, int) or all(type(item) is int for item in value):
         return np.array(value, object)
     limits.check(depth + 1, limits.AXES, f"axes in {name!r}")
-    rows = [as_words(name, item, word, depth + 1) for item in value]
+    rows = [input_words(name, item, word, depth + 1) for item in value]
     if len({row.shape for row in rows}) > 1:
         raise InputError(f"the rows of {name!r} have different lengths")
     return np.stack(rows)

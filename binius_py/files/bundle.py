@@ -1,6 +1,6 @@
 """A bundle: the proofs of a batch's parts, in one file.
 
-Each part's context holds the bundle's random identity, the part's place and the number of parts.
+Each part's context holds the bundle's random number, the part's place and the number of parts.
 So a part verifies nowhere else: not alone, not at another place, not in another bundle.
 """
 
@@ -18,7 +18,7 @@ MAGIC = b"BNPARTS\n"
 FORMAT_VERSION = 1
 MAX_PARTS = 1024
 
-_HEADER = struct.Struct("<8sII32s")  # magic, version, parts, identity
+_HEADER = struct.Struct("<8sII32s")  # magic, version, parts, random number
 _PART = struct.Struct("<32sI")  # fingerprint, length of the proof that follows
 
 MAX_BYTES = _HEADER.size + MAX_PARTS * (_PART.size + MAX_PROOF_BYTES)

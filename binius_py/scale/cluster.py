@@ -25,7 +25,7 @@ from binius_py import __version__
 from binius_py.core.errors import BackendUnavailable, CircuitError
 from binius_py.frontend import Circuit
 from binius_py.scale.addresses import require_answer, require_private_channel
-from binius_py.scale.task import Outcome, Snapshot, Wait, attempt
+from binius_py.scale.task import CopiedTask, Outcome, Wait, attempt
 
 _SECONDS_BETWEEN_LOOKS = 2
 _DISCONNECTED = (CancelledError, CommClosedError)
@@ -121,7 +121,7 @@ class Connection:
             self._look()
         return 4 * max(self._threads, 2)
 
-    def submit(self, task: Snapshot) -> Wait:
+    def submit(self, task: CopiedTask) -> Wait:
         # Dask would name a pure task after a hash of its arguments, which are secret.
         future = self._client.submit(pickle.load, _parcel(self._circuit, task), pure=False)
 
@@ -151,7 +151,7 @@ def _require_release(who: str, theirs: object, ours: str = __version__) -> None:
         raise BackendUnavailable(f"{who} {fault}: install the caller's release, {ours}, there")
 
 
-def _parcel(circuit: bytes, task: Snapshot) -> io.BytesIO:
+def _parcel(circuit: bytes, task: CopiedTask) -> io.BytesIO:
     """A file that `pickle.load` turns into the task's outcome.
 
     Dask logs the bytes of a message that it cannot unpickle, and the reprs of a failed task's

@@ -15,7 +15,7 @@ from binius_py.backends import get_host
 from binius_py.core.errors import OutOfMemory
 from binius_py.frontend import Circuit
 from binius_py.scale.processes import Processes
-from binius_py.scale.task import Outcome, Snapshot, Wait, attempt
+from binius_py.scale.task import CopiedTask, Outcome, Wait, attempt
 
 SMALL_ELEMENTS = 1 << 20
 """A worker process needs about 200 MB for a witness of this size."""
@@ -41,10 +41,10 @@ class LocalWorkers:
     def window(self) -> int:
         return self._window
 
-    def submit(self, task: Snapshot) -> Wait | Exception:
+    def submit(self, task: CopiedTask) -> Wait | Exception:
         return attempt(self._start, task)
 
-    def _start(self, task: Snapshot) -> Wait:
+    def _start(self, task: CopiedTask) -> Wait:
         job = task.job(self._circuit)
         if self._most == 1:
             return lambda: attempt(prove_job, job)

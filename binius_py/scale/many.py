@@ -19,14 +19,14 @@ from binius_py.core.values import as_bytes
 from binius_py.frontend import Circuit
 from binius_py.protocol.formats.base import LEAST_SECURITY
 from binius_py.scale.local import LocalWorkers
-from binius_py.scale.task import Result, Snapshot, Task, Wait, attempt
+from binius_py.scale.task import CopiedTask, Result, Task, Wait, attempt
 
 
 class Workers(Protocol):
     def __enter__(self) -> object: ...
     def __exit__(self, kind: Any, error: Any, traceback: Any, /) -> None: ...
 
-    def submit(self, task: Snapshot) -> Wait | Exception:
+    def submit(self, task: CopiedTask) -> Wait | Exception:
         """Starts a task. Gives a function that waits for its outcome, or why it cannot start."""
 
     def window(self) -> int:
@@ -79,7 +79,9 @@ def import_cluster() -> ModuleType:
         raise BackendUnavailable("a scheduler needs Dask: install the extra `cluster`") from error
 
 
-def _snapshot(circuit: Circuit, task: Inputs | Task, settings: Settings, remote: bool) -> Snapshot:
+def _snapshot(
+    circuit: Circuit, task: Inputs | Task, settings: Settings, remote: bool
+) -> CopiedTask:
     """The caller may fill the same buffers for the next task before this one has run."""
     if isinstance(task, Task):
         settings, task = replace(settings, context=as_bytes("context", task.context)), task.inputs
@@ -90,16 +92,16 @@ def _snapshot(circuit: Circuit, task: Inputs | Task, settings: Settings, remote:
         return array.get() if remote else get_card().snapshot(array)
 
     arrays, constants = convert_inputs(circuit, task)
-    return Snapshot({name: copy(array) for name, array in arrays.items()}, constants, settings)
+    return CopiedTask({name: copy(array) for name, array in arrays.items()}, constants, settings)
 
 
 def _in_order(
-    tasks: Iterator[Snapshot | Exception], start: Callable[[], Workers]
+    tasks: Iterator[CopiedTask | Exception], start: Callable[[], Workers]
 ) -> Iterator[Result]:
     pending: deque[tuple[int, Wait | Exception]] = deque()
     errors: list[Exception] = []
 
-    def readable() -> Iterator[Snapshot | Exception]:
+    def readable() -> Iterator[CopiedTask | Exception]:
         """If reading a task fails, the results of those before it still come first."""
         try:
             yield from tasks

@@ -20,7 +20,7 @@ class Task:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Snapshot:
+class CopiedTask:
     """A task as it was read: checked, and out of reach of the caller's later changes."""
 
     arrays: Mapping[str, Array]

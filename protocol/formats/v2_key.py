@@ -19,12 +19,12 @@ from binius_py.core.validation import require
 from binius_py.protocol.formats.base import LEAST_SECURITY, MOST_SECURITY, Terms
 
 T = TypeVar("T")
-Pieces = Iterator[bytes]
+Chunks = Iterator[bytes]
 
 _SIGNED = 128  # added to a width
 
 
-def write(system: System, terms: Terms) -> Pieces:
+def write(system: System, terms: Terms) -> Chunks:
     """The bytes in pieces, so that hashing them takes no memory for the whole."""
     private, public, outputs, constants = system.interface
     yield bytes([terms.security])
@@ -43,21 +43,21 @@ def _count(number: int) -> bytes:
     return struct.pack("<I", number)
 
 
-def _each(items: Sequence[T], write_one: Callable[[T], Iterable[bytes]]) -> Pieces:
+def _each(items: Sequence[T], write_one: Callable[[T], Iterable[bytes]]) -> Chunks:
     yield _count(len(items))
     for item in items:
         yield from write_one(item)
 
 
-def _bytes(data: bytes) -> Pieces:
+def _bytes(data: bytes) -> Chunks:
     yield from (_count(len(data)), data)
 
 
-def _text(text: str) -> Pieces:
+def _text(text: str) -> Chunks:
     return _bytes(text.encode(errors="surrogatepass"))
 
 
-def _slot(slot: Slot) -> Pieces:
+def _slot(slot: Slot) -> Chunks:
     yield from (
         *_text(slot.name),
         bytes([slot.width + _SIGNED * slot.signed]),
@@ -65,18 +65,18 @@ def _slot(slot: Slot) -> Pieces:
     )
 
 
-def _chip(system: System, number: int) -> Pieces:
+def _chip(system: System, number: int) -> Chunks:
     chip = system.chips[number]
     yield from (_count(system.rows[number]), write_numbers(system.first_tables.get(number, ())))
     yield from map(write_numbers, (*chip.code.T, chip.outputs, chip.assertions))
 
 
-def _spans(spans: Iterable[Span]) -> Pieces:
+def _spans(spans: Iterable[Span]) -> Chunks:
     for span in spans:
         yield from write_span(span)
 
 
-def _shuffle(shuffle: Shuffle) -> Pieces:
+def _shuffle(shuffle: Shuffle) -> Chunks:
     for side in (shuffle.left, shuffle.right):
         yield from _each(side, write_span)
 

@@ -36,15 +36,15 @@ class Bits(NamedTuple):
     data: Addresses
 
 
-Field = Addresses | Bits
+Part = Addresses | Bits
 
 
-def typed(data: Addresses, word: WordType) -> Field:
+def typed(data: Addresses, word: WordType) -> Part:
     """Rows of words of that type. Any but conditions are held as the widest words that fit."""
     return Bits(data) if word.width == 1 else data
 
 
-def _words(field: Field) -> tuple[int, int]:
+def _words(field: Part) -> tuple[int, int]:
     """Their width, and how many a row has."""
     if isinstance(field, Bits):
         return 1, field.data.shape[-1]
@@ -80,7 +80,7 @@ def _ruled(rule: Rule, fields: tuple[tuple[str, int, int], ...], lanes: int) -> 
 
 
 def chip_for(
-    scope: CircuitScope, rule: Rule, fields: dict[str, Field], lanes: int = 1
+    scope: CircuitScope, rule: Rule, fields: dict[str, Part], lanes: int = 1
 ) -> tuple[Ruled, list[Addresses]]:
     """The chip, and its arguments."""
     words = tuple((name, *_words(field)) for name, field in fields.items())
@@ -104,7 +104,7 @@ class Held(NamedTuple):
         return [Span(self.buffer, each, at) for each, at in zip(rows, lanes, strict=True) if each]
 
 
-def hold(scope: CircuitScope, rule: Rule, **fields: Field) -> Held:
+def hold(scope: CircuitScope, rule: Rule, **fields: Part) -> Held:
     """Proves the rule for each row. The fields have one shape, but for their last axes of bytes."""
     ruled, data = chip_for(scope, rule, fields)
     count = int(np.prod(data[0].shape[:-1]))

@@ -18,9 +18,9 @@ from binius_py.core import limits
 from binius_py.core.operations import Mode
 from binius_py.core.word_types import BIT, WordType
 from binius_py.frontend.gadgets.relations import (
-    Field,
     Held,
     Nodes,
+    Part,
     Rule,
     bytes_for,
     defer,
@@ -42,7 +42,7 @@ STAMP_BYTES = 4
 SUM_BYTES = 8
 
 
-class Table:
+class LookupTable:
     """Rows of words of one type, for a scope and for the scans inside it."""
 
     def __init__(self, scope: CircuitScope, entries: Addresses, word: WordType) -> None:
@@ -74,7 +74,7 @@ class Table:
             x, uses = scope.noted((self, name)), self.cells.memories
             return addresses.reshape(x, (uses, x.size // x.shape[-1] // uses, x.shape[-1]))
 
-        def words(name: str) -> Field:
+        def words(name: str) -> Part:
             return typed(noted(name), self.word)
 
         chains = _Chains(scope, noted("index"), self.cells.length)
@@ -155,10 +155,10 @@ class _Chains:
     def counts(self) -> tuple[Addresses, Addresses]:
         return self.stamps(Mode.ADD, full(self.scope, self.shape, 1, 1))
 
-    def accesses(self, rule: Rule, **fields: Field) -> Held:
+    def accesses(self, rule: Rule, **fields: Part) -> Held:
         return hold(self.scope, rule, index=self.index, use=tags(self.scope, *self.shape), **fields)
 
-    def entries(self, rule: Rule, **fields: Field) -> Held:
+    def entries(self, rule: Rule, **fields: Part) -> Held:
         shape, size = (self.shape[0], self.length), self.index.shape[-1]
         index = addresses.broadcast(counting(self.scope, 0, self.length, size), (*shape, size))
         return hold(self.scope, rule, index=index, use=tags(self.scope, *shape), **fields)

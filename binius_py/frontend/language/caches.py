@@ -10,7 +10,7 @@ from binius_py.frontend.tracing.versions import traced_version
 T = TypeVar("T")
 
 
-class Entry(NamedTuple, Generic[T]):
+class CachedTrace(NamedTuple, Generic[T]):
     value: T
     state: Snapshot  # from before tracing, so a function that changes its state is traced again
 
@@ -20,15 +20,15 @@ class TraceCache(Generic[T]):
 
     def __init__(self, function: Callable[..., Any], trace: Callable[..., T], size: int) -> None:
         self._function, self._trace = function, trace
-        self._latest: Callable[..., list[Entry[T] | None]]
+        self._latest: Callable[..., list[CachedTrace[T] | None]]
         self._latest = functools.lru_cache(size)(lambda *key: [None])
 
-    def get(self, *key: Hashable) -> Entry[T]:
+    def get(self, *key: Hashable) -> CachedTrace[T]:
         latest = self._latest(traced_version(), *key)
         entry = latest[0]
         if entry is None or entry.state.changed():
             state = Snapshot(self._function, *key)
-            entry = Entry(self._trace(*key), state)
+            entry = CachedTrace(self._trace(*key), state)
             state.watch_memos()
             latest[0] = entry
         return entry

@@ -14,7 +14,7 @@ from binius_py.core.errors import CircuitError
 from binius_py.frontend.language import trees
 from binius_py.frontend.language.annotations import Declared, declared, read_signature
 from binius_py.frontend.language.arrays import marks_of
-from binius_py.frontend.language.caches import Entry, TraceCache
+from binius_py.frontend.language.caches import CachedTrace, TraceCache
 from binius_py.frontend.language.emptiness import no_words
 from binius_py.frontend.language.functions import stack
 from binius_py.frontend.language.shapes import common_shape
@@ -120,7 +120,7 @@ class ChipFunction(Generic[R]):
             # Wires are grouped by their pinout's identity, and the fingerprint follows them.
             routine = dataclasses.replace(traced.routine, pinout=last.value.routine.pinout)
             traced = traced._replace(routine=routine)
-        trace.chips[self, key] = Entry(traced, state)
+        trace.chips[self, key] = CachedTrace(traced, state)
         return traced
 
     def _bind(self, args: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:

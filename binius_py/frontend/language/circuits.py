@@ -32,7 +32,7 @@ _CACHED = 16  # compiled specs of one circuit
 
 
 class Circuit(Definition):
-    """A statement to prove. Inside another circuit it is a plain function."""
+    """A function to prove. Inside another circuit it is a plain function."""
 
     def __init__(
         self, function: Callable[..., Any], demands: Iterable[str] = (), batch: bool = False
@@ -216,7 +216,7 @@ def circuit(
     demand: Iterable[str] = (),
     batch: bool = False,
 ) -> Any:
-    """Makes a function into a statement to prove. What it returns, a dict of words, is public.
+    """Makes a function into a circuit to prove. What it returns, a dict of words, is public.
 
     Each parameter is `Private[T]`, `Public[T]`, or an `int` that is fixed while tracing. `demand`
     names the constants, public inputs and outputs whose values a verifier must state. `batch`

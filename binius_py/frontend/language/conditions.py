@@ -10,15 +10,15 @@ from typing import Any, Self
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.language.arrays import Array
 from binius_py.frontend.linking.maps import Shape
-from binius_py.frontend.tracing.callers import Point, caller
+from binius_py.frontend.tracing.callers import Instruction, caller
 from binius_py.frontend.tracing.scopes import CONSTANT, Data, Scope
-from binius_py.frontend.tracing.sites import describe
+from binius_py.frontend.tracing.sites import show_lines
 
 
 class Condition(Array):
     __slots__ = ("_unread_from",)
 
-    _unread_from: Point | None  # where it was made, until something reads it
+    _unread_from: Instruction | None  # where it was made, until something reads it
 
     def __init__(self, values: Any) -> None:
         self._unread_from = None
@@ -49,6 +49,6 @@ class Condition(Array):
         dropped = now if now.discards() else made if made.fills_unread_variable() else None
         if dropped and not self._scope.mistake:
             self._scope.mistake = CircuitError(
-                f"the condition at {describe(dropped.lines)} is computed and then dropped; pass "
+                f"the condition at {show_lines(dropped.lines)} is computed and then dropped; pass "
                 "it to assert_true, or assign it to _ if it need not hold"
             )

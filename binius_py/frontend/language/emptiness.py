@@ -8,9 +8,9 @@ from typing import Any
 
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.linking.maps import Shape
-from binius_py.frontend.tracing.callers import Point, caller
+from binius_py.frontend.tracing.callers import Instruction, caller
 from binius_py.frontend.tracing.scopes import CONSTANT, Scope, current
-from binius_py.frontend.tracing.sites import describe, locate
+from binius_py.frontend.tracing.sites import locate, show_lines
 
 
 class NoWords(CircuitError):
@@ -20,8 +20,8 @@ class NoWords(CircuitError):
 def no_words(what: str, *shapes: Shape) -> NoWords:
     shown = " and ".join(map(str, dict.fromkeys(shapes)))
     return NoWords(
-        f"{what} has no words, at {describe(locate('').lines)}: the shape is {shown}. If an empty "
-        "input or slice x is meant to pass, put the line under `if len(x):`"
+        f"{what} has no words, at {show_lines(locate('').lines)}: the shape is {shown}. If an "
+        "empty input or slice x is meant to pass, put the line under `if len(x):`"
     )
 
 
@@ -30,7 +30,7 @@ def could_be_emptied(marks: int) -> bool:
     return bool(marks and current().free_marks)
 
 
-def refuse_empty_range(point: Point | None, value: int | Shape, shape: Shape) -> None:
+def refuse_empty_range(point: Instruction | None, value: int | Shape, shape: Shape) -> None:
     """For code that asks an empty input for a value: its length, its size or its shape."""
     if point and point.ends_empty_range(value):
         raise no_words("a loop over a range", shape)
@@ -43,7 +43,12 @@ class Iteration(Iterator[Any]):
     """
 
     def __init__(
-        self, scope: Scope, point: Point | None, row: Callable[[int], Any], length: int, marks: int
+        self,
+        scope: Scope,
+        point: Instruction | None,
+        row: Callable[[int], Any],
+        length: int,
+        marks: int,
     ) -> None:
         self.point, self.length, self.free = point, length, marks & scope.free_marks
         self.started, self._scope, self._rows = False, scope, map(row, range(length))
@@ -83,7 +88,7 @@ class Iteration(Iterator[Any]):
         if self.length < other:
             raise CircuitError(
                 f"a loop over {self.length} and {other} rows together would stop at the shorter, "
-                f"whose length a prover may choose, at {describe(locate('').lines)}; if that is "
+                f"whose length a prover may choose, at {show_lines(locate('').lines)}; if that is "
                 "meant, slice both to one length"
             )
 
@@ -95,6 +100,6 @@ class Iteration(Iterator[Any]):
             and now.discards()
         ):
             self._scope.mistake = self._scope.mistake or CircuitError(
-                f"the loop at {describe(now.lines)} never runs, since a generator or a `map` waits "
-                "to be asked for its items; write a `for` statement"
+                f"the loop at {show_lines(now.lines)} never runs, since a generator or a `map` "
+                "waits to be asked for its items; write a `for` statement"
             )

@@ -1,7 +1,7 @@
 """Look-up by an index that only the prover knows.
 
-Selecting costs each read a share of the whole table. A `Table` costs each entry once, and each read
-a few words. So an array's reads select, until they would have paid for a `Table`.
+Selecting costs each read a share of the whole table. A `LookupTable` costs each entry once, and
+each read a few words. So an array's reads select, until they would have paid for a `LookupTable`.
 """
 
 import math
@@ -14,7 +14,7 @@ from blake3 import blake3
 
 from binius_py.core import limits
 from binius_py.core.errors import CircuitError
-from binius_py.frontend.gadgets.tables import Table
+from binius_py.frontend.gadgets.tables import LookupTable
 from binius_py.frontend.language.arrays import Array, apply
 from binius_py.frontend.linking import addresses
 from binius_py.frontend.linking.addresses import Addresses
@@ -35,7 +35,7 @@ _BUILT_IN_WORDS = 1 << 12  # a constant table of up to this many words can becom
 
 # In committed bits, or what takes as long to prove. These decide fingerprints.
 ROW_BITS = 160
-"""What an entry of a `Table` costs beside its value, and so does a read."""
+"""What an entry of a `LookupTable` costs beside its value, and so does a read."""
 TABLE_BITS = 1 << 17
 """What it costs to have one at all."""
 _COLUMN_BITS = 256  # for each bit of an entry, which widens two chips
@@ -92,10 +92,10 @@ def _is_built_in(table: Array) -> bool:
 
 @dataclass
 class _Reads:
-    """Of one array: the bits that a `Table` would have saved so far, and that once it is made."""
+    """Of one array: the bits that a `LookupTable` would have saved so far, and then that table."""
 
     saved: int = 0
-    table: Table | None = None
+    table: LookupTable | None = None
 
 
 def from_tables(words: A, index: Array, lead: int) -> A | None:
@@ -117,7 +117,9 @@ def from_tables(words: A, index: Array, lead: int) -> A | None:
     return rows_of(words, data, index, entry)
 
 
-def _table_if_it_pays(scope: CircuitScope, words: Array, index: Array, lead: int) -> Table | None:
+def _table_if_it_pays(
+    scope: CircuitScope, words: Array, index: Array, lead: int
+) -> LookupTable | None:
     if words.shape[lead] > 1 << index.width:
         words = words[(slice(None),) * lead + (slice(1 << index.width),)]
     length, bits = words.shape[lead], math.prod(words.shape[lead + 1 :]) * words.width
@@ -142,7 +144,7 @@ def _table_if_it_pays(scope: CircuitScope, words: Array, index: Array, lead: int
     if reads.table is None and reads.saved > price:
         data = words._in(owner)
         entries = addresses.reshape(data, (tables, length, data.size // (tables * length)))
-        reads.table = Table(owner, entries, words.word)
+        reads.table = LookupTable(owner, entries, words.word)
     return reads.table
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from binius_py.core import limits
 from binius_py.core.errors import CircuitError
-from binius_py.frontend.gadgets.tables import SUM_BYTES, Table, counts_by_group, sums_by_group
+from binius_py.frontend.gadgets.tables import SUM_BYTES, LookupTable, counts_by_group, sums_by_group
 from binius_py.frontend.language import lookup
 from binius_py.frontend.language.arrays import first_array, marks_of
 from binius_py.frontend.language.emptiness import no_words
@@ -37,7 +37,7 @@ class Memory:
             self._origin, marks = 0, NOT_CONSTANT
         else:
             entries = addresses.reshape(data, (1, len(words), data.size // len(words)))
-            self._table = Table(scope, entries, words.word)
+            self._table = LookupTable(scope, entries, words.word)
             # In a scan, a read depends on the writes that come after it too.
             self._origin, marks = (
                 len(scope.trace.marks.origins),

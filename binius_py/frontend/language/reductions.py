@@ -10,12 +10,12 @@ from binius_py.frontend.language.emptiness import could_be_emptied, no_words
 from binius_py.frontend.language.rows import apply_to_rows, in_runs, joined
 from binius_py.frontend.tracing import sums
 
-Axis = int | tuple[int, ...] | None
+Axes = int | tuple[int, ...] | None
 
 _RUN = 16  # words in a row of the chips that sum
 
 
-def reduce(words: A, combine: Callable[[A, A], A], empty: int | None, axis: Axis) -> A:
+def reduce(words: A, combine: Callable[[A, A], A], empty: int | None, axis: Axes) -> A:
     """By a tree of pairs. `empty` is the result for no words, if there is one."""
     axes = range(words.ndim) if axis is None else np.atleast_1d(axis).tolist()
     gone = [words._axis(axis) for axis in axes]

@@ -18,7 +18,7 @@ from binius_py.frontend.linking import loops
 from binius_py.frontend.tracing.calls import CircuitScope
 from binius_py.frontend.tracing.marks import NOT_CONSTANT
 from binius_py.frontend.tracing.scopes import current, entered
-from binius_py.frontend.tracing.symbols import MOST_ROWS, Symbols, Tally, fold, repeated
+from binius_py.frontend.tracing.symbols import MOST_ROWS, Symbols, Tally, digest_of, repeated
 from binius_py.frontend.tracing.trace import Kind
 
 _FIRST_STEPS = 16
@@ -178,7 +178,7 @@ def _abridge(
     steps = length if length <= MOST_ROWS else _FIRST_STEPS
     carry, ys, outline = _unroll(body, carry, [x[:steps] for x in inputs], steps)
     if steps < length:
-        rest = [x._wrap(fold(x[steps:]._in(scope), 0), scope, x._marks) for x in inputs]
+        rest = [x._wrap(digest_of(x[steps:]._in(scope), 0), scope, x._marks) for x in inputs]
         carry, last, _ = body(carry, rest)
         tails = [y._wrap(repeated(y._in(scope), length - steps), scope, y._marks) for y in last]
         ys = [concatenate(pair) for pair in zip(ys, tails, strict=True)]

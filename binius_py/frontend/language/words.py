@@ -11,7 +11,7 @@ from binius_py.frontend.language import lookup, slices, views
 from binius_py.frontend.language.arrays import CLASSES, apply, first_array, word_type
 from binius_py.frontend.language.conditions import Condition
 from binius_py.frontend.language.operators import Operators
-from binius_py.frontend.language.reductions import Axis, cumsum, reduce
+from binius_py.frontend.language.reductions import Axes, cumsum, reduce
 from binius_py.frontend.tracing import gates, signs
 from binius_py.frontend.tracing.graph import Graph
 from binius_py.frontend.tracing.scopes import ChipScope, current
@@ -70,23 +70,23 @@ class Words(Operators):
             return lookup.look_up(self, slices.as_index(key), Words.bit)
         return super().__getitem__(key)
 
-    def all(self, axis: Axis = None) -> "u1":
+    def all(self, axis: Axes = None) -> "u1":
         return reduce(self.astype(u1), operator.and_, 1, axis)
 
-    def any(self, axis: Axis = None) -> "u1":
+    def any(self, axis: Axes = None) -> "u1":
         return reduce(self.astype(u1), operator.or_, 0, axis)
 
-    def xor(self, axis: Axis = None) -> Self:
+    def xor(self, axis: Axes = None) -> Self:
         """The XOR of the words along an axis."""
         return reduce(self, operator.xor, 0, axis)
 
-    def max(self, axis: Axis = None) -> Self:
+    def max(self, axis: Axes = None) -> Self:
         return reduce(self, lambda x, y: x._pair(gates.greater_of, y), None, axis)
 
-    def min(self, axis: Axis = None) -> Self:
+    def min(self, axis: Axes = None) -> Self:
         return reduce(self, lambda x, y: x._pair(gates.lesser_of, y), None, axis)
 
-    def sum(self, axis: Axis = None, dtype: "type[Words] | None" = None) -> Any:
+    def sum(self, axis: Axes = None, dtype: "type[Words] | None" = None) -> Any:
         """As in NumPy, the sum is a u64, or for signed words an i64, unless `dtype` is given."""
         return reduce(self.astype(self._sum_type(dtype)), operator.add, 0, axis)
 

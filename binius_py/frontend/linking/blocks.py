@@ -11,7 +11,7 @@ import numpy as np
 
 from binius_py.core.field import Indices
 from binius_py.frontend.linking.cutting import cut, in_chunks, in_order
-from binius_py.frontend.linking.folding import fold
+from binius_py.frontend.linking.folding import find_lattices
 from binius_py.frontend.linking.grids import (
     Grid,
     Points,
@@ -116,11 +116,11 @@ def factor(block: Block, at: Lookup) -> Iterator[Block]:
 
 def _with_repeats(grid: Grid) -> list[Grid]:
     """Its list may hide an axis that stays at one address, and so need not be listed."""
-    return fold(grid.sorted()) if grid.axes and grid.size > _LONG else [grid]
+    return find_lattices(grid.sorted()) if grid.axes and grid.size > _LONG else [grid]
 
 
 def refolded(grid: Grid) -> list[Grid]:
-    return fold(grid) if len(grid.starts) > _LONG else [grid]
+    return find_lattices(grid) if len(grid.starts) > _LONG else [grid]
 
 
 def _factor(block: Block, grid: Grid, at: Lookup) -> Iterator[Block]:

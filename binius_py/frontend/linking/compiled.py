@@ -31,8 +31,8 @@ from binius_py.frontend.linking.transfers import Pairs
 from binius_py.frontend.linking.v1 import FirstLinker
 from binius_py.frontend.tracing.host import decode
 from binius_py.frontend.tracing.routines import Routine
-from binius_py.frontend.tracing.sites import Site, describe
-from binius_py.frontend.tracing.trace import Kind, Op, Recording, Trace
+from binius_py.frontend.tracing.sites import Site, show_lines
+from binius_py.frontend.tracing.trace import Filler, Kind, Recording, Trace
 
 
 class Compiled:
@@ -100,7 +100,7 @@ class Compiled:
     def _linker(self) -> Linker:
         return Linker(*self._traced)
 
-    def _op(self, op: Op | None) -> Op | None:
+    def _op(self, op: Filler | None) -> Filler | None:
         return replace(op, cells=self._numbers[op.cells]) if isinstance(op, Access) else op
 
     def _renumbered(self, spans: Iterable[Span]) -> tuple[Span, ...]:
@@ -122,10 +122,10 @@ class Compiled:
         message = ": ".join(filter(None, (site.message, assertion.message)))
         if rows_at:
             at = rows_at[failure.assertion]
-            text = f"{message} at {describe(site.lines)}"
+            text = f"{message} at {show_lines(site.lines)}"
             text += f", row {int.from_bytes(failure.record[at : at + ORDER_BYTES], 'little')}"
         else:
-            text = f"{message} at {describe(assertion.lines + site.lines)}"
+            text = f"{message} at {show_lines(assertion.lines + site.lines)}"
             if routine and assertion.lines:
                 text += f", in chip {routine.pinout.chip.name}"
             if batch:

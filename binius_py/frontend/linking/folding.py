@@ -9,7 +9,7 @@ from binius_py.frontend.linking import grids as grid_sets
 from binius_py.frontend.linking.grids import Axis, Grid, gather, is_list
 
 
-def fold(grid: Grid) -> list[Grid]:
+def find_lattices(grid: Grid) -> list[Grid]:
     """The same points, with an axis in place of each regular part of the list, in its order."""
     return gather(_fold(grid))
 
@@ -65,7 +65,7 @@ def simplest(grids: list[Grid]) -> list[Grid]:
         return [grids[0].sorted()]
     found = []
     for grid in grids:
-        for part in fold(grid.sorted()):
+        for part in find_lattices(grid.sorted()):
             found.append(_merge_axes(part) if part.volume >= grid_sets.FEW else part.listed())
     return [grid.sorted() for grid in gather(found)]
 

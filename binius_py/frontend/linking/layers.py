@@ -36,7 +36,7 @@ class _Uses(NamedTuple):
         return Grid(points, self.grid.axes)
 
 
-class Table(AddressMap):
+class ListedLayer(AddressMap):
     """The highest address at which the listed points use each position, or the lowest. Only the
     pages that have one take memory.
     """
@@ -182,7 +182,7 @@ def _nested(grid: Grid) -> Grid:
 
 def _layer(uses: list[_Uses], highest: bool, tiled: bool) -> Layer:
     start = min(int(grid.starts.min() + offsets.min()) for grid, _, offsets in uses) if tiled else 0
-    table = Table([use._replace(offsets=use.offsets - start) for use in uses], highest)
+    table = ListedLayer([use._replace(offsets=use.offsets - start) for use in uses], highest)
     axes = uses[0].grid.axes
     moving = [(length, stride, step) for length, (step, stride) in axes[::-1] if stride]
     # A tile of its own keeps lattices that are outside the table from being listed.

@@ -16,7 +16,7 @@ _PACKAGE = str(Path(__file__).parents[2] / "_")[:-1]
 _FILLERS = ("PRECALL", "EXTENDED_ARG", "NOP")
 
 
-class Point(NamedTuple):
+class Instruction(NamedTuple):
     """An instruction of the user's code that is running."""
 
     code: CodeType
@@ -69,19 +69,19 @@ class Point(NamedTuple):
         return not value and any(_is_stop(instructions, start) for start in starts)
 
 
-def caller() -> Point | None:
+def caller() -> Instruction | None:
     """Where the nearest code outside the package is."""
     frame: FrameType | None = sys._getframe(1)
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         frame = frame.f_back
-    return frame and Point(frame.f_code, frame.f_lasti)
+    return frame and Instruction(frame.f_code, frame.f_lasti)
 
 
-def direct_caller() -> Point | None:
+def direct_caller() -> Instruction | None:
     """Where the method that asks was called, if that is outside the package."""
     frame = sys._getframe(2)
     inside = frame.f_code.co_filename.startswith(_PACKAGE)
-    return None if inside else Point(frame.f_code, frame.f_lasti)
+    return None if inside else Instruction(frame.f_code, frame.f_lasti)
 
 
 def _is_stop(instructions: list[dis.Instruction], at: int) -> bool:

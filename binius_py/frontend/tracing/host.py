@@ -12,7 +12,7 @@ from binius_py.core.field import Bytes
 from binius_py.core.word_types import WordType
 from binius_py.frontend.linking.maps import Shape
 from binius_py.frontend.tracing.hiding import call_hint, values_shown
-from binius_py.frontend.tracing.sites import Site, describe
+from binius_py.frontend.tracing.sites import Site, show_lines
 
 ArraySpec = tuple[WordType, Shape]
 """An array's type and shape."""
@@ -82,7 +82,7 @@ class HostFunction(Hint):
         places = zip(self.shapes, self.offsets, self.offsets[1:], strict=False)
         fields = [records[:, a:b].reshape(len(records), *shape) for shape, a, b in places]
         inputs = [decode(f, *word) for f, (word, _) in zip(fields, self.arguments, strict=False)]
-        hint = f"the hint at {describe(self.site.lines[:1])}"
+        hint = f"the hint at {show_lines(self.site.lines[:1])}"
         what = f"the result of {hint}"
         for rows in [slice(None)] if self.batched else range(len(records)):
             values = call_hint(hint, self._results, [array[rows] for array in inputs])

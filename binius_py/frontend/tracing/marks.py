@@ -6,7 +6,7 @@ from typing import NamedTuple
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.linking.addresses import Addresses, listed
 from binius_py.frontend.tracing.host import Hint
-from binius_py.frontend.tracing.sites import Site, describe
+from binius_py.frontend.tracing.sites import Site, show_lines
 
 NOT_CONSTANT = 1
 """The mark of words that need none of their own, such as a chip's results."""
@@ -27,7 +27,7 @@ class HintResult(NamedTuple):
 
     def unchecked(self) -> CircuitError:
         return CircuitError(
-            f"no assertion depends on {self.name} at {describe(self.site.lines)}, so a prover "
+            f"no assertion depends on {self.name} at {show_lines(self.site.lines)}, so a prover "
             "could make that up; check it with assert_eq or assert_true"
         )
 

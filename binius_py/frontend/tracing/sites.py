@@ -38,5 +38,5 @@ def definition_of(function: Callable[..., Any]) -> tuple[str, int] | None:
     return code and (code.co_filename, code.co_firstlineno)
 
 
-def describe(lines: tuple[tuple[str, int], ...]) -> str:
+def show_lines(lines: tuple[tuple[str, int], ...]) -> str:
     return ", called from ".join(f"{file}:{line}" for (file, line), _ in groupby(lines))

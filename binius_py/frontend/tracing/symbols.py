@@ -116,7 +116,7 @@ class Symbols(Tally):
                 parts.append(
                     addresses.listed(arguments[feed.source]).reshape(*batch, -1)[..., feed.picks]
                 )
-        calls = fold(np.concatenate(parts, -1), -1)
+        calls = digest_of(np.concatenate(parts, -1), -1)
         if routine.sites and self.repeats:
             self.asserted.append(calls.ravel())
         calls = calls[..., None]
@@ -131,7 +131,7 @@ class Symbols(Tally):
         self.trace.count_call()
         parts = [np.full((*batch, 1), hash(name) & ~_ALL_ROWS)]
         parts += [addresses.listed(argument).reshape(*batch, -1) for argument in arguments]
-        calls = fold(np.concatenate(parts, -1), -1)
+        calls = digest_of(np.concatenate(parts, -1), -1)
         if checks and self.repeats:
             self.asserted.append(calls.ravel())
         return _derived(calls[..., None], np.arange(math.prod(shape))).reshape(batch + shape)
@@ -162,7 +162,7 @@ def in_each_row(symbols: Indices, rows: int) -> Indices:
     return symbols & ~_ALL_ROWS | np.where(symbols & _ALL_ROWS, codes, 0)
 
 
-def fold(symbols: Indices, axis: int) -> Indices:
+def digest_of(symbols: Indices, axis: int) -> Indices:
     """One symbol that depends on all those along an axis, and on their order."""
     symbols = np.moveaxis(symbols, axis, -1)
     weights = _scramble(np.arange(symbols.shape[-1])) >> 2 * _ROW_BITS | 1

@@ -26,7 +26,7 @@ from binius_py.frontend.tracing.routines import Feed, Routine
 from binius_py.frontend.tracing.sites import Site
 
 T = TypeVar("T")
-Op = Chip | Operation | HostFunction
+Filler = Chip | Operation | HostFunction
 
 
 class Kind(Enum):
@@ -43,7 +43,7 @@ class Store:
 
     kind: Kind
     stride: int = 1
-    op: Op | None = None
+    op: Filler | None = None
     size: int = 0
     alias: AddressMap | None = None
 
@@ -129,11 +129,11 @@ class Trace:
             found = self._kept[cached, key] = cached(*key)
         return found
 
-    def new_buffer(self, kind: Kind, stride: int = 1, op: Op | None = None) -> int:
+    def new_buffer(self, kind: Kind, stride: int = 1, op: Filler | None = None) -> int:
         self.stores.append(Store(kind, stride, op))
         return len(self.stores) - 1
 
-    def buffer_for(self, op: Op, kind: Kind) -> int:
+    def buffer_for(self, op: Filler, kind: Kind) -> int:
         key = (op.digest, kind) if isinstance(op, Chip) else op
         if key not in self._numbers:
             self._numbers[key] = self.new_buffer(kind, _stride(op), op)
@@ -178,7 +178,7 @@ class Trace:
         return found
 
 
-def _stride(op: Op) -> int:
+def _stride(op: Filler) -> int:
     if isinstance(op, Operation):
         return record_offsets(op.sizes)[-1]
     return op.record_size if isinstance(op, Chip) else 1

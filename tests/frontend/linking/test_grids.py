@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from binius_py.core import rows
 from binius_py.frontend.linking import grids
 from binius_py.frontend.linking.cutting import cut, in_order
-from binius_py.frontend.linking.folding import fold, simplest
+from binius_py.frontend.linking.folding import find_lattices, simplest
 from binius_py.frontend.linking.grids import Axis, Grid
 
 pairs = st.tuples(st.integers(-40, 40), st.integers(-40, 40))
@@ -52,12 +52,12 @@ def test_no_copy_of_a_cut_grid_passes_an_edge(grid, edges, period, few):
 def test_folding_keeps_the_points(some, few):
     whole = grids.joined([grid.listed() for grid in some])
     with mock.patch.object(grids, "FEW", few):
-        assert points(fold(whole)) == points(simplest(some)) == points(some)
+        assert points(find_lattices(whole)) == points(simplest(some)) == points(some)
 
 
 def test_folding_finds_a_pattern_that_repeats():
     numbers = (np.arange(5000)[:, None] * 40 + [0, 3, 4, 11, 17]).ravel()
-    assert sum(len(grid.starts) for grid in fold(Grid((numbers, 2 * numbers)))) < 10
+    assert sum(len(grid.starts) for grid in find_lattices(Grid((numbers, 2 * numbers)))) < 10
 
 
 @given(st.lists(some_grids, min_size=1, max_size=3), thresholds)
