@@ -12,9 +12,15 @@ from binius_py.circuits.hashes.sha2 import sha256, sha256_compress, sha384, sha5
 from binius_py.circuits.hashes.trees import hash_chain, merkle_path_root, merkle_root
 from binius_py.circuits.signatures.ecdsa import ecdsa_recover, ecdsa_verify, ethereum_address
 from binius_py.circuits.signatures.rsa import rsa_verify
+from binius_py.circuits.text.base64 import base64_decode, base64_encode
+from binius_py.circuits.text.numbers import decimal, iso_date, iso_time
+from binius_py.circuits.text.strings import Text
 
 __all__ = [
+    "Text",
     "aes128",
+    "base64_decode",
+    "base64_encode",
     "bigint",
     "blake2s",
     "blake2s_compress",
@@ -22,11 +28,14 @@ __all__ = [
     "blake3_compress",
     "chacha20",
     "chacha20_block",
+    "decimal",
     "ecdsa_recover",
     "ecdsa_verify",
     "ethereum_address",
     "hash_chain",
     "hmac",
+    "iso_date",
+    "iso_time",
     "keccak256",
     "keccak_f",
     "merkle_path_root",

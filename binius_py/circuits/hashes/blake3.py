@@ -10,12 +10,14 @@ from binius_py import frontend as bn
 from binius_py.circuits.hashes.blake2 import mix_rounds
 from binius_py.circuits.hashes.messages import (
     Blocks,
+    Message,
     Padding,
     absorb,
     checked_length,
     cut,
     shape_of,
     steps,
+    unpacked,
 )
 from binius_py.circuits.hashes.sha2 import IV
 from binius_py.frontend import u1, u8, u32, u64
@@ -38,8 +40,9 @@ def blake3_compress(
     return mix_rounds(state, bn.stack([*counter, length, flags]), schedule)
 
 
-def blake3(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
+def blake3(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 32-byte digest of the last axis, for each entry of the leading axes."""
+    message, length = unpacked(message, length)
     *batch, capacity = shape_of(message)
     if length is not None:
         return _hash_prefix(message, length, ignore_rest).view(u8)

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from binius_py import frontend as bn
-from binius_py.circuits.hashes.messages import Padding, absorb, cut
+from binius_py.circuits.hashes.messages import Message, Padding, absorb, cut
 from binius_py.frontend import u8, u32, u64
 
 _RATE = 136
@@ -47,16 +47,16 @@ def keccak_absorb(state: Annotated[u64, 25], block: Annotated[u64, 17]) -> Annot
     return keccak_f(bn.concatenate([state[:17] ^ block, state[17:]]))
 
 
-def _sponge(message: u8, length: u32 | None, marker: bytes, ignore_rest: bool) -> u8:
+def _sponge(message: Message, length: u32 | None, marker: bytes, ignore_rest: bool) -> u8:
     blocks = cut(message, length, Padding(_RATE, marker, final=0x80), ignore_rest)
     return absorb(keccak_absorb, bn.zeros(25, u64), blocks.view(u64))[..., :4].view(u8)
 
 
-def sha3_256(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
+def sha3_256(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 32-byte digest of the last axis, for each entry of the leading axes."""
     return _sponge(message, length, b"\x06", ignore_rest)
 
 
-def keccak256(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
+def keccak256(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """As `sha3_256`, with Keccak's original padding."""
     return _sponge(message, length, b"\x01", ignore_rest)

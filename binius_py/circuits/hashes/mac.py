@@ -8,7 +8,7 @@ from binius_py import frontend as bn
 from binius_py.circuits.hashes.blake2 import blake2s
 from binius_py.circuits.hashes.blake3 import blake3
 from binius_py.circuits.hashes.keccak import keccak256, sha3_256
-from binius_py.circuits.hashes.messages import checked_length, shape_of
+from binius_py.circuits.hashes.messages import Message, checked_length, shape_of, unpacked
 from binius_py.circuits.hashes.ripemd import ripemd160
 from binius_py.circuits.hashes.sha2 import sha256, sha384, sha512
 from binius_py.frontend import u8, u32
@@ -24,7 +24,7 @@ _BLOCK_BYTES: dict[Callable[..., u8], int] = {
 
 def hmac(
     key: u8,
-    message: u8,
+    message: Message,
     length: u32 | None = None,
     hash: Callable[..., u8] = sha256,
     *,
@@ -33,6 +33,7 @@ def hmac(
     """The tag of the last axis. The leading axes of the key and the message broadcast."""
     if hash not in _BLOCK_BYTES:
         raise bn.CircuitError("HMAC needs one of the library's own hashes, to know its block size")
+    message, length = unpacked(message, length)
     size = _BLOCK_BYTES[hash]
     if shape_of(key)[-1] > size:
         key = hash(key)

@@ -3,7 +3,7 @@
 Every hash takes an optional `length`. With it, the message is the first `length` bytes of the
 array, and the circuit's size shows only the array's length. The rest is asserted to be zero: no
 digest covers it, so a circuit that read it would read what the prover likes. `ignore_rest=True`
-drops that assertion.
+drops that assertion. A `Text` brings its own length.
 """
 
 from collections.abc import Callable
@@ -12,8 +12,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 
 from binius_py import frontend as bn
+from binius_py.circuits.text.strings import Text
 from binius_py.core import limits
 from binius_py.frontend import u1, u8, u32, u64
+
+Message = u8 | Text
 
 _MOST_BLOCKS = 1 << 23
 """More than a proof holds. It refuses a huge message before constants are made for each block."""
@@ -50,7 +53,18 @@ class Blocks(NamedTuple):
         return Blocks(self.data.view(dtype, order), self.last)
 
 
-def cut(message: u8, length: u32 | None, padding: Padding, ignore_rest: bool = False) -> Blocks:
+def unpacked(message: Message, length: u32 | None) -> tuple[u8, u32 | None]:
+    if not isinstance(message, Text):
+        return message, length
+    if length is not None:
+        raise bn.CircuitError("a Text has its own length; to hash a part of it, take a slice")
+    return message.data, message.length
+
+
+def cut(
+    message: Message, length: u32 | None, padding: Padding, ignore_rest: bool = False
+) -> Blocks:
+    message, length = unpacked(message, length)
     *batch, capacity = shape_of(message)
     size = padding.block_bytes
     count = max(-(-(capacity + padding.overhead) // size), 1)

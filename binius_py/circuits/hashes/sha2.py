@@ -3,7 +3,7 @@
 from typing import Annotated, TypeVar
 
 from binius_py import frontend as bn
-from binius_py.circuits.hashes.messages import Padding, absorb, cut
+from binius_py.circuits.hashes.messages import Message, Padding, absorb, cut
 from binius_py.frontend import u8, u32, u64
 
 W = TypeVar("W", u32, u64)
@@ -63,22 +63,22 @@ def sha512_compress(state: Annotated[u64, 8], block: Annotated[u64, 16]) -> Anno
     return _compress(state, block)
 
 
-def sha256(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
+def sha256(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 32-byte digest of the last axis, for each entry of the leading axes."""
     blocks = cut(message, length, Padding(64, b"\x80", 8, "big"), ignore_rest)
     return absorb(sha256_compress, IV, blocks.view(u32, "big")).view(u8, "big")
 
 
-def sha512(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
+def sha512(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 64-byte digest of the last axis, for each entry of the leading axes."""
     return _wide_hash(_SQUARE_ROOTS[:8], message, length, ignore_rest)
 
 
-def sha384(message: u8, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
+def sha384(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 48-byte digest of the last axis, for each entry of the leading axes."""
     return _wide_hash(_SQUARE_ROOTS[8:], message, length, ignore_rest)[..., :48]
 
 
-def _wide_hash(initial: list[int], message: u8, length: u32 | None, ignore_rest: bool) -> u8:
+def _wide_hash(initial: list[int], message: Message, length: u32 | None, ignore_rest: bool) -> u8:
     blocks = cut(message, length, Padding(128, b"\x80", 16, "big"), ignore_rest)
     return absorb(sha512_compress, u64(initial), blocks.view(u64, "big")).view(u8, "big")
