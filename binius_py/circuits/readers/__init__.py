@@ -1,0 +1,1 @@
+"""Readers of JSON, CBOR and RLP, which find a value by following a document's structure."""

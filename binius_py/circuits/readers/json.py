@@ -1,0 +1,120 @@
+"""Values in a JSON document, found by a path of keys and indices."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from binius_py import frontend as bn
+from binius_py.circuits.readers import marks
+from binius_py.circuits.readers.json_pass import Structure, structure
+from binius_py.circuits.readers.values import Value, as_index
+from binius_py.circuits.text.blocks import resized, split
+from binius_py.circuits.text.numbers import decimal
+from binius_py.circuits.text.strings import Text, TextLike
+from binius_py.frontend import u1, u8, u32, u64
+
+
+@dataclass(frozen=True, eq=False)
+class Json(Value):
+    _structure: Structure
+    _depth: int
+
+    def string(self, capacity: int | None = None) -> Text:
+        """What is between the quotes. It asserts that this is a string, with no escapes."""
+        self._assert_starts('"', "a string")
+        text = self._slice(self.start + 1, self.stop - 1, capacity)
+        _assert_no_backslash(split(text.data)[0])
+        return text
+
+    def integer(self) -> u64:
+        """It asserts that the value has only digits, and is below 2^64."""
+        return decimal(self.text(len(str(2**64))))
+
+    def count(self) -> u32:
+        """The number of an array's items."""
+        return marks.count(self._items())
+
+    def has(self, key: str) -> u1:
+        """Whether the object has the key."""
+        return (self._keys(key) != 0).any(-1)
+
+    def assert_contains(self, string: TextLike) -> None:
+        """Asserts that one of the array's items is this string, written with no escapes."""
+        string, message = Text.of(string), "the JSON array does not contain the string"
+        quoted = b'"' + string + b'"'
+        mask = Text.prefix(bn.full(quoted.capacity, 255, u8), quoted.length).data
+        rows = marks.windows(self.document.data, quoted.capacity - 1)
+        guess = bn.hint(marks.masked, rows, quoted.data[..., None, :], mask[..., None, :])
+        start = marks.first(guess.view(u64) & self._items(), self.start, self.stop)
+        bn.assert_true(start != self.stop, message)
+        bn.assert_true(self._child(start).string(string.capacity) == string, message)
+
+    def _assert_starts(self, byte: str, kind: str) -> None:
+        bn.assert_eq(self._first_bytes(1), ord(byte), f"the JSON value is not {kind}")
+
+    def _own(self) -> u64:
+        """Marks the bytes that are inside this value, and inside none of its parts."""
+        level = _at_depth(self._structure.depths, self._depth + 1).view(u64)
+        return marks.between(level, self.start, self.stop)
+
+    def _items(self) -> u64:
+        self._assert_starts("[", "an array")
+        return self._own() & self._structure.values
+
+    def _keys(self, key: str, own: u64 | None = None) -> u64:
+        if not isinstance(key, str) or any(c in '"\\' or c < " " for c in key):
+            raise bn.CircuitError(f"a key must be a str that JSON writes with no escapes: {key!r}")
+        self._assert_starts("{", "an object")
+        own, parts = self._own() if own is None else own, self._structure
+        # Only \u and \/ can spell a character that needs no escape.
+        doubtful = parts.ascii_escapes if key.isascii() and "/" not in key else parts.escapes
+        bn.assert_eq(own & doubtful, 0, f"a JSON key has an escape, so it may stand for {key!r}")
+        after_quote = resized(self.document.data[..., 1:], self.document.capacity)
+        return own & parts.keys & marks.matches(after_quote, u8(f'{key}"'.encode()))
+
+    def _child(self, start: u32) -> "Json":
+        return _value_at(self.document, self._structure, start, self._depth + 1)
+
+    def _step(self, step: "str | int | u32") -> "Json":
+        if isinstance(step, str):
+            own = self._own()
+            missing, repeated = (
+                f"the JSON object {what} the key {step!r}" for what in ("lacks", "repeats")
+            )
+            key = self._only(self._keys(step, own), missing, repeated)
+            return self._child(marks.first(self._structure.values, key, self.stop))
+        item = marks.nth(self._items(), as_index(step, "a str, or an index from 0"))
+        start = marks.first(item, self.start, self.stop)
+        bn.assert_true(start != self.stop, "an index is past the end of the JSON array")
+        return self._child(start)
+
+
+def json_field(document: TextLike | Json, *path: "str | int | u32") -> Json:
+    """The value at the path. Given a value, it goes on from there, with no new pass."""
+    if isinstance(document, Json):
+        value = document
+    else:
+        text = Text.of(document)
+        parts = structure(text)
+        value = _value_at(text, parts, marks.first(parts.values, u32(0), text.length), 0)
+    for step in path:
+        value = value._step(step)
+    return value
+
+
+def _value_at(text: Text, parts: Structure, start: u32, depth: int) -> Json:
+    gaps = _at_depth(parts.depths, depth).view(u64) & parts.gaps
+    return Json(text, start, marks.first(gaps, start, text.length), parts, depth)
+
+
+def _at_depth(depths: u8, depth: int) -> u8:
+    return _equal(depths.reshape(*depths.shape[:-2], -1, 32), depth).view(u8)
+
+
+@bn.chip
+def _equal(depths: Annotated[u8, 32], depth: u8) -> u32:
+    return (depths == depth).view(u32)[0]
+
+
+@bn.chip
+def _assert_no_backslash(block: Annotated[u8, None]) -> None:
+    bn.assert_true(block != ord("\\"), "the JSON string has an escape; text() gives it as written")
