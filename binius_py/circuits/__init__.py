@@ -1,8 +1,10 @@
 """The circuit library, written in the public frontend."""
 
 from binius_py.circuits import bigint, modular, secp256k1
-from binius_py.circuits.ciphers.aes import aes128
+from binius_py.circuits.ciphers.aes import aes128, aes256
 from binius_py.circuits.ciphers.chacha import chacha20, chacha20_block
+from binius_py.circuits.ciphers.gcm import aes_gcm_decrypt
+from binius_py.circuits.ciphers.poly1305 import chacha20_poly1305_decrypt
 from binius_py.circuits.hashes.blake2 import blake2s, blake2s_compress
 from binius_py.circuits.hashes.blake3 import blake3, blake3_compress
 from binius_py.circuits.hashes.keccak import keccak256, keccak_f, sha3_256
@@ -12,6 +14,7 @@ from binius_py.circuits.hashes.sha2 import sha256, sha256_compress, sha384, sha5
 from binius_py.circuits.hashes.trees import hash_chain, merkle_path_root, merkle_root
 from binius_py.circuits.signatures.ecdsa import ecdsa_recover, ecdsa_verify, ethereum_address
 from binius_py.circuits.signatures.rsa import rsa_verify
+from binius_py.circuits.signatures.slh_dsa import slh_dsa_verify
 from binius_py.circuits.text.base64 import base64_decode, base64_encode
 from binius_py.circuits.text.numbers import decimal, iso_date, iso_time
 from binius_py.circuits.text.strings import Text
@@ -19,6 +22,8 @@ from binius_py.circuits.text.strings import Text
 __all__ = [
     "Text",
     "aes128",
+    "aes256",
+    "aes_gcm_decrypt",
     "base64_decode",
     "base64_encode",
     "bigint",
@@ -28,6 +33,7 @@ __all__ = [
     "blake3_compress",
     "chacha20",
     "chacha20_block",
+    "chacha20_poly1305_decrypt",
     "decimal",
     "ecdsa_recover",
     "ecdsa_verify",
@@ -51,4 +57,5 @@ __all__ = [
     "sha384",
     "sha512",
     "sha512_compress",
+    "slh_dsa_verify",
 ]

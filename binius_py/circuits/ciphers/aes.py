@@ -1,4 +1,4 @@
-"""AES-128 (FIPS 197), bit-sliced: plane i is a u16 with bit i of each of the 16 bytes.
+"""AES-128 and AES-256 (FIPS 197), bit-sliced: plane i is a u16 with bit i of each of the 16 bytes.
 
 Byte 4·column + row is bit 4·column + row of a plane, so all but the S-box is masks and shifts.
 The S-box inverts in a tower of quadratic extensions of GF(2), with 36 ANDs.
@@ -10,7 +10,11 @@ from operator import xor
 from typing import Annotated, Any
 
 from binius_py import frontend as bn
+from binius_py.circuits.byte_strings import sized
 from binius_py.frontend import u1, u8, u16
+
+_ROUNDS = {16: 10, 32: 14}  # by the bytes in a key
+_ROUND_CONSTANTS = (1, 2, 4, 8, 16, 32, 64, 128, 0x1B, 0x36)
 
 Bits = list[Any]
 """An element of the tower, lowest coordinate first. Its bits are planes, or Python ints."""
@@ -106,25 +110,34 @@ def _to_planes(block: u8) -> u16:
 
 
 @bn.chip
-def aes128_expand(key: Annotated[u8, 16]) -> Annotated[u16, 11, 8]:
+def aes_expand(key: Annotated[u8, None]) -> Annotated[u16, None, 8]:
     """The round keys, as planes."""
-    keys = [_to_planes(key)]
-    for constant in (1, 2, 4, 8, 16, 32, 64, 128, 0x1B, 0x36):
-        columns = keys[-1] ^ _next_row(_substitute(keys[-1])) >> 12 ^ _every_byte(constant, 1)
+    keys = [_to_planes(half) for half in key.reshape(-1, 16)]
+    period = len(keys)
+    for round_ in range(period, _ROUNDS[len(key)] + 1):
+        substituted, constant = _substitute(keys[-1]), 0
+        if round_ % period == 0:
+            substituted, constant = _next_row(substituted), _ROUND_CONSTANTS[round_ // period - 1]
+        columns = keys[-period] ^ substituted >> 12 ^ _every_byte(constant, 1)
         columns ^= columns << 4
         keys.append(columns ^ columns << 8)
     return bn.stack(keys)
 
 
 @bn.chip
-def aes128_block(keys: Annotated[u16, 11, 8], block: Annotated[u8, 16]) -> Annotated[u8, 16]:
-    planes = _to_planes(block) ^ keys[0]
-    for round_ in range(1, 11):
+def aes_block(keys: Annotated[u16, None, 8], block: Annotated[u8, 16]) -> Annotated[u8, 16]:
+    planes, last = _to_planes(block) ^ keys[0], len(keys) - 1
+    for round_ in range(1, last + 1):
         planes = _shift_rows(_substitute(planes))
-        planes = (_mix_columns(planes) if round_ < 10 else planes) ^ keys[round_]
+        planes = (_mix_columns(planes) if round_ < last else planes) ^ keys[round_]
     return planes.view(u1).reshape(8, 16).T.view(u8).ravel()
 
 
 def aes128(key: u8, blocks: u8) -> u8:
     """Encrypts each 16-byte block. The leading axes of the key and the blocks broadcast."""
-    return aes128_block(aes128_expand(key), blocks)
+    return aes_block(aes_expand(sized(key, "an AES-128 key", 16)), blocks)
+
+
+def aes256(key: u8, blocks: u8) -> u8:
+    """As `aes128`, with a 32-byte key."""
+    return aes_block(aes_expand(sized(key, "an AES-256 key", 32)), blocks)
