@@ -1,5 +1,6 @@
 """Reads, writes and sums at addresses that only the prover knows."""
 
+import math
 import operator
 from typing import Any
 
@@ -18,6 +19,8 @@ from binius_py.frontend.linking import addresses
 from binius_py.frontend.tracing.calls import CircuitScope, circuit_scope
 from binius_py.frontend.tracing.marks import NOT_CONSTANT
 from binius_py.frontend.tracing.symbols import Tally
+
+_WIDEST_ENTRY_BITS = 1 << 12  # past this, a chip's columns cost more than sharing an address saves
 
 
 class Memory:
@@ -134,12 +137,18 @@ def take_along_axis(x: Any, index: Any, axis: int | None = -1) -> Any:
     shape = common_shape((*x.shape[:axis], 1, *x.shape[axis + 1 :]), index.shape)
     if 0 in shape:
         return x._empty(shape, marks_of([x, index]))
-    # An axis on which x is broadcast makes more reads, not more tables.
-    order = sorted(range(x.ndim), key=lambda each: each == axis or x.shape[each] == 1)
-    tables = x.transpose(order).reshape(-1, x.shape[axis])
-    places = index._broadcast(shape).transpose(order).reshape(len(tables), -1)
+    # Where x is broadcast there are more reads, and where the index is, the entries are wider.
+    reads = [each for each in range(x.ndim) if each == axis or x.shape[each] == 1]
+    entry = [each for each in range(x.ndim) if each not in reads and index.shape[each] == 1]
+    if math.prod(x.shape[each] for each in entry) * x.width > _WIDEST_ENTRY_BITS:
+        entry = []
+    order = [each for each in range(x.ndim) if each not in reads + entry] + reads + entry
+    tables = x.transpose(order).reshape(-1, x.shape[axis], math.prod(x.shape[i] for i in entry))
+    index = index._broadcast(tuple(1 if i in entry else n for i, n in enumerate(shape)))
+    places = index.transpose(order).reshape(len(tables), -1)
     if len(tables) == 1:
         found = tables[0][places]
     elif (found := lookup.from_tables(tables, places, 1)) is None:
-        found = lookup.select(lookup.reachable(tables.T, places)[..., None], places, Words.bit)
+        rows = lookup.reachable(tables.swapaxes(0, 1), places)
+        found = lookup.select(rows[:, :, None], places[..., None], Words.bit)
     return found.reshape([shape[each] for each in order]).transpose(np.argsort(order))

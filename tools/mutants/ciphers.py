@@ -1,0 +1,34 @@
+"""Authenticated encryption and SLH-DSA."""
+
+from collections.abc import Iterator
+
+from mutants import Mutant, mutant
+
+SEALED = "tests/circuits/ciphers/test_authenticated.py"
+SIGNED = "tests/circuits/signatures/test_slh_dsa.py"
+
+
+def mutants() -> Iterator[Mutant]:
+    for name, tests, file, old, new in [
+        ("any GCM tag", SEALED, "ciphers/gcm", "assert_eq(tag,", "assert_eq(expected,"),
+        ("any Poly1305 tag", SEALED, "ciphers/poly1305", "assert_eq(tag,", "assert_eq(expected,"),
+        ("no last reduction", SEALED, "ciphers/poly1305", "total, reduced", "total, total"),
+        ("any length", SEALED, "byte_strings", "if lengths and", "if False and"),
+        ("any root", SIGNED, "signatures/slh_dsa", "root, public_key[..., 16:]", "root, root"),
+        (
+            "chains that start anywhere",
+            SIGNED,
+            "signatures/winternitz",
+            "signed.reshape(*batch, -1, 16)",
+            "value_at(walks.start.reshape(*batch, -1))",
+        ),
+        (
+            "any step",
+            SIGNED,
+            "signatures/winternitz",
+            "chain_step(state, position, name, before)",
+            "after",
+        ),
+        ("steps past the pool", SIGNED, "signatures/winternitz", "[..., steps]", "[..., -1]"),
+    ]:
+        yield mutant(f"ciphers: {name}", tests, f"binius_py/circuits/{file}.py", old, new)
