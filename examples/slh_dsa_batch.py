@@ -86,5 +86,5 @@ if __name__ == "__main__":
     parser.add_argument("--backend", default="auto")
     try:
         main(parser.parse_args())
-    except (OSError, ValueError, bn.BiniusError) as error:
+    except (OSError, ValueError, bn.Unsatisfied, bn.InvalidProof) as error:
         raise SystemExit(f"error: {error}") from None

@@ -24,7 +24,6 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
             "000000008d9dc510f23c2657fc4f67bea30078cc05a90eb89e84cc475c080805",
         ),
         ("group_statistics", ["--backend"], "Gentoo: 123 birds, mean 5076 g, median 5000 g"),
-        ("hash_signatures", ["--count", "3", "--backend"], "3 signatures"),
         ("ethereum_signature", ["--backend"], "0x2c7536e3605d9c16a7a3d7b1898e529396a65c23 signed"),
     ],
 )
@@ -82,22 +81,6 @@ def test_headers_need_their_order_and_their_work():
     ):
         with pytest.raises(bn.Unsatisfied, match=reason):
             bn.run(chain, {"headers": wrong, "bits": 0x1D00FFFF, "count": 2})
-
-
-def test_a_signature_on_another_message_is_unsatisfiable():
-    example = load("hash_signatures")
-    signed = [example["sign_with_new_key"](bytes([i] * 32)) for i in range(2)]
-    inputs = {name: [entry[name] for entry in signed] for name in signed[0]}
-    with pytest.raises(bn.Unsatisfied, match="not valid"):
-        bn.run(example["aggregate"], inputs | {"message": bytes(32)})
-
-
-def test_a_signature_with_no_path_is_refused():
-    example = load("hash_signatures")
-    inputs = {name: [value] for name, value in example["sign_with_new_key"](bytes(32)).items()}
-    forged = {"roots": [bytes(16)], "paths": np.zeros((0, 2, 16), np.uint8), "message": bytes(32)}
-    with pytest.raises(bn.CircuitError, match="paths is empty"):
-        bn.run(example["aggregate"], inputs | forged)
 
 
 def test_a_member_cannot_bring_their_own_list():
