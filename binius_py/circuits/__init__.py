@@ -15,6 +15,7 @@ from binius_py.circuits.hashes.trees import hash_chain, merkle_path_root, merkle
 from binius_py.circuits.signatures.ecdsa import ecdsa_recover, ecdsa_verify, ethereum_address
 from binius_py.circuits.signatures.rsa import rsa_verify
 from binius_py.circuits.signatures.slh_dsa import slh_dsa_verify
+from binius_py.circuits.text import regex
 from binius_py.circuits.text.base64 import base64_decode, base64_encode
 from binius_py.circuits.text.numbers import decimal, iso_date, iso_time
 from binius_py.circuits.text.strings import Text
@@ -47,6 +48,7 @@ __all__ = [
     "merkle_path_root",
     "merkle_root",
     "modular",
+    "regex",
     "ripemd160",
     "ripemd160_compress",
     "rsa_verify",
