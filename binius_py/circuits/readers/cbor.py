@@ -32,6 +32,8 @@ EMBEDDED = _Step.EMBEDDED
 
 @dataclass(frozen=True, eq=False)
 class Cbor(Value):
+    """An item in a document. It lacks a structure only part of the way along a path."""
+
     _structure: cbor.Structure | None
 
     def bytes(self, capacity: int | None = None) -> Text:
@@ -87,8 +89,7 @@ class Cbor(Value):
         items, keys = cbor.children(self._parts(), self.start, self.stop)
         if isinstance(step, str | bytes) or (isinstance(step, int) and step < 0):
             self._head(cbor.MAP, "a map")
-            name = repr(step)
-            start = self._only(self._matching(keys, step), *_complaints(f"the key {name}")) + 1
+            start = self._only(self._matching(keys, step), "the CBOR map", f"the key {step!r}") + 1
         else:
             index, major = as_index(step, _STEPS), self._first_bytes(1)[..., 0] >> 5
             is_map = major == cbor.MAP
@@ -96,7 +97,7 @@ class Cbor(Value):
             key = self._matching(bn.where(is_map[..., None], keys, 0), step)
             found = bn.where(is_map[..., None], key, marks.nth(items, index))
             name = f"the key or index {step}" if isinstance(step, int) else "the key or index"
-            start = self._only(found, *_complaints(name)) + is_map.astype(u32)
+            start = self._only(found, "the CBOR item", name) + is_map.astype(u32)
         start = marks.first(items, start, self.stop)
         return replace(self, start=start, stop=marks.first(items, start + 1, self.stop))
 
@@ -114,10 +115,6 @@ def cbor_field(document: TextLike | Cbor, *path: Any) -> Cbor:
     for step in path:
         item = item._step(step)
     return replace(item, _structure=item._parts())
-
-
-def _complaints(name: str) -> tuple[str, str]:
-    return f"the CBOR item lacks {name}", f"the CBOR map repeats {name}"
 
 
 def _pattern(key: Any) -> tuple[u8, u8 | None]:

@@ -8,7 +8,8 @@ container's own items, and nowhere else.
 from typing import Annotated, Any, NamedTuple
 
 from binius_py import frontend as bn
-from binius_py.circuits.readers.marks import ROW, between, gathered, packed, windows
+from binius_py.circuits.readers.marks import ROW, between, gathered, in_rows, packed, windows
+from binius_py.circuits.readers.values import never
 from binius_py.circuits.text.strings import Text
 from binius_py.core import limits
 from binius_py.frontend import u1, u8, u16, u32, u64
@@ -34,7 +35,7 @@ def structure(text: Text, start: u32, stop: u32) -> Structure:
     present = between(text.capacity, start, stop)
     initial = bn.zeros(present.shape[:-1], u16), bn.full(present.shape[:-1], 1, u16)
     (skip, owed), (counts, *found) = bn.scan(
-        lambda state, row: _row(*state, *row), initial, (rows, bn.moveaxis(present.view(u8), -1, 0))
+        lambda state, row: _row(*state, *row), initial, (rows, in_rows(present))
     )
     bn.assert_eq(skip | owed, 0, _CUT_SHORT)
     return Structure(bn.moveaxis(counts, 0, -2), *map(gathered, found))
@@ -52,9 +53,9 @@ def _row(skip: u16, owed: u16, window: Annotated[u8, ROW + _AHEAD], present: u8)
         wide = after.view(u16, "big")[0]
         number = bn.where(two, wide, bn.where(one, after[0], info).astype(u16))
         string, array, pairs = major >> 1 == 1, major == ARRAY, major == MAP
-        _never(info >> 2 == 7, "the CBOR has an indefinite length, or a reserved byte")
-        _never((string ^ array ^ pairs) & (four ^ eight), "a CBOR length has more than 2 bytes")
-        _never(head & (owed == 0), "the CBOR goes on after its item")
+        never(info >> 2 == 7, "the CBOR has an indefinite length, or a reserved byte")
+        never((string ^ array ^ pairs) & (four ^ eight), "a CBOR length has more than 2 bytes")
+        never(head & (owed == 0), "the CBOR goes on after its item")
 
         padded = one & (after[0] < 24) ^ two & (after[0] == 0) ^ four & (wide == 0)
         counts.append(owed)
@@ -65,14 +66,14 @@ def _row(skip: u16, owed: u16, window: Annotated[u8, ROW + _AHEAD], present: u8)
         skip = size ^ skip - (present.bit(i) ^ head).astype(u16)
         items = bn.where(array, number, 0) ^ bn.where(pairs, number << 1, 0)
         owed, too_many = bn.add_carry(owed - head.astype(u16), items, major == TAG)
-        _never(too_long | too_many | pairs & number.bit(15), _CUT_SHORT)
+        never(too_long | too_many | pairs & number.bit(15), _CUT_SHORT)
     return (skip, owed), (bn.stack(counts), *map(packed, zip(*found, strict=True)))
 
 
 def children(parts: Structure, start: u32, stop: u32) -> tuple[u64, u64]:
     """Marks the items of the container at `start`, and those of them that are a map's keys."""
     heads = between(parts.heads, start + 1, stop)
-    rows = bn.moveaxis(parts.owed, -2, 0), bn.moveaxis(heads.view(u8), -1, 0)
+    rows = bn.moveaxis(parts.owed, -2, 0), in_rows(heads)
     initial = bn.full(heads.shape[:-1], LONGEST, u16), bn.zeros(heads.shape[:-1], u1)
     _, (items, keys) = bn.scan(lambda state, row: _new_lows(*state, *row), initial, rows)
     return gathered(items), gathered(keys)
@@ -87,7 +88,3 @@ def _new_lows(low: u16, odd: u1, owed: Annotated[u16, ROW], heads: u8) -> Any:
         items.append(item)
         keys.append(item & odd)
     return (low, odd), (packed(items), packed(keys))
-
-
-def _never(condition: u1, message: str) -> None:
-    bn.assert_true(~condition, message)

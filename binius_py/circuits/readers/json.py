@@ -1,6 +1,6 @@
 """Values in a JSON document, found by a path of keys and indices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from binius_py import frontend as bn
@@ -15,6 +15,8 @@ from binius_py.frontend import u1, u8, u32, u64
 
 @dataclass(frozen=True, eq=False)
 class Json(Value):
+    """A value in a document whose structure has been checked."""
+
     _structure: Structure
     _depth: int
 
@@ -31,11 +33,11 @@ class Json(Value):
 
     def count(self) -> u32:
         """The number of an array's items."""
-        return marks.count(self._items())
+        return marks.count(self._items(self._own()))
 
     def has(self, key: str) -> u1:
         """Whether the object has the key."""
-        return (self._keys(key) != 0).any(-1)
+        return (self._keys(self._own(), key) != 0).any(-1)
 
     def assert_contains(self, string: TextLike) -> None:
         """Asserts that one of the array's items is this string, written with no escapes."""
@@ -43,49 +45,49 @@ class Json(Value):
         quoted = b'"' + string + b'"'
         mask = Text.prefix(bn.full(quoted.capacity, 255, u8), quoted.length).data
         rows = marks.windows(self.document.data, quoted.capacity - 1)
-        guess = bn.hint(marks.masked, rows, quoted.data[..., None, :], mask[..., None, :])
-        start = marks.first(guess.view(u64) & self._items(), self.start, self.stop)
+        # Comparing at every byte is dear, so the prover says where to compare.
+        guess = bn.hint(marks.masked_matches, rows, quoted.data[..., None, :], mask[..., None, :])
+        own = self._own()
+        start = marks.first(guess.view(u64) & self._items(own), self.start, self.stop)
         bn.assert_true(start != self.stop, message)
-        bn.assert_true(self._child(start).string(string.capacity) == string, message)
+        bn.assert_true(self._child(own, start).string(string.capacity) == string, message)
 
     def _assert_starts(self, byte: str, kind: str) -> None:
         bn.assert_eq(self._first_bytes(1), ord(byte), f"the JSON value is not {kind}")
 
     def _own(self) -> u64:
         """Marks the bytes that are inside this value, and inside none of its parts."""
-        level = _at_depth(self._structure.depths, self._depth + 1).view(u64)
+        level = _at_depth(self._structure.depths, self._depth + 1)
         return marks.between(level, self.start, self.stop)
 
-    def _items(self) -> u64:
+    def _items(self, own: u64) -> u64:
         self._assert_starts("[", "an array")
-        return self._own() & self._structure.values
+        return own & self._structure.values
 
-    def _keys(self, key: str, own: u64 | None = None) -> u64:
+    def _keys(self, own: u64, key: str) -> u64:
         if not isinstance(key, str) or any(c in '"\\' or c < " " for c in key):
             raise bn.CircuitError(f"a key must be a str that JSON writes with no escapes: {key!r}")
         self._assert_starts("{", "an object")
-        own, parts = self._own() if own is None else own, self._structure
+        parts = self._structure
         # Only \u and \/ can spell a character that needs no escape.
         doubtful = parts.ascii_escapes if key.isascii() and "/" not in key else parts.escapes
         bn.assert_eq(own & doubtful, 0, f"a JSON key has an escape, so it may stand for {key!r}")
         after_quote = resized(self.document.data[..., 1:], self.document.capacity)
         return own & parts.keys & marks.matches(after_quote, u8(f'{key}"'.encode()))
 
-    def _child(self, start: u32) -> "Json":
-        return _value_at(self.document, self._structure, start, self._depth + 1)
+    def _child(self, own: u64, start: u32) -> "Json":
+        stop = marks.first(own & self._structure.gaps, start, self.stop)
+        return replace(self, start=start, stop=stop, _depth=self._depth + 1)
 
     def _step(self, step: "str | int | u32") -> "Json":
+        own = self._own()
         if isinstance(step, str):
-            own = self._own()
-            missing, repeated = (
-                f"the JSON object {what} the key {step!r}" for what in ("lacks", "repeats")
-            )
-            key = self._only(self._keys(step, own), missing, repeated)
-            return self._child(marks.first(self._structure.values, key, self.stop))
-        item = marks.nth(self._items(), as_index(step, "a str, or an index from 0"))
+            key = self._only(self._keys(own, step), "the JSON object", f"the key {step!r}")
+            return self._child(own, marks.first(self._structure.values, key, self.stop))
+        item = marks.nth(self._items(own), as_index(step, "a str, or an index from 0"))
         start = marks.first(item, self.start, self.stop)
         bn.assert_true(start != self.stop, "an index is past the end of the JSON array")
-        return self._child(start)
+        return self._child(own, start)
 
 
 def json_field(document: TextLike | Json, *path: "str | int | u32") -> Json:
@@ -95,24 +97,21 @@ def json_field(document: TextLike | Json, *path: "str | int | u32") -> Json:
     else:
         text = Text.of(document)
         parts = structure(text)
-        value = _value_at(text, parts, marks.first(parts.values, u32(0), text.length), 0)
+        start = marks.first(parts.values, u32(0), text.length)
+        stop = marks.first(_at_depth(parts.depths, 0) & parts.gaps, start, text.length)
+        value = Json(text, start, stop, parts, 0)
     for step in path:
         value = value._step(step)
     return value
 
 
-def _value_at(text: Text, parts: Structure, start: u32, depth: int) -> Json:
-    gaps = _at_depth(parts.depths, depth).view(u64) & parts.gaps
-    return Json(text, start, marks.first(gaps, start, text.length), parts, depth)
-
-
-def _at_depth(depths: u8, depth: int) -> u8:
-    return _equal(depths.reshape(*depths.shape[:-2], -1, 32), depth).view(u8)
+def _at_depth(depths: u8, depth: int) -> u64:
+    return _mark_depth(depths.reshape(*depths.shape[:-2], -1, 64), depth)
 
 
 @bn.chip
-def _equal(depths: Annotated[u8, 32], depth: u8) -> u32:
-    return (depths == depth).view(u32)[0]
+def _mark_depth(depths: Annotated[u8, 64], depth: u8) -> u64:
+    return (depths == depth).view(u64)[0]
 
 
 @bn.chip

@@ -3,7 +3,8 @@
 from typing import Annotated, Any, NamedTuple
 
 from binius_py import frontend as bn
-from binius_py.circuits.readers.marks import ROW, between, gathered, packed, windows
+from binius_py.circuits.readers.marks import ROW, between, gathered, in_rows, packed, windows
+from binius_py.circuits.readers.values import never
 from binius_py.circuits.text.strings import Text
 from binius_py.frontend import u1, u8, u32, u64
 
@@ -32,7 +33,7 @@ class Structure(NamedTuple):
 
 def structure(text: Text) -> Structure:
     rows = bn.moveaxis(windows(text.data, _AHEAD), -2, 0)
-    present = bn.moveaxis(between(text.capacity, u32(0), text.length).view(u8), -1, 0)
+    present = in_rows(between(text.capacity, u32(0), text.length))
     batch = text.length.shape
     flags = bn.full((*batch, len(_FLAGS)), [name == "wants_value" for name in _FLAGS], u1)
     initial = flags, bn.zeros(batch, u8), bn.zeros(batch, u32)
@@ -68,15 +69,15 @@ def _row(
         key = string & wants_key
         value = begins ^ key
 
-        _never(in_string & ~present.bit(i), "the JSON ends inside a string")
-        _never((in_string ^ word) & (byte >> 5 == 0), "the JSON has a control character")
-        _never(value & ~wants_value, "the JSON has a value where none belongs")
-        _never(colon & ~wants_colon, "the JSON has a colon that follows no key")
-        _never(comma & ~after_value, "the JSON has a comma that follows no value")
-        _never((comma ^ closes) & (depth == 0), "the JSON goes on after its value")
-        _never(closes & ~(after_value ^ just_opened), "the JSON lacks a value before a bracket")
-        _never(closes & (brace ^ in_object), "the JSON's brackets do not match")
-        _never(opens & (depth == DEEPEST), f"the JSON is nested more than {DEEPEST} deep")
+        never(in_string & ~present.bit(i), "the JSON ends inside a string")
+        never((in_string ^ word) & (byte >> 5 == 0), "the JSON has a control character")
+        never(value & ~wants_value, "the JSON has a value where none belongs")
+        never(colon & ~wants_colon, "the JSON has a colon that follows no key")
+        never(comma & ~after_value, "the JSON has a comma that follows no value")
+        never((comma ^ closes) & (depth == 0), "the JSON goes on after its value")
+        never(closes & ~(after_value ^ just_opened), "the JSON lacks a value before a bracket")
+        never(closes & (brace ^ in_object), "the JSON's brackets do not match")
+        never(opens & (depth == DEEPEST), f"the JSON is nested more than {DEEPEST} deep")
 
         escaped = in_string & backslash
         code = window[i + 1 : i + 1 + _AHEAD]
@@ -105,7 +106,3 @@ def _row(
 
 def _is(byte: u8, characters: str) -> u1:
     return (byte == characters.encode()).xor()
-
-
-def _never(condition: u1, message: str) -> None:
-    bn.assert_true(~condition, message)

@@ -28,8 +28,13 @@ def packed(conditions: Any) -> u8:
     return bn.stack(conditions).view(u8)[0]
 
 
+def in_rows(marks: u64) -> u8:
+    """For a scan, with the rows as the first axis."""
+    return bn.moveaxis(marks.view(u8), -1, 0)
+
+
 def gathered(rows: u8) -> u64:
-    """The marks that a scan gave, with its steps as their first axis."""
+    """Undoes `in_rows`."""
     return bn.moveaxis(rows, 0, -1).view(u64)
 
 
@@ -56,8 +61,9 @@ def nth(marks: u64, index: u32) -> u64:
 def matches(data: u8, pattern: u8, mask: u8 | None = None) -> u64:
     """Marks where the pattern starts. With a mask, only its set bits are compared."""
     rows, pattern = windows(data, pattern.shape[-1] - 1), pattern[..., None, :]
-    found = _matches(rows, pattern) if mask is None else masked(rows, pattern, mask[..., None, :])
-    return found.view(u64)
+    if mask is None:
+        return _matches(rows, pattern).view(u64)
+    return masked_matches(rows, pattern, mask[..., None, :]).view(u64)
 
 
 @bn.chip
@@ -66,7 +72,7 @@ def _matches(window: Annotated[u8, None], pattern: Annotated[u8, None]) -> u8:
 
 
 @bn.chip
-def masked(
+def masked_matches(
     window: Annotated[u8, None], pattern: Annotated[u8, None], mask: Annotated[u8, None]
 ) -> u8:
     return packed(((window[i : i + len(mask)] ^ pattern) & mask == 0).all() for i in range(ROW))

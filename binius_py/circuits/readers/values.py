@@ -9,7 +9,7 @@ from binius_py import frontend as bn
 from binius_py.circuits.readers import marks
 from binius_py.circuits.text.blocks import window
 from binius_py.circuits.text.strings import Text
-from binius_py.frontend import u8, u16, u32, u64
+from binius_py.frontend import u1, u8, u16, u32, u64
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +30,11 @@ class Value:
     def _first_bytes(self, size: int) -> u8:
         return window(self.document.data, self.start, size)
 
-    def _only(self, found: u64, missing: str, repeated: str) -> u32:
+    def _only(self, found: u64, holder: str, sought: str) -> u32:
         """Where the one mark is."""
         number = marks.count(found)
-        bn.assert_true(number != 0, missing)
-        bn.assert_true(number < 2, repeated)
+        bn.assert_true(number != 0, f"{holder} lacks {sought}")
+        bn.assert_true(number < 2, f"{holder} repeats {sought}")
         return marks.first(found, self.start, self.stop)
 
 
@@ -45,3 +45,7 @@ def as_index(step: Any, expected: str) -> u32:
         return u32(step)
     shown = step if isinstance(step, int) else type(step).__name__
     raise bn.CircuitError(f"a step of a path must be {expected}, not {shown}")
+
+
+def never(condition: u1, message: str) -> None:
+    bn.assert_true(~condition, message)
