@@ -53,7 +53,7 @@ def proof_of(trie, key, inline=False):
 @given(st.dictionaries(KEYS, VALUES, max_size=8), KEYS, st.booleans())
 def test_a_look_up_agrees_with_the_trie(contents, other, inline):
     trie = trie_of(contents)
-    for key in [*contents][:3] + [other]:
+    for key in [other, *contents][:4]:
         assert found(trie.root_hash, key, proof_of(trie, key, inline)) == contents.get(key, b"")
 
 
