@@ -27,7 +27,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM, ChaCha20Poly1305
 
 import binius_py as bn
 from binius_py import circuits
-from binius_py.circuits import Text, json_field
+from binius_py.circuits import Text
+from binius_py.circuits.readers.json import json_field
 
 HANDSHAKE, APPLICATION_DATA, SERVER_HELLO = 22, 23, 2
 STATUS, BLANK_LINE = b"HTTP/1.1 200 ", b"\r\n\r\n"
