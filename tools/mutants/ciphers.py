@@ -1,4 +1,4 @@
-"""Authenticated encryption and SLH-DSA."""
+"""Authenticated encryption, SLH-DSA and the TLS example."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ from mutants import Mutant, mutant
 
 SEALED = "tests/circuits/ciphers/test_authenticated.py"
 SIGNED = "tests/circuits/signatures/test_slh_dsa.py"
+TLS = "tests/examples/test_tls_field.py"
 
 
 def mutants() -> Iterator[Mutant]:
@@ -32,3 +33,10 @@ def mutants() -> Iterator[Mutant]:
         ("steps past the pool", SIGNED, "signatures/winternitz", "[..., steps]", "[..., -1]"),
     ]:
         yield mutant(f"ciphers: {name}", tests, f"binius_py/circuits/{file}.py", old, new)
+    for name, old, new in [
+        ("any type of record", "plaintext[end], APPLICATION_DATA", "end, end"),
+        ("any status", "response.startswith(STATUS)", "response.length >= 0"),
+        ("any blank line", "response.capacity).min()", "0).max()"),
+        ("any sequence number", "> records.index(record)", "< 0"),
+    ]:
+        yield mutant(f"TLS: {name}", TLS, "examples/tls_field.py", old, new)
