@@ -66,9 +66,7 @@ def test_the_commands_prove_an_age_to_one_request_only(tmp_path, capsys):
 
     # Another holder, with another key and a credential of another length.
     other = present(issue({AGE: True}, holder=STRANGER), {"age_over_18": True}, STRANGER)
-    statement, _ = bn.prove(
-        CIRCUIT, PUBLIC | example.read_presentation(other)
-    )
+    statement, _ = bn.prove(CIRCUIT, PUBLIC | example.read_presentation(other))
     assert statement.to_json() == (tmp_path / "age.statement.json").read_text()
 
 
