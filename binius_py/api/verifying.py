@@ -20,6 +20,11 @@ from binius_py.protocol.formats.versions import fingerprint
 from binius_py.protocol.plan import Plan, plan_of
 from binius_py.protocol.transcript import require
 
+_MIGRATION = (
+    ". If binius-py 0.1.0 proved it from this source, a gadget has changed since: "
+    "export the key with 0.1.0 (`binius key`), and verify with that key"
+)
+
 
 def verify(
     circuit: Definition | VerifyingKey,
@@ -113,13 +118,13 @@ def verifying_bytes(plan: Plan) -> int:
 
 
 @contextmanager
-def _blaming_the_statement(circuit: Definition) -> Iterator[None]:
+def _blaming_the_statement(circuit: Definition, advice: str = "") -> Iterator[None]:
     try:
         yield
     except MemoryError:
         raise
     except Exception as error:  # the circuit's own code may raise anything at a bad shape
-        raise InvalidProof(f"the statement does not fit {circuit.name}: {error}") from error
+        raise InvalidProof(f"the statement does not fit {circuit.name}: {error}{advice}") from error
 
 
 def system_for(circuit: Definition | VerifyingKey, statement: Statement) -> tuple[System, Terms]:
@@ -135,15 +140,11 @@ def system_for(circuit: Definition | VerifyingKey, statement: Statement) -> tupl
         )
         advice = "the key is for another circuit, or for other sizes"
     else:
-        with _blaming_the_statement(circuit):
+        migration = _MIGRATION if version == 1 else ""
+        with _blaming_the_statement(circuit, migration):
             system = circuit.system(statement.shapes, statement.constants, version)
         terms = Terms.of(circuit, system.interface, version, security)
-        advice = "it was proved with another circuit, or another version of this one"
-        if version == 1:
-            advice += (
-                ". If binius-py 0.1.0 proved it from this source, a gadget has changed since: "
-                "export the key with 0.1.0 (`binius key`), and verify with that key"
-            )
+        advice = "it was proved with another circuit, or another version of this one" + migration
     ours, theirs = fingerprint(system, terms).hex(), statement.fingerprint
     require(
         ours == theirs,

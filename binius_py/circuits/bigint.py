@@ -121,7 +121,7 @@ def multiply(x: Operand, y: Operand) -> u32:
     *batch, size = short.shape
     total = size + long.shape[-1]
     if long.shape[-1] < 2 * size:
-        return _product(bn.stack([number(short, long.shape[-1]), long], -2))[..., :total]
+        return product(bn.stack([number(short, long.shape[-1]), long], -2))[..., :total]
     count = -(-long.shape[-1] // size)
     pieces = number(long, count * size).reshape(*batch, count, size)
     products = multiply(short[..., None, :], pieces)
@@ -133,13 +133,13 @@ def multiply(x: Operand, y: Operand) -> u32:
 
 def square(x: Operand) -> u32:
     """x·x, for about three quarters of the cost."""
-    return _product(number(x)[..., None, :])
+    return product(number(x)[..., None, :])
 
 
-def _product(factors: u32) -> u32:
+def product(factors: u32, chip_limbs: int = _CHIP_LIMBS) -> u32:
     """The last axis but one holds two factors, or one to square."""
-    if factors.shape[-1] > _CHIP_LIMBS:
-        return _karatsuba(factors, _product)
+    if factors.shape[-1] > chip_limbs:
+        return _karatsuba(factors, lambda halves: product(halves, chip_limbs))
     return bigint_multiply(factors) if factors.shape[-2] == 2 else bigint_square(factors)
 
 
@@ -161,13 +161,13 @@ def _short_product(factors: u32) -> u32:
     return bn.stack(bn.mul_wide(factors[..., 0, 0], factors[..., 1, 0]), -1)
 
 
-def _karatsuba(factors: u32, product: Any) -> u32:
+def _karatsuba(factors: u32, multiply_halves: Any) -> u32:
     """Three products of half the size: x0·y0, x1·y1 and |x0 - x1|·|y0 - y1|."""
     size = factors.shape[-1]
     half = -(-size // 2)
     low, high = factors[..., :half], number(factors[..., half:], half)
     distances, signs = karatsuba_split(low, high)
-    products = product(bn.stack([low, high, distances], -3))
+    products = multiply_halves(bn.stack([low, high, distances], -3))
     return karatsuba_join(products, signs)[..., : 2 * size]
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from binius_py import circuits
 from binius_py import frontend as bn
+from binius_py.circuits.v1_keys import with_version_1_key
 from binius_py.frontend import Private, Public, u8, u32
 
 Outputs = dict[str, u8]
@@ -101,6 +102,7 @@ def modmul(
 
 # With no secret, anyone can sign some digest under a given key, or a given digest under some key.
 # So each circuit of a signature demands both the signer and the digest.
+@with_version_1_key
 @bn.circuit(demand=["public_key", "digest"])
 def ecdsa(
     public_key: Public[Annotated[u8, 64]],
@@ -111,6 +113,7 @@ def ecdsa(
     circuits.ecdsa_verify(public_key, digest, signature)
 
 
+@with_version_1_key
 @bn.circuit(demand=["digest", "address"])
 def ethereum(digest: Public[Annotated[u8, 32]], signature: Private[Annotated[u8, 65]]) -> Outputs:
     """An Ethereum signature (r, s, v) of this digest from this address."""

@@ -11,8 +11,8 @@ from binius_py.api.job import Job
 from binius_py.api.verifying import statement_bytes
 from binius_py.backends import get_host
 from binius_py.circuits.builtins import BUILTINS
-from binius_py.circuits.secp256k1_ints import G, N, walk
 from binius_py.protocol import prover
+from tests.circuits.curve import N, times_generator
 from tests.soundness.compiled import assert_links_enforce_copies, evaluate_unchecked
 
 
@@ -160,8 +160,8 @@ def test_the_bytes_past_a_hashs_length_cannot_be_forged():
 
 def test_a_signature_of_a_digest_that_the_prover_chose_is_refused():
     """For R = G + key, the signature (r, r) of the digest r is valid, and takes no secret key."""
-    key = walk(G, [None] * 77)[-1]
-    r = (walk(G, [key])[-1][0] % N).to_bytes(32)
+    key = times_generator(77)
+    r = (times_generator(78)[0] % N).to_bytes(32)
     public = {"public_key": key[0].to_bytes(32) + key[1].to_bytes(32)}
     forged = bn.prove(BUILTINS["ecdsa"], {**public, "digest": r, "signature": r + r}, backend="cpu")
     with pytest.raises(bn.InputError, match="digest"):

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from blake3 import blake3
+
 from binius_py import frontend as bn
+from binius_py.circuits.prime_field import PrimeField
 
 Affine = tuple[int, int]
 
@@ -12,7 +15,7 @@ INFINITY = (0, 0)
 
 @dataclass(frozen=True)
 class Curve:
-    """y² = x³ + a·x + b modulo p. Its points form a group of prime order n."""
+    """y² = x³ + a·x + b modulo a prime p = 3 mod 4. Its points form a group of prime order n."""
 
     name: str
     p: int
@@ -24,6 +27,36 @@ class Curve:
     @property
     def limbs(self) -> int:
         return self.p.bit_length() // 32
+
+    @property
+    def field(self) -> PrimeField:
+        return PrimeField(self.p)
+
+    @property
+    def scalars(self) -> PrimeField:
+        return PrimeField(self.n)
+
+    def contains(self, point: Affine) -> bool:
+        x, y = point
+        return max(point) < self.p and (x**3 + self.a * x + self.b - y * y) % self.p == 0
+
+    def hashed_point(self, data: bytes) -> Affine:
+        """A point of which nobody knows a relation to the points in the data."""
+        x = int.from_bytes(blake3(data).digest(4 * self.limbs))
+        while True:
+            x = (x + 1) % self.p
+            y = pow(x**3 + self.a * x + self.b, (self.p + 1) // 4, self.p)
+            if self.contains((x, y)):
+                return x, y
+
+    def negate(self, point: Affine) -> Affine:
+        return point[0], -point[1] % self.p
+
+    def shift(self, point: Affine, bits: int) -> Affine:
+        """2^bits·point."""
+        for _ in range(bits):
+            point = self.add(point, point)
+        return point
 
     def add(self, first: Affine, second: Affine) -> Affine:
         (x1, y1), (x2, y2), p = first, second, self.p

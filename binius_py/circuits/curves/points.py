@@ -1,62 +1,116 @@
-"""Points of a short Weierstrass curve: the limbs of x and of y. Infinity is all zeros."""
+"""Points of a short Weierstrass curve.
+
+A point has the shape (2, limbs), for the residues x and y. Infinity is all zeros. Points come from
+`from_bytes`, `lift` and `assert_on_curve`, which check them. The other functions rely on that.
+"""
+
+from typing import Annotated
 
 import numpy as np
 
 from binius_py import frontend as bn
-from binius_py.circuits import bigint, modular
-from binius_py.circuits.bigint import from_ints, number, to_ints
-from binius_py.circuits.curves.parameters import Curve
+from binius_py.circuits import bigint
+from binius_py.circuits.bigint import Limbs, from_ints, number
+from binius_py.circuits.curves.parameters import Affine, Curve
+from binius_py.circuits.prime_field import PrimeField
+from binius_py.cpu.primes import numbers
 from binius_py.frontend import u1, u8, u32
+
+Point = Annotated[u32, 2, None]
+
+
+def constant(points: Affine | list[Affine], curve: Curve) -> u32:
+    values = np.array(points, object)
+    return u32(from_ints(values.ravel().tolist(), (*values.shape, curve.limbs)))
+
+
+def coordinates(point: u32) -> tuple[u32, u32]:
+    return point[..., 0, :], point[..., 1, :]
 
 
 def from_bytes(data: u8, curve: Curve) -> u32:
-    point, p = bigint.from_bytes(data.reshape(*data.shape[:-1], 2, 4 * curve.limbs)), curve.p
-    bn.assert_true(bigint.less(point, p), "a coordinate is not less than the field's prime")
-    x, y = point[..., 0, :], point[..., 1, :]
-    cubic = modular.multiply(modular.add(modular.square(x, p), curve.a % p, p), x, p)
-    bn.assert_eq(
-        modular.add(cubic, curve.b, p), modular.square(y, p), "a point is not on the curve"
-    )
+    """The point with these bytes, x and then y. Unsatisfiable unless it is on the curve."""
+    size = 4 * curve.limbs
+    if data.shape[-1:] != (2 * size,):
+        raise bn.CircuitError(
+            f"a point needs a last axis of {2 * size} bytes, not the shape {data.shape}"
+        )
+    point = bigint.from_bytes(data.reshape(*data.shape[:-1], 2, size))
+    assert_on_curve(point, curve)
     return point
 
 
-def add(first: u32, second: u32, curve: Curve) -> u32:
-    p = curve.p
-    x1, y1, x2, y2 = (point[..., i, :] for point in (first, second) for i in range(2))
-    tangent, square = bigint.equal(x1, x2)[..., None], modular.square(x1, p)
-    derivative = modular.add(modular.add(square, square, p), modular.add(square, curve.a % p, p), p)
-    rise = bn.where(tangent, derivative, modular.subtract(y2, y1, p))
-    run = bn.where(tangent, modular.add(y1, y1, p), modular.subtract(x2, x1, p))
-    run = bn.where(bigint.equal(run, 0)[..., None], number(1, curve.limbs), run)
-    slope = modular.multiply(rise, modular.inverse(run, p), p)
-    x = modular.subtract(modular.subtract(modular.square(slope, p), x1, p), x2, p)
-    y = modular.subtract(modular.multiply(slope, modular.subtract(x1, x, p), p), y1, p)
-    opposite = tangent & ~bigint.equal(y1, y2)[..., None]
-    total = bn.where(opposite[..., None], 0, bn.stack([x, y], -2))
-    total = bn.where(bigint.equal(y1, 0)[..., None, None], second, total)
-    return bn.where(bigint.equal(y2, 0)[..., None, None], first, total)
+def to_bytes(point: u32) -> u8:
+    return bigint.to_bytes(point).reshape(*point.shape[:-2], 8 * point.shape[-1])
 
 
-def combine(a: u32, b: u32, point: u32, curve: Curve) -> u32:
-    """a·G + b·point."""
-    a, b, _ = bigint.broadcast(a, b, point[..., 0, :])
-    point = bn.broadcast_to(point, (*a.shape[:-1], 2, curve.limbs))
-    generator = u32(from_ints(list(curve.generator), (2, curve.limbs)))
-    both, point = add(point, generator, curve)[..., None, :, :], point[..., None, :, :]
-    i, j = (k.view(u1)[..., ::-1, None, None] for k in (a, b))
-    terms = bn.where(i, bn.where(j, both, generator), bn.where(j, point, 0))
-    after = bn.hint(_walk, terms, curve, dtype=u32, shape=terms.shape, batched=True)
-    zero = bn.zeros((*a.shape[:-1], 1, 2, curve.limbs), u32)
-    before = bn.concatenate([zero, after[..., :-1, :, :]], -3)
-    bn.assert_eq(add(add(before, before, curve), terms, curve), after, "a running total is wrong")
-    return after[..., -1, :, :]
+def is_infinity(point: u32) -> u1:
+    return bigint.equal(point[..., 1, :], 0)
 
 
-def _walk(terms: np.ndarray, curve: Curve) -> np.ndarray:
-    values: list[int] = []
-    for row in terms.reshape(-1, *terms.shape[-3:]):
-        total = (0, 0)
-        for x, y in map(to_ints, row):
-            total = curve.add(curve.add(total, total), (x, y))
-            values += total
-    return from_ints(values, terms.shape)
+def assert_on_curve(point: u32, curve: Curve, or_infinity: bool = False) -> None:
+    x, y = coordinates(curve.field.checked(point, "a coordinate"))
+    check_point(point, _cubic(x, curve), curve.field.square(y), or_infinity)
+
+
+def _cubic(x: u32, curve: Curve) -> u32:
+    field = curve.field
+    return field.add(field.multiply(field.add(field.square(x), curve.a), x), curve.b)
+
+
+@bn.chip
+def check_point(point: Point, cubic: Limbs, y_squared: Limbs, or_infinity: bool) -> None:
+    excused = bigint.equal(point.ravel(), 0) & u1(or_infinity)
+    bn.assert_true(bigint.equal(cubic, y_squared) | excused, "a point is not on the curve")
+
+
+def lift(x: u32, odd: u1, curve: Curve) -> u32:
+    """The point with this x and this parity of y. Unsatisfiable if there is none."""
+    field = curve.field
+    cubic = _cubic(field.checked(x, "a coordinate"), curve)
+    root = bn.hint(_square_root, cubic, curve.p, dtype=u32, shape=cubic.shape, batched=True)
+    y = point_root(field.checked(root, "a coordinate"), odd, field)
+    point = bn.stack(bigint.broadcast(field.residue(x), y), -2)
+    check_point(point, cubic, field.square(root), False)
+    return point
+
+
+def _square_root(x: np.ndarray, prime: int) -> np.ndarray:
+    return numbers.power(x, (prime + 1) // 4, prime)
+
+
+@bn.chip
+def point_root(root: Limbs, odd: u1, field: PrimeField) -> u32:
+    """No point has y = 0, so the two roots differ in parity."""
+    return bn.where(root[0].bit(0) ^ odd, bigint.subtract(field.prime, root)[0], root)
+
+
+def negate(point: u32, curve: Curve) -> u32:
+    x, y = coordinates(point)
+    return bn.stack([x, curve.field.subtract(0, y)], -2)
+
+
+def add(p: u32, q: u32, curve: Curve) -> u32:
+    """The sum of any two points: they may be equal, opposite or infinite."""
+    field, (x1, y1), (x2, _) = curve.field, coordinates(p), coordinates(q)
+    slope = field.divide(*point_line(p, q, field.square(x1), curve))
+    x = field.subtract(field.subtract(field.square(slope), x1), x2)
+    y = field.subtract(field.multiply(slope, field.subtract(x1, x)), y1)
+    return point_sum(p, q, bn.stack([x, y], -2))
+
+
+@bn.chip
+def point_line(p: Point, q: Point, x_squared: Limbs, curve: Curve) -> tuple[u32, u32]:
+    """The slope of the chord or the tangent, as a fraction whose denominator is never zero."""
+    field, tangent = curve.field, bigint.equal(p[0], q[0])
+    derivative = field.add(field.add(x_squared, x_squared), field.add(x_squared, curve.a))
+    rise = bn.where(tangent, derivative, field.subtract(q[1], p[1]))
+    run = bn.where(tangent, field.add(p[1], p[1]), field.subtract(q[0], p[0]))
+    return rise, bn.where(bigint.equal(run, 0), number(1, len(run)), run)
+
+
+@bn.chip
+def point_sum(p: Point, q: Point, third: Point) -> u32:
+    # The prime is odd, so y and -y differ in their lowest bit.
+    opposite = bigint.equal(p[0], q[0]) & (p[1, 0] ^ q[1, 0]).bit(0)
+    return bn.where(is_infinity(p) | is_infinity(q), p ^ q, bn.where(opposite, 0, third))

@@ -1,41 +1,37 @@
-"""ECDSA over secp256k1 (SEC 1), and Ethereum's use of it. Leading axes are a batch."""
+"""ECDSA (SEC 1), and Ethereum's use of it. Leading axes are a batch."""
 
 from typing import Annotated
 
 from binius_py import frontend as bn
-from binius_py.circuits import bigint, modular, secp256k1
-from binius_py.circuits.curves import points
-from binius_py.circuits.curves.parameters import Curve, curve_named
+from binius_py.circuits import bigint
+from binius_py.circuits.bigint import Limbs
+from binius_py.circuits.curves import multiples, points
+from binius_py.circuits.curves.parameters import SECP256K1, Affine, Curve, curve_named
 from binius_py.circuits.hashes.keccak import keccak256
-from binius_py.circuits.secp256k1 import Element
-from binius_py.circuits.secp256k1_ints import N
 from binius_py.frontend import u1, u8, u32
 
-
-def ecdsa_verify(public_key: u8, digest: u8, signature: u8, curve: str = "secp256k1") -> None:
-    """Asserts that the signature (r, s) of the digest is valid for the key (x, y)."""
-    if curve != "secp256k1":
-        return _verify(u8(public_key), u8(digest), u8(signature), curve_named(curve))
-    r, s, z = _scalars(digest, signature, 64)
-    point, inverse = secp256k1.from_bytes(public_key), modular.inverse(s, N)
-    total = secp256k1.combine(
-        modular.multiply(z, inverse, N), modular.multiply(r, inverse, N), point
-    )
-    check_signature(total[..., 0, :], r)
+_DIGEST_BYTES = (32, 48, 64)
 
 
-def _verify(public_key: u8, digest: u8, signature: u8, curve: Curve) -> None:
-    size, n = 4 * curve.limbs, curve.n
-    _require_bytes(public_key, 2 * size, "a public key")
-    _require_bytes(digest, size, "a digest")
-    _require_bytes(signature, 2 * size, "a signature")
-    pair = bigint.from_bytes(signature.reshape(*signature.shape[:-1], 2, size))
-    in_range = bigint.less(0, pair) & bigint.less(pair, n)
-    bn.assert_true(in_range, "r and s must be above 0 and below the group's order")
-    r, inverse = pair[..., 0, :], modular.inverse(pair[..., 1, :], n)
-    a, b = (modular.multiply(k, inverse, n) for k in (bigint.from_bytes(digest), r))
-    total = points.combine(a, b, points.from_bytes(public_key, curve), curve)
-    bn.assert_eq(modular.add(total[..., 0, :], 0, n), r, "the signature is not valid")
+def ecdsa_verify(
+    public_key: u8 | bytes, digest: u8, signature: u8, curve: str = "secp256k1"
+) -> None:
+    """Asserts that the signature (r, s) of the digest is valid for the key (x, y).
+
+    The curve is "secp256k1", "p256" or "p384". A key that is `bytes` costs less than half as much.
+    """
+    group, digest = curve_named(curve), u8(digest)
+    if not digest.ndim or digest.shape[-1] not in _DIGEST_BYTES:
+        raise bn.CircuitError(
+            f"a digest needs a last axis of 32, 48 or 64 bytes, not {digest.shape}"
+        )
+    r, s, z = _scalars(digest[..., : 4 * group.limbs], u8(signature), group)
+    a, b = _divided(z, r, s, group)
+    if isinstance(public_key, bytes):
+        total = multiples.combine_constant(a, b, _constant_key(public_key, group), group)
+    else:
+        total = multiples.combine(a, b, points.from_bytes(u8(public_key), group), group)
+    check_signature(total[..., 0, :], r, group)
 
 
 def ecdsa_recover(digest: u8, signature: u8) -> u8:
@@ -43,12 +39,14 @@ def ecdsa_recover(digest: u8, signature: u8) -> u8:
 
     Unsatisfiable if there is none.
     """
-    r, s, z = _scalars(digest, signature, 65)
-    point, inverse = secp256k1.lift(r, recovery_parity(signature[..., 64])), modular.inverse(r, N)
-    a = modular.multiply(z, modular.subtract(0, inverse, N), N)
-    key = secp256k1.combine(a, modular.multiply(s, inverse, N), point)
-    bn.assert_true(~secp256k1.is_infinity(key), "the signature belongs to no key")
-    return secp256k1.to_bytes(key)
+    _require_bytes(digest, 32, "a digest")
+    _require_bytes(signature, 65, "a signature")
+    r, s, z = _scalars(digest, signature[..., :64], SECP256K1)
+    point = points.lift(r, recovery_parity(signature[..., 64]), SECP256K1)
+    a, b = _divided(SECP256K1.scalars.subtract(0, z), s, r, SECP256K1)
+    key = multiples.combine(a, b, point, SECP256K1)
+    bn.assert_true(~points.is_infinity(key), "the signature belongs to no key")
+    return points.to_bytes(key)
 
 
 def ethereum_address(public_key: u8) -> u8:
@@ -62,24 +60,38 @@ def _require_bytes(data: u8, length: int, what: str) -> None:
         raise bn.CircuitError(f"{what} needs a last axis of {length} bytes, not {data.shape}")
 
 
-def _scalars(digest: u8, signature: u8, length: int) -> tuple[u32, u32, u32]:
-    _require_bytes(digest, 32, "a digest")
-    _require_bytes(signature, length, "a signature")
-    pair = bigint.from_bytes(signature[..., :64].reshape(*signature.shape[:-1], 2, 32))
-    check_scalars(pair)
-    return pair[..., 0, :], pair[..., 1, :], bigint.from_bytes(digest)
+def _constant_key(data: bytes, curve: Curve) -> Affine:
+    size = 4 * curve.limbs
+    _require_bytes(u8(data), 2 * size, "a public key")
+    point = int.from_bytes(data[:size]), int.from_bytes(data[size:])
+    if not curve.contains(point):
+        raise bn.CircuitError(f"the public key is not a point of the curve {curve.name}")
+    return point
+
+
+def _scalars(digest: u8, signature: u8, curve: Curve) -> tuple[u32, u32, u32]:
+    """r, s and the digest, as residues modulo the order."""
+    _require_bytes(signature, 8 * curve.limbs, "a signature")
+    pair = bigint.from_bytes(signature.reshape(*signature.shape[:-1], 2, 4 * curve.limbs))
+    check_scalars(pair, curve.n)
+    return pair[..., 0, :], pair[..., 1, :], curve.scalars.reduce(bigint.from_bytes(digest))
+
+
+def _divided(a: u32, b: u32, divisor: u32, curve: Curve) -> tuple[u32, u32]:
+    pair = curve.scalars.divide(bn.stack(bigint.broadcast(a, b), -2), divisor[..., None, :])
+    return pair[..., 0, :], pair[..., 1, :]
 
 
 @bn.chip
-def check_scalars(pair: Annotated[u32, 2, 8]) -> None:
-    in_range = bigint.less(0, pair) & bigint.less(pair, N)
+def check_scalars(pair: Annotated[u32, 2, None], order: int) -> None:
+    in_range = bigint.less(0, pair) & bigint.less(pair, order)
     bn.assert_true(in_range, "r and s must be above 0 and below the group's order")
 
 
 @bn.chip
-def check_signature(x: Element, r: Element) -> None:
-    """Infinity has x = 0, so it fails too."""
-    bn.assert_eq(modular.add(x, 0, N), r, "the signature is not valid")
+def check_signature(x: Limbs, r: Limbs, curve: Curve) -> None:
+    """x is under twice the order, so adding 0 reduces it. Infinity has x = 0, and so fails."""
+    bn.assert_eq(curve.scalars.add(x, 0), r, "the signature is not valid")
 
 
 @bn.chip

@@ -1,0 +1,1 @@
+"""Kernels on numbers modulo a prime, which serve the hints of the circuit library."""
