@@ -52,11 +52,10 @@ class Automata:
         """The next state's offset, and the marks at the place."""
         places, table = [(self._graph.start, b"")], []
         for node, before in places:
-            limits.check(
-                len(places) * len(self._states), _MOST_ENTRIES, "entries in a pattern's table"
-            )
+            entries = len(self.backward) + len(places) * len(self._states)
+            limits.check(entries, _MOST_ENTRIES, "entries in a pattern's table")
             for state in self._states:
-                # There is no choice only where the text has no match.
+                # There is no choice only if the text has no match, and then nothing is marked.
                 reader, marks = self._choice(node, before, state) or (0, 0)
                 place = self._graph.nodes[reader].following[0], state.after[:1] if reader else b""
                 if place not in places:

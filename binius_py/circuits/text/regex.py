@@ -9,7 +9,7 @@ import numpy as np
 
 from binius_py import frontend as bn
 from binius_py.circuits.text.automata import Automata
-from binius_py.circuits.text.blocks import BLOCK, inside, joined, resized, split
+from binius_py.circuits.text.blocks import BLOCK, inside, joined, split
 from binius_py.circuits.text.patterns import END, Graph
 from binius_py.circuits.text.strings import Text, TextLike
 from binius_py.frontend import u1, u8, u16, u32
@@ -61,40 +61,40 @@ def fullmatch(pattern: bytes, text: TextLike, message: str | None = None) -> Mat
 def contains(pattern: bytes, text: TextLike) -> u1:
     """Whether `search` would find a match. It costs about half as much."""
     automata = Automata(Graph(pattern, from_start=False, to_end=False))
-    return _matches(automata, _read_backwards(automata, Text.of(text)))
+    states = _read_backwards(u16(automata.backward)[:, None], automata, Text.of(text))
+    return u1(automata.matches)[states[0]]
 
 
 def _find(graph: Graph, text: Text, message: str | None) -> Match:
-    automata = Automata(graph)
-    states = _read_backwards(automata, text)
-    bn.assert_true(_matches(automata, states), message or "the text does not match the pattern")
-    words = range(0, 2 * graph.groups, 16)
-    table = u16([[to, *(marks >> i & 0xFFFF for i in words)] for to, marks in automata.forward()])
-
-    def step(offset: u16, state: u16) -> tuple[u16, u16]:
-        entry = table[offset + state]
-        return entry[..., 0], entry[..., 1:]
-
-    _, marks = bn.scan(step, bn.zeros(text.length.shape, u16), states)
+    automata, words = Automata(graph), range(0, 2 * graph.groups, 16)
+    # Both automata share one table, which is cheaper to prove than two.
+    first = len(automata.backward)
+    entries = [(state, 0) for state in automata.backward]
+    entries += [(first + offset, marks) for offset, marks in automata.forward()]
+    table = u16([[to, *(marks >> i & 0xFFFF for i in words)] for to, marks in entries])
+    marks = _run(table, first, _read_backwards(table, automata, text))[..., 1:]
     places = _last_places(*split(bn.moveaxis(marks, 0, -1)), min(2 * graph.groups, 16)).max(-2)
-    return Match(text, graph, joined(places, 2 * graph.groups))
+    found = Match(text, graph, joined(places, 2 * graph.groups))
+    bn.assert_true(found.has(0), message or "the text does not match the pattern")
+    return found
 
 
-def _read_backwards(automata: Automata, text: Text) -> u16:
+def _read_backwards(table: u16, automata: Automata, text: Text) -> u16:
     """The state at each place, from 0 to the capacity, along the first axis."""
-    size, table = text.capacity + 1, u16(automata.backward)
-    offsets = _offsets(*split(resized(text.data, size)), text.length[..., None], automata.offsets)
-
-    def step(state: u16, offset: u16) -> tuple[u16, u16]:
-        state = table[offset + state]
-        return state, state
-
-    symbols = bn.moveaxis(joined(offsets, size), -1, 0)
-    return bn.scan(step, bn.zeros(text.length.shape, u16), symbols[::-1])[1][::-1]
+    offsets = _offsets(*split(text.data), text.length[..., None], automata.offsets)
+    symbols = bn.moveaxis(joined(offsets, max(text.capacity, 1)), -1, 0)
+    states = _run(table, 0, symbols[::-1])[::-1, ..., 0]
+    return bn.concatenate([states, bn.zeros((1, *text.length.shape), u16)])
 
 
-def _matches(automata: Automata, states: u16) -> u1:
-    return u1(automata.matches)[states[0]]
+def _run(table: u16, first: int, inputs: u16) -> u16:
+    """The entry for each input. An entry's first word is added to the next input, as its index."""
+
+    def step(state: u16, given: u16) -> tuple[u16, u16]:
+        entry = table[state + given]
+        return entry[..., 0], entry
+
+    return bn.scan(step, bn.full(inputs.shape[1:], first, u16), inputs)[1]
 
 
 @bn.chip
