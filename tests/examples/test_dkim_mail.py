@@ -129,7 +129,8 @@ def test_a_key_that_signed_for_another_domain_proves_nothing():
 
 
 @pytest.mark.parametrize("field", [b"Subject", b"DKIM-Signature"])
-def test_a_body_hash_in_another_field_is_not_the_signed_one(field):
+def test_a_body_hash_in_another_field_is_not_the_signed_one(field, monkeypatch):
+    monkeypatch.setattr(dkim.DKIM, "SHOULD_NOT", ())  # RFC 6376 lets one signature cover another
     digest = base64.b64encode(hashlib.sha256(PHRASE).digest())
     planted = b"%s: d=example.com; bh=%s;\r\n" % (field, digest)
     rest = mail(body=b"No.\r\n").replace(b"Subject", b"Comments")
