@@ -9,20 +9,32 @@ constants out.
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.field import Elements, Indices, Point
+from binius_py.core.field import Elements, Point
 from binius_py.protocol import multilinear
 from binius_py.protocol.channel import Channel, VerifierChannel
 from binius_py.protocol.reductions.declaration import Declaration
 
-Affine: TypeAlias = Elements
-"""A weight on each masked message's true value, and last a constant. They add with `^`."""
+Term: TypeAlias = tuple[int, list[int], bytes]
+"""A scale, the numbers of some masked messages, and a weight for each one's true value. The number
+after the last message's stands for the constant 1."""
 
-_HALF = (1 << 64) - 1
+_ONE = field.to_bytes([1])
+
+
+class Affine(tuple[Term, ...]):
+    """A sum of terms. A claim has few, so its cost does not grow with the number of masks."""
+
+    __slots__ = ()
+
+    def __xor__(self, other: "Affine") -> "Affine":
+        return Affine(self + other)
+
 
 PER_PRODUCT = 4
 """A product of two masked messages has their masks, the product of those, and one to hide them. The
@@ -39,11 +51,10 @@ def _product_masks(products: int) -> int:
 
 
 class Exchange(NamedTuple):
-    """What one masked sumcheck leaves: its challenges, and its messages' numbers from `first`."""
+    """What one masked sumcheck leaves: its challenges, and its messages' numbers."""
 
     challenges: list[int]
-    first: int
-    numbers: Indices
+    numbers: list[int]
 
 
 class Masks:
@@ -52,53 +63,64 @@ class Masks:
         self.checks: list[Affine] = []
         self._used, self._next_product = 0, count - _product_masks(products)
         # What was sent under each mask, and then the 1 that constants multiply.
-        self._sent = self.constant(1)
+        self._sent = np.zeros(count + 1, field.ELEMENT)
+        self._sent[count, 0] = 1
 
     def constant(self, value: int) -> Affine:
-        return self._term(self.count, value)
+        return Affine([(value, [self.count], _ONE)])
 
     def message(self, number: int) -> Affine:
-        return self._term(number, 1)
+        return Affine([(1, [number], _ONE)])
+
+    def scale(self, scalar: int, claim: Affine) -> Affine:
+        mul = self.host.mul
+        return Affine([(mul(scalar, scale), numbers, weights) for scale, numbers, weights in claim])
 
     def combine(self, claims: Sequence[Affine], coefficients: Elements) -> Affine:
-        rows = np.concatenate(claims, out=self.host.empty(len(claims) * (self.count + 1)))
-        return self.host.combine(rows.reshape(len(claims), -1, 2), coefficients)
+        pairs = zip(field.to_ints(coefficients), claims, strict=True)
+        return Affine([term for scalar, claim in pairs for term in self.scale(scalar, claim)])
 
     def reduce(self, claim: Affine, exchange: Exchange, point: Point | None = None) -> Affine:
         """The claim out of a sumcheck."""
-        weights = self.host.round_weights(exchange.challenges, point)
-        reduced = self.host.multiply(claim, weights[0])
-        self.host.add_at(reduced[exchange.first :], exchange.numbers, weights[1:])
-        return reduced
+        weights = self.host.round_weights(exchange.challenges, point).tobytes()
+        kept = self.scale(int.from_bytes(weights[: field.BYTES], "little"), claim)
+        return Affine([*kept, (1, exchange.numbers, weights[field.BYTES :])])
+
+    def weights(self, claims: Sequence[Affine], coefficients: Elements) -> Elements:
+        """The claims' combination, as a weight on each message's true value and last a constant."""
+        scales, numbers, weights = zip(*chain.from_iterable(claims), strict=True)
+        of_claims = coefficients.repeat([len(claim) for claim in claims], 0)
+        of_terms = self.host.multiply(of_claims, field.to_array(scales))
+        spread = of_terms.repeat([len(each) for each in numbers], 0)
+        products = self.host.multiply(spread, field.from_bytes(b"".join(weights)))
+        total = np.zeros(self.count + 1, field.ELEMENT)
+        self.host.add_at(total, np.fromiter(chain.from_iterable(numbers), np.int64), products)
+        return total
 
     def assert_zero(self, claim: Affine) -> None:
         """It is checked with all the others, when the proof is unveiled."""
         self.checks.append(claim)
 
-    def on_masks(self, first: int, weights: Elements) -> Affine:
-        """The claim whose value is that of the masks from `first` on, under these weights. A mask
-        is its message's true value, plus what was sent for it.
-        """
-        own = slice(first, first + len(weights))
-        claim = self.constant(multilinear.inner_product(self.host, weights, self._sent[own]))
-        claim[own] = weights
-        return claim
+    def mask(self, number: int) -> Affine:
+        """A mask is its message's true value, plus what was sent for it."""
+        return Affine([(1, [number, self.count], _ONE + self._sent[number].tobytes())])
 
-    def _factors(self, sent: Elements) -> tuple[Affine, Affine, Affine]:
+    def on_masks(self, first: int, weights: Elements) -> Affine:
+        """The claim whose value is that of the masks from `first` on, under these weights."""
+        own = slice(first, first + len(weights))
+        known = self.constant(multilinear.inner_product(self.host, weights, self._sent[own]))
+        return Affine([*known, (1, list(range(first, own.stop)), weights.tobytes())])
+
+    def _factors(self, left: int, right: int) -> tuple[Affine, Affine, Affine]:
         """Two messages, and their product. With L′ = L + k and R′ = R + m as sent, and p = k·m,
         L·R = L′·R + R′·L + L′·R′ + p. Nothing is sent under p, so its true value is p itself.
         """
         first = self._next_product
         self._next_product += PER_PRODUCT
-        self._sent[first : first + 2] = sent
-        product = self.constant(self.host.mul(*field.to_ints(sent)))
-        product[first : first + 2], product[first + 2, 0] = sent[::-1], 1
+        weights = field.to_bytes([left, right, self.host.mul(left, right), 1])
+        self._sent[first : first + 2] = field.from_bytes(weights)[:2]
+        product = Affine([(1, [first + 1, first, self.count, first + 2], weights)])
         return self.message(first), self.message(first + 1), product
-
-    def _term(self, place: int, weight: int) -> Affine:
-        claim = np.zeros(self.count + 1, field.ELEMENT)
-        claim[place, 0], claim[place, 1] = weight & _HALF, weight >> 64
-        return claim
 
     def _take(self, count: int) -> int:
         """Returns the number of the first of the next masks."""
@@ -107,17 +129,17 @@ class Masks:
 
     def _exchanges(self, declared: Sequence[Declaration], challenges: list[int]) -> list[Exchange]:
         counts = tuple([each.rounds for each in declared])
-        first = self._take(2 * sum(counts))
-        pairs = zip(counts, _lockstep(counts)[1], strict=True)
-        return [Exchange(challenges[:count], first, numbers) for count, numbers in pairs]
+        pairs = zip(counts, _lockstep(counts, self._take(2 * sum(counts)))[1], strict=True)
+        return [Exchange(challenges[:count], numbers) for count, numbers in pairs]
 
 
 @lru_cache(1024)
-def _lockstep(counts: tuple[int, ...]) -> tuple[list[int], list[Indices]]:
-    """How many sumchecks send in each round, and which of all the elements are each one's."""
+def _lockstep(counts: tuple[int, ...], first: int) -> tuple[list[int], list[list[int]]]:
+    """How many sumchecks send in each round, and the numbers from `first` on of each's messages."""
     running = np.arange(max(counts))[:, None] < np.array(counts)
     senders = running.nonzero()[1].repeat(2)
-    return running.sum(axis=1).tolist(), [np.flatnonzero(senders == i) for i in range(len(counts))]
+    numbers = [(first + np.flatnonzero(senders == i)).tolist() for i in range(len(counts))]
+    return running.sum(axis=1).tolist(), numbers
 
 
 class VerifierMasks(Masks):
@@ -130,17 +152,17 @@ class VerifierMasks(Masks):
 
     def receive_factors(self) -> tuple[Affine, Affine, Affine]:
         """Two messages, and their product."""
-        return self._factors(self.channel.receive_elements(2))
+        return self._factors(*self.channel.receive(2))
 
     def sumchecks(self, *declared: Declaration) -> list[Exchange]:
         """Sumchecks in lockstep: each sends its round, and one challenge serves all."""
-        widths, _ = _lockstep(tuple([each.rounds for each in declared]))
+        widths, _ = _lockstep(tuple([each.rounds for each in declared]), self._used)
         messages, challenges = self.channel.rounds(widths, *Declaration.errors(declared))
         self._sent[self._used : self._used + len(messages)] = messages
         return self._exchanges(declared, challenges)
 
-    def on_received(self, claim: Affine) -> int:
-        """The claim at the masked messages. If it is zero at the true ones, this is what its
-        weights make of the masks.
+    def on_received(self, weights: Elements) -> int:
+        """The claim with these weights, at the masked messages. If it is zero at the true ones,
+        this is what the weights make of the masks.
         """
-        return multilinear.inner_product(self.host, claim, self._sent)
+        return multilinear.inner_product(self.host, weights, self._sent)

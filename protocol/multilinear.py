@@ -19,12 +19,12 @@ def evaluate(backend: "Backend", values: Array, point: Point) -> int:
     host, low = backend.host, (len(point) + 1) // 2
     low_eq = host.eq(point[:low], 1 << low)
     whole = len(values) >> low << low
-    rows = []
+    rows = host.empty(-(-len(values) >> low))
     if whole:
-        rows = field.to_ints(backend.dot(values[:whole].reshape(-1, 1 << low, 2), low_eq))
+        rows[: whole >> low] = backend.dot(values[:whole].reshape(-1, 1 << low, 2), low_eq)
     if rest := len(values) - whole:
-        rows.append(inner_product(backend, values[whole:], low_eq[:rest]))
-    return inner_product(host, field.to_array(rows), host.eq(point[low:], len(rows)))
+        rows[-1:] = backend.dot(values[whole:].reshape(1, -1, 2), low_eq[:rest])
+    return inner_product(host, rows, host.eq(point[low:], len(rows)))
 
 
 def scale(host: Arithmetic, scalar: int, elements: Elements) -> Elements:

@@ -143,9 +143,9 @@ class ProverMasks(Masks):
 
     def send_factors(self, left: int, right: int) -> tuple[Affine, Affine, Affine]:
         """Two messages, and their product."""
-        sent = field.to_array([left, right]) ^ self.values[self._next_product :][:2]
-        self.channel.send_elements(sent)
-        return self._factors(sent)
+        k, m = field.to_ints(self.values[self._next_product : self._next_product + 2])
+        self.channel.send(left ^ k, right ^ m)
+        return self._factors(left ^ k, right ^ m)
 
     def sumchecks(
         self, declared: Sequence[Declaration], *rounds: Rounds[Any]

@@ -52,11 +52,11 @@ def _by_kind(masks: Elements, products: int) -> Elements:
 def _conclude(masks: Masks, coefficients: Elements, shown: Elements) -> None:
     count, one = masks.products, field.POWERS_OF_X[0]
     first = masks.count - 1 - PER_PRODUCT * count
-    in_epsilons, in_tie = np.zeros((2, masks.count - first), field.ELEMENT)
-    k, _, _, u = _by_kind(in_epsilons, count)
+    in_tie = np.zeros(masks.count - first, field.ELEMENT)
     _, m, p, _ = _by_kind(in_tie, count)
-    k[:], u[:], m[:], p[:], in_tie[-1] = coefficients, one, shown, coefficients, one
-    for at, epsilon in zip(range(0, len(in_tie), PER_PRODUCT), field.to_ints(shown), strict=False):
-        opened = masks.on_masks(first + at, in_epsilons[at : at + PER_PRODUCT])
+    m[:], p[:], in_tie[-1] = shown, coefficients, one
+    places = range(first, masks.count - 1, PER_PRODUCT)
+    for k, rho, epsilon in zip(places, *map(field.to_ints, (coefficients, shown)), strict=True):
+        opened = masks.scale(rho, masks.mask(k)) ^ masks.mask(k + PER_PRODUCT - 1)
         masks.assert_zero(opened ^ masks.constant(epsilon))
     masks.assert_zero(masks.on_masks(first, in_tie))

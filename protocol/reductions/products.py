@@ -66,7 +66,7 @@ def _conclude(
     factors: tuple[Affine, ...],
 ) -> Factors:
     left, right, product = factors
-    summed = multilinear.scale(masks.host, scale, claim)
+    summed = masks.scale(scale, claim)
     masks.assert_zero(masks.reduce(summed, exchange, t) ^ product)
     return Factors(exchange.challenges, left, right)
 
@@ -85,13 +85,13 @@ class Products(NamedTuple):
         backend, point = masks.backend, self._draw_point(masks)
         (c,) = masks.send(multilinear.evaluate(backend, backend.gather(self.c, values), point))
         a, b = backend.gather(self.a, values), backend.gather(self.b, values)
-        claim = multilinear.scale(masks.host, scale, c)
+        claim = masks.scale(scale, c)
         return self._claims(c, point, prove_layer(masks, a, b, claim, point))
 
     def verify(self, masks: VerifierMasks, scale: int) -> list[PortClaim]:
         point = self._draw_point(masks)
         (c,) = masks.receive(1)
-        claim = multilinear.scale(masks.host, scale, c)
+        claim = masks.scale(scale, c)
         return self._claims(c, point, verify_layer(masks, claim, point))
 
     def _draw_point(self, masks: Masks) -> Point:

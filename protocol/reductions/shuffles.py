@@ -84,7 +84,7 @@ class Shuffles(NamedTuple):
                 last = host.eq_at(parent, np.array([below // 2]), np.array([0]))
                 odd = odd ^ masks.constant(field.to_int(last))
             point = [side, masks.channel.challenge(2), *parent]
-            claim = even ^ multilinear.scale(host, point[1], even ^ odd)
+            claim = even ^ masks.scale(point[1], even ^ odd)
 
         side, *row = point
         below_bounds = host.eq_below(row, self.bounds)

@@ -22,7 +22,7 @@ from binius_py.protocol import multilinear
 from binius_py.protocol.channel import ANOTHER_CLAIM, Channel
 from binius_py.protocol.commitment import bounds, ligerito
 from binius_py.protocol.commitment.levels import Level
-from binius_py.protocol.masks import Affine, Masks, VerifierMasks
+from binius_py.protocol.masks import Masks, VerifierMasks
 
 if TYPE_CHECKING:
     from binius_py.protocol.sending import ProverMasks
@@ -71,8 +71,8 @@ def verify(
     return e ^ host.mul(beta, mu), fold
 
 
-def _one_check(masks: Masks) -> Affine:
-    return masks.combine(masks.checks, masks.channel.batch(len(masks.checks)))
+def _one_check(masks: Masks) -> Elements:
+    return masks.weights(masks.checks, masks.channel.batch(len(masks.checks)))
 
 
 def _draw_beta(channel: Channel, level: Level) -> int:

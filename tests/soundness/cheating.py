@@ -205,7 +205,7 @@ class Cheater(ProverChannel):
         self.sent[name] = data
         super().send_bytes(data, absorbed)
 
-    def _for_tails(self, *errors):
+    def _for_tails(self):
         """A tail's messages would pass no lie."""
 
     def _work(self, seed, bits):
@@ -241,8 +241,9 @@ class Cheater(ProverChannel):
             proof = self.proof(self.header) + message + bytes(1 << 16)
             verify(self.system, self.statement, proof, self.context, self.terms)
         seen, last = combined.call_args.args
+        checks = [seen.weights([check], array([1])) for check in seen.checks]
         *values, value = (
-            on_received(seen, each) ^ dot(ints(each), self.masks) for each in (*seen.checks, last)
+            on_received(seen, each) ^ dot(ints(each), self.masks) for each in (*checks, last)
         )
         return Probe(
             dict(zip(check_names(self.system), values, strict=True)), value, ints(last)[:-1]
