@@ -7,7 +7,7 @@ from binius_py.gpu.chips import evaluate, trace
 from binius_py.gpu.commit import encoding, hashing, queries
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module
-from binius_py.gpu.sumcheck import columns, lanes, ports, products, trees, vectors, zerocheck
+from binius_py.gpu.sumcheck import columns, lanes, ports, products, tails, trees, vectors, zerocheck
 
 # The kernels that every proof needs. They compile side by side when the cache is cold.
 MODULES: list[Module] = [
@@ -16,6 +16,7 @@ MODULES: list[Module] = [
     lanes.MODULE,
     ports.MODULE,
     products.MODULE,
+    tails.MODULE,
     trees.MODULE,
     vectors.MODULE,
     zerocheck.FOLD,

@@ -66,29 +66,30 @@ class ProverChannel(Channel):
         """In lockstep. Each message in turn is added to its part of the masks."""
         steppers, (degree, fold) = [Stepper(each) for each in rounds], Declaration.errors(declared)
         challenges: list[int] = []
-        keyed, used = self._for_tails(degree, fold), 0
+        keyed, bits, used = self._for_tails(), self._bits(degree, fold), 0
         while running := [stepper for stepper in steppers if stepper.message]:
-            for stepper in running:
-                at_one, leading = message = stepper.message  # type: ignore[misc]
-                mask = int.from_bytes(masks[used : (used := used + ROUND_BYTES)], "little")
-                both = (at_one | leading << field.BITS) ^ mask
-                self.send_bytes(both.to_bytes(ROUND_BYTES, "little"))
-            drawn = [self.challenge(degree, fold)]
-            if keyed and len(running) == 1 and isinstance(message, Tail):
-                sent = bytearray(masks[used : (used := used + ROUND_BYTES * message.later)])
+            tail = running[0].message if len(running) == 1 else None
+            if isinstance(tail, Tail) and bits <= tail.most_bits and keyed and keyed.settled:
+                sent = bytearray(masks[used : (used := used + ROUND_BYTES * tail.rounds)])
                 assert used <= len(masks)
-                drawn += keyed.lend(partial(message.run, drawn[0], sent))
+                drawn = keyed.lend(partial(tail.take, sent, bits=bits))
                 self._messages.append(bytes(sent))
+            else:
+                for stepper in running:
+                    at_one, leading = stepper.message  # type: ignore[misc]
+                    mask = int.from_bytes(masks[used : (used := used + ROUND_BYTES)], "little")
+                    both = (at_one | leading << field.BITS) ^ mask
+                    self.send_bytes(both.to_bytes(ROUND_BYTES, "little"))
+                drawn = [self.challenge(degree, fold)]
             for stepper in running:
                 stepper.bind(drawn)
             challenges += drawn
         assert used == len(masks), "a sumcheck must have the rounds that it declares"
         return [stepper.result for stepper in steppers], challenges
 
-    def _for_tails(self, degree: int, fold: int) -> Keyed | None:
-        """The transcript, if a backend can run it through such rounds: a backend does not grind."""
-        keyed = self.transcript
-        return keyed if isinstance(keyed, Keyed) and not self._bits(degree, fold) else None
+    def _for_tails(self) -> Keyed | None:
+        """The transcript, if a backend can run it."""
+        return self.transcript if isinstance(self.transcript, Keyed) else None
 
     def open(self, level: Level, tree: Tree) -> Queries:
         positions, places = self._positions(level)
@@ -117,7 +118,7 @@ class Stepper(Generic[Result]):
 
     def __init__(self, rounds: Rounds[Result]) -> None:
         self._rounds = rounds
-        self.message: tuple[int, int] | None
+        self.message: tuple[int, int] | Tail | None
         self.bind([None])
 
     def bind(self, challenges: Sequence[Any]) -> None:

@@ -25,9 +25,15 @@ class Keyed:
     """A transcript whose state keys its next hash, as `core.tails.Tail` needs."""
 
     _state: bytes
+    _pending: bytes
+
+    @property
+    def settled(self) -> bool:
+        """Nothing has been absorbed since a squeeze."""
+        return not self._pending
 
     def lend(self, run: Callable[[bytearray], list[int]]) -> list[int]:
-        """`run` moves the state on, in place. Nothing may have been absorbed since a squeeze."""
+        """`run` moves the state on, in place. The transcript must be settled."""
         challenges = run(state := bytearray(self._state))
         self._state = bytes(state)
         return challenges

@@ -65,3 +65,11 @@ INLINE Block compress(Digest chain, Block message, u64 counter, u32 length, u32 
     for (u32 i = 0; i < 8; i++) v[i] ^= v[i + 8], v[i + 8] ^= chain.words[i];
     return state;
 }
+
+// Whether the hash of the seed and the nonce is zero under the mask.
+INLINE bool nonce_works(Digest seed, u64 nonce, u64 mask) {
+    Block message = {};
+    message.halves[0] = seed;
+    message.elements[2].lo = nonce;
+    return (compress(initial_value(), message, 0, 32 + 8, ONLY_BLOCK).elements[0].lo & mask) == 0;
+}

@@ -15,8 +15,6 @@ KERNEL fill_random(F* out, u64 count, Digest key) {
 // any has found. Delivers that nonce's complement, which can start at zero.
 KERNEL grind(Sums* sums, u32 count, F* mailbox, Digest seed, u64 mask, u32 batch) {
     volatile u64& complement = sums->at[0].lo;
-    Block message = {};
-    message.halves[0] = seed;
     const u32 lane = threadIdx.x % WARP;
     while (true) {
         u64 nonce = lane ? 0 : atomicAdd(&sums->at[0].hi, u64(batch * WARP));
@@ -24,9 +22,7 @@ KERNEL grind(Sums* sums, u32 count, F* mailbox, Digest seed, u64 mask, u32 batch
         if (!__any_sync(ALL_LANES, nonce < ~complement)) break;
 #pragma unroll 1
         for (u32 tried = 0; tried < batch; tried++, nonce += WARP) {
-            message.elements[2].lo = nonce;
-            const Block digest = compress(initial_value(), message, 0, 32 + 8, ONLY_BLOCK);
-            if ((digest.elements[0].lo & mask) == 0) atomicMax(&sums->at[0].lo, ~nonce);
+            if (nonce_works(seed, nonce, mask)) atomicMax(&sums->at[0].lo, ~nonce);
         }
     }
     deliver(sums, count, mailbox);

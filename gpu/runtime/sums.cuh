@@ -9,15 +9,15 @@ struct Sums {
 };
 
 // Every thread calls this after its additions to `sums`. The last block to arrive moves the first
-// `count` sums to `mailbox`. The halves of sum i are the 64-bit words places(i).
+// `count` sums to `mailbox`, and returns true. The halves of sum i are the 64-bit words places(i).
 template <class Places>
-INLINE void deliver(Sums* sums, u32 count, F* mailbox, Places places) {
+INLINE bool deliver(Sums* sums, u32 count, F* mailbox, Places places) {
     __shared__ bool last;
     __threadfence();
     __syncthreads();
     if (threadIdx.x == 0) last = atomicInc(&sums->blocks_done, gridDim.x - 1) == gridDim.x - 1;
     __syncthreads();
-    if (!last) return;
+    if (!last) return false;
     __threadfence();
     const u64* const halves = reinterpret_cast<const u64*>(sums->at);
 #pragma unroll 6
@@ -26,8 +26,9 @@ INLINE void deliver(Sums* sums, u32 count, F* mailbox, Places places) {
     }
     __syncthreads();
     for (u32 i = threadIdx.x; i < count; i += blockDim.x) sums->at[i] = {0, 0};
+    return true;
 }
 
-INLINE void deliver(Sums* sums, u32 count, F* mailbox) {
-    deliver(sums, count, mailbox, [](u32 i) { return uint2{2 * i, 2 * i + 1}; });
+INLINE bool deliver(Sums* sums, u32 count, F* mailbox) {
+    return deliver(sums, count, mailbox, [](u32 i) { return uint2{2 * i, 2 * i + 1}; });
 }

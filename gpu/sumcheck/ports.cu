@@ -46,15 +46,20 @@ KERNEL port_values(F* out, u64 size, const Port* ports, u32 count, const u32* of
                               : combine<u8>(record, offsets, port.units, coefficients);
 }
 
+// Passed by value. Each scale that a tensor takes is one more variable.
+struct Tensor {
+    F factors[48][2];
+};
+
 // The table of a tensor's `low` lower variables, and then that of its upper ones, each with room for
 // 2^low entries.
-KERNEL tensor_halves(F* halves, const F* factors, u32 variables, u32 low) {
+KERNEL tensor_halves(F* halves, const __grid_constant__ Tensor u, u32 variables, u32 low) {
     const u64 i = thread_index();
     if (i >= u64(2) << low) return;
     const u32 first = i >> low ? low : 0, stop = i >> low ? variables : low;
     F product = {1, 0};
 #pragma unroll 1
-    for (u32 j = first; j < stop; j++) product = product * factors[2 * j + (i >> (j - first) & 1)];
+    for (u32 j = first; j < stop; j++) product = product * u.factors[j][i >> (j - first) & 1];
     halves[i] = product;
 }
 

@@ -13,7 +13,7 @@ from binius_py.core.runs import Runs
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.modules import Module, blocks_for
 from binius_py.gpu.runtime.sums import suits_host
-from binius_py.gpu.sumcheck.products import product_rounds
+from binius_py.gpu.sumcheck.products import DeviceRounds
 
 MODULE = Module.from_file("sumcheck/ports.cu")
 _THREADS = 256
@@ -49,7 +49,8 @@ def port_rounds(host: Host, terms: Sequence[tuple[Ends, Elements]], values: Arra
     if suits_host(max(size, *(ends.count for ends, _ in terms))):
         return host.port_rounds(terms, memory.download(values))
     weights = _port_weights(terms, size)
-    return _first_factor(product_rounds(host, weights[:, None], values[:, None], ceil_log2(size)))
+    rounds = DeviceRounds(host, weights[:, None], values[:, None], ceil_log2(size), None)
+    return _first_factor(rounds.start().to_the_end())
 
 
 def _first_factor(rounds: Rounds[tuple[Array, Array]]) -> Rounds[int]:

@@ -12,9 +12,10 @@ _THREADS = 256
 
 def _launch(name: str, entries: int, *arguments: object) -> Array:
     half = entries + entries % 2
-    layer = memory.elements(2, half)
+    shape = 2, half, 2
+    layer = memory.Mailbox(shape) if suits_host(half) else memory.empty(shape)
     MODULE[name](blocks_for(2 * half, _THREADS), _THREADS, layer, half, entries, *arguments)
-    return layer
+    return layer.read() if isinstance(layer, memory.Mailbox) else layer
 
 
 def leaves(host: Host, left: Array, right: Array, bounds: Indices, shifts: Elements) -> Array:

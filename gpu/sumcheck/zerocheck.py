@@ -37,9 +37,9 @@ def zerocheck(
 def _rounds(host: Host, a: Array, b: Array, point: Point, grid: Mailbox) -> Rounds[tuple[int, int]]:
     first, rest = point[:_LOG_CUBE], point[_LOG_CUBE:]
     challenges = yield from host.grid_rounds(grid.read()[: 3 ** len(first)], len(first), first)
-    device = DeviceRounds(*_bit_fold(a, b, challenges), len(rest), rest, _BIT_POINT)
+    device = DeviceRounds(host, *_bit_fold(a, b, challenges), len(rest), rest, _BIT_POINT)
     del a, b
-    a, b = yield from device.run(host)
+    a, b = yield from device.run()
 
     rest = rest[len(rest) - device.rounds :]
     a, b = (_bits_last(memory.download(side), len(rest)) for side in (a, b))

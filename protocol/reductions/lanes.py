@@ -89,8 +89,8 @@ def _summed(*parts: "Rounds[tuple[Array, Array]]") -> "Rounds[list[tuple[Array, 
         at_one = leading = 0
         for part in parts:
             try:
-                message = part.send(challenge)  # type: ignore[arg-type]
-                at_one, leading = at_one ^ message[0], leading ^ message[1]
+                own_at_one, own_leading = part.send(challenge)  # type: ignore[arg-type]
+                at_one, leading = at_one ^ own_at_one, leading ^ own_leading
             except StopIteration as stop:
                 results.append(stop.value)
         if results:

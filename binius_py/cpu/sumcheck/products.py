@@ -1,9 +1,9 @@
 """The rounds of a sumcheck of a product, each of which is one pass.
 
-A pass over one column writes in place unless threads share it. But the first to bind writes new
-arrays, since the given ones may lack room for a whole last item.
+A pass over one column writes in place unless threads share it.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -38,8 +38,16 @@ def product_rounds(
     if 1 < inner < LANES:
         return _widened_rounds(a, b, rounds)
     weights = None if point is None else monomials(point[1:], (len(a) + 1) // 2)
-    a, b = (rows if rows.flags.carray else rows.copy() for rows in (a, b))
-    return weighted_rounds(a, b, rounds, weights)
+    return weighted_rounds(_writable(a), _writable(b), rounds, weights)
+
+
+def _writable(rows: Elements) -> Elements:
+    """A pass over one column writes a whole item, however few the rows are."""
+    if rows.shape[1] > 1 or len(rows) >= 2 * PAIRS:
+        return rows if rows.flags.carray else rows.copy()
+    roomy = memory.elements(2 * PAIRS, 1)[: len(rows)]
+    roomy[:] = rows
+    return roomy
 
 
 def _widened_rounds(a: Elements, b: Elements, rounds: int) -> Rounds[tuple[Elements, Elements]]:
@@ -59,8 +67,8 @@ def weighted_rounds(
 ) -> Rounds[tuple[Elements, Elements]]:
     """`weights` has one for each pair of rows. `message` is the first, if it is known already.
 
-    With `in_place`, one column that has room for a whole last item takes no more memory, and
-    threads share its passes less well.
+    One column must have room for an item. With `in_place` it takes no more memory, and threads
+    share its passes less well.
     """
     if not rounds:
         return a[0], b[0]
@@ -74,7 +82,7 @@ def weighted_rounds(
         binds = 1 if j else 0
         items = -(-((rows - 1 >> 1 + binds) + 1) * inner // size)
         x, y = a, b
-        if inner == 1 and not in_place and (j == 1 or (j and items >= 2 * grain)):
+        if inner == 1 and not in_place and j and items >= 2 * grain:
             x, y = memory.elements(2 * items * size), memory.elements(2 * items * size)
         if j or message is None:
             places = (x, y) if inner == 1 else (inner, pitch)
@@ -85,15 +93,14 @@ def weighted_rounds(
                 message = total(spread(body, items, grain, *arguments))
             del arguments, places
         a, b, rows, pitch = x, y, rows + binds >> binds, pitch << binds
-        if items >= 2 * grain or j == rounds - 1 or not (j or inner > 1):
+        if items >= 2 * grain or j == rounds - 1:
             challenge = yield message
             continue
-        tail = _Tail(message)
-        tail.later, tail.brief = rounds - 1 - j, items <= grain // BRIEF
-        tail.arguments = a, b, rows, inner, pitch, size, table, stride << j
-        challenge = yield tail
+        last_rounds = _last_rounds.brief if items <= grain // BRIEF else _last_rounds.entry
+        given = a, b, rows, inner, pitch, size, table, stride << j, rounds - j, *message
+        challenge = yield (tail := Tail(message, rounds - j, partial(_run, last_rounds, given)))
         if tail.taken:
-            for _ in range(tail.later):
+            for _ in range(tail.rounds - 1):
                 challenge, rows, pitch = (yield message), rows + 1 >> 1, 2 * pitch
             break
     out = memory.elements(2, inner)
@@ -102,18 +109,12 @@ def weighted_rounds(
     return out[0], out[1]
 
 
-class _Tail(Tail):
-    """Binds its arrays in place."""
-
-    brief: bool
-    arguments: tuple[Any, ...]
-    taken = False
-
-    def run(self, challenge: int, sent: bytearray, state: bytearray) -> list[int]:
-        self.taken, challenges = True, np.empty(self.later, field.ELEMENT)
-        last_rounds = _last_rounds.brief if self.brief else _last_rounds.entry
-        last_rounds(*self.arguments, self.later, challenge, sent, state, challenges)
-        return field.to_ints(challenges)
+def _run(
+    last_rounds: Any, given: tuple[Any, ...], sent: bytearray, state: bytearray, _: int
+) -> list[int]:
+    challenges = np.empty(len(sent) // ROUND_BYTES, field.ELEMENT)
+    last_rounds(*given, sent, state, challenges)
+    return field.to_ints(challenges)
 
 
 _narrow, _wide = helper(narrow_round.function), helper(wide_round.function)
@@ -130,18 +131,25 @@ def _last_rounds(
     weights: Elems,
     stride: int,
     rounds: int,
-    challenge: Vec,
+    at_one: Vec,
+    leading: Vec,
     sent: Elems,
     state: U32,
     challenges: Elems,
 ) -> None:
+    """From the first round's message on. Binds the arrays in place."""
+    sent[0] ^= at_one
+    sent[1] ^= leading
     for j in range(rounds):
+        blake3.ratchet(state, as_u32(sent + 2 * j), ROUND_BYTES, as_u32(challenges + j))
+        if j == rounds - 1:
+            break
+        challenge = challenges[j]
         items, stride = -(-((rows - 1 >> 2) + 1) * inner // size), 2 * stride
         if inner == 1:
             message = _narrow(0, items, a, b, rows, a, b, 1, challenge, weights, stride)
         else:
             message = _wide(0, items, a, b, rows, inner, pitch << j, 1, challenge, weights, stride)
-        sent[2 * j] ^= message[0]
-        sent[2 * j + 1] ^= message[1]
-        blake3.ratchet(state, as_u32(sent + 2 * j), ROUND_BYTES, as_u32(challenges + j))
-        challenge, rows = challenges[j], rows + 1 >> 1
+        sent[2 * j + 2] ^= message[0]
+        sent[2 * j + 3] ^= message[1]
+        rows = rows + 1 >> 1
