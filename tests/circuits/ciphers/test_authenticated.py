@@ -66,6 +66,7 @@ def test_a_decryption_is_proved(cipher):
     plaintext, inputs = sealed(cipher)
     statement, proof = bn.prove(opening(cipher), inputs)
     bn.verify(opening(cipher), statement, proof, expect={"plaintext": plaintext})
+    opening(cipher).check_batch({name: (1000, x.shape[1]) for name, x in inputs.items()}, {})
 
 
 @pytest.mark.parametrize("cipher", DECRYPT)

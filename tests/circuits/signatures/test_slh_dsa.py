@@ -54,6 +54,10 @@ def test_a_changed_bit_is_unsatisfiable(inputs, name, at):
         bn.run(SIGNED, inputs)
 
 
+def test_a_batch_can_be_proved_in_parts(inputs):
+    SIGNED.check_batch({name: (1000, x.shape[1]) for name, x in inputs.items()}, {})
+
+
 def test_a_wrong_size_is_refused(inputs):
     for name, length, reason in [
         ("signature", 17088, "must have 7,856 bytes"),
