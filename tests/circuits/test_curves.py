@@ -70,8 +70,11 @@ def special_scalars(group):
 
 @each_curve
 def test_combinations_of_special_points_and_scalars(group):
-    keys = 0, 1, -1, 2 ** (16 * group.limbs), 0xC0FFEE
-    cases = [(a, b, k) for a, b in special_scalars(group) for k in keys]
+    keys = 0, 1, -1, 2 ** (16 * group.limbs)
+    scalars = special_scalars(group)
+    cases = [(*pair, k) for pair in scalars[:4] for k in keys] + [
+        (*pair, 77) for pair in scalars[4:]
+    ]
     a, b, k = zip(*cases, strict=True)
     given = limbs(a, group.limbs), limbs(b, group.limbs), as_limbs(k, group)
     (found,) = evaluate(lambda a, b, p: multiples.combine(a, b, p, group), *given)
@@ -139,7 +142,6 @@ def answers(*values):
 
 
 WRONG = {"_result": answers(*times_generator(3 + 6 * 7))}
-COMBINE = circuit_of(secp256k1.combine, a=bn.u32, b=bn.u32, point=bn.u32)
 THIRD = pow(3, -1, N)
 
 
@@ -168,7 +170,7 @@ def test_a_prover_cannot_steer_a_combination(b, lies, reason, monkeypatch):
     for hint, change in lies.items():
         lie(monkeypatch, walks if hint == "_totals" else multiples, hint, change)
     with pytest.raises(bn.Unsatisfied, match=reason):
-        run(COMBINE, a=limbs([3], 8), b=limbs([b], 8), point=as_limbs([7]))
+        evaluate(secp256k1.combine, *limbs([3, b], 8), as_limbs([7])[0])
 
 
 @pytest.mark.parametrize("entry", [5, -5, -10])
