@@ -120,6 +120,7 @@ def ethereum(digest: Public[Annotated[u8, 32]], signature: Private[Annotated[u8,
     return {"address": circuits.ethereum_address(circuits.ecdsa_recover(digest, signature))}
 
 
+@with_version_1_key
 @bn.circuit(demand=["modulus", "digest"])
 def rsa2048(
     modulus: Public[Annotated[u8, 256]],

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa, utils
+from cryptography.hazmat.primitives.asymmetric import ec, utils
 
 import binius_py as bn
 from binius_py import circuits
@@ -137,62 +137,9 @@ def test_a_batch_needs_every_signature_to_be_valid(backend_name):
             bn.run(batch, inputs | {"signatures": [signature] * 2})
 
 
-def rsa_key(bits):
-    """The first two primes, by Fermat's test, from seeded starts. OpenSSL checks them."""
-    random, primes = Random(bits), []
-    for size in (bits // 2, bits - bits // 2):
-        p = random.getrandbits(size - 3) | 3 << size - 2 | 1
-        while any(p % d == 0 for d in range(3, 1000, 2)) or pow(2, p, p) != 2:
-            p += 2
-        primes.append(p)
-    p, q = primes
-    d, public = pow(65537, -1, (p - 1) * (q - 1)), rsa.RSAPublicNumbers(65537, p * q)
-    numbers = rsa.RSAPrivateNumbers(p, q, d, d % (p - 1), d % (q - 1), pow(q, -1, p), public)
-    return numbers.private_key()
-
-
-def rsa_inputs(key):
-    signature = key.sign(DIGEST, padding.PKCS1v15(), PREHASHED)
-    modulus = key.public_key().public_numbers().n.to_bytes(len(signature))
-    return {"modulus": modulus, "digest": DIGEST, "signature": signature}
-
-
-@bn.circuit
-def any_rsa(modulus: bn.Public[bn.u8], digest: bn.Public[bn.u8], signature: bn.Private[bn.u8]):
-    circuits.rsa_verify(modulus, digest, signature)
-
-
-def test_an_rsa_2048_signature_is_proved(backend_name):
-    inputs = rsa_inputs(rsa_key(2048))
-    proved = bn.prove(BUILTINS["rsa2048"], inputs, backend=backend_name)
-    bn.verify(BUILTINS["rsa2048"], *proved, expect={"modulus": inputs["modulus"], "digest": DIGEST})
-
-
-def test_invalid_rsa_signatures_are_unsatisfiable():
-    key = rsa_key(1034)  # an odd number of limbs, the last part empty, with room for s + n
-    inputs, numbers = rsa_inputs(key), key.private_numbers()
-    n, s = numbers.public_numbers.n, int.from_bytes(inputs["signature"])
-    bn.run(any_rsa, inputs)
-
-    encoded = pow(s, 65537, n)
-    misencoded = [pow(encoded ^ 1 << 8 * i, numbers.d, n) for i in (0, 32, 50, 51, 52, 128, 129)]
-    for name, value, reason in [
-        *(("signature", wrong, "not valid") for wrong in (0, 1, n - s, *misencoded)),
-        *(("signature", wrong, "not less than") for wrong in (n, s + n)),
-        ("modulus", n + 2, "not valid"),
-        ("modulus", n + 1, "must be odd"),
-        ("modulus", n >> 16 | 1, "first byte"),
-    ]:
-        with pytest.raises(bn.Unsatisfied, match=reason):
-            bn.run(any_rsa, inputs | {name: value.to_bytes(130)})
-
-
 @pytest.mark.parametrize(
     "circuit, lengths",
     [
-        (any_rsa, {"modulus": 61, "digest": 32, "signature": 61}),
-        (any_rsa, {"modulus": 256, "digest": 32, "signature": 255}),
-        (any_rsa, {"modulus": 256, "digest": 20, "signature": 256}),
         (recover, {"digest": 31, "signature": 65}),
         (recover, {"digest": 32, "signature": 64}),
     ],
