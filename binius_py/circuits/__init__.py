@@ -13,7 +13,8 @@ from binius_py.circuits.hashes.ripemd import ripemd160, ripemd160_compress
 from binius_py.circuits.hashes.sha2 import sha256, sha256_compress, sha384, sha512, sha512_compress
 from binius_py.circuits.hashes.trees import hash_chain, merkle_path_root, merkle_root
 from binius_py.circuits.signatures.ecdsa import ecdsa_recover, ecdsa_verify, ethereum_address
-from binius_py.circuits.signatures.rsa import rsa_verify
+from binius_py.circuits.signatures.ed25519 import ed25519_verify
+from binius_py.circuits.signatures.rsa import rsa_pss_verify, rsa_verify
 from binius_py.circuits.signatures.slh_dsa import slh_dsa_verify
 from binius_py.circuits.text import regex
 from binius_py.circuits.text.base64 import base64_decode, base64_encode
@@ -38,6 +39,7 @@ __all__ = [
     "decimal",
     "ecdsa_recover",
     "ecdsa_verify",
+    "ed25519_verify",
     "ethereum_address",
     "hash_chain",
     "hmac",
@@ -51,6 +53,7 @@ __all__ = [
     "regex",
     "ripemd160",
     "ripemd160_compress",
+    "rsa_pss_verify",
     "rsa_verify",
     "secp256k1",
     "sha3_256",
