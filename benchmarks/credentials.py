@@ -25,15 +25,17 @@ def sd_jwt():
     """The circuit, the public inputs, and a function that reads the private ones."""
     example, file = importlib.import_module("sd_jwt_age"), sample("presentation.sd-jwt")
     issuer = example.read_key(sample("issuer.jwk"))
-    public = example.request(issuer, "4f9c1e7a52d0b863", "https://shop.example", NOW)
-    return example.over_18(), public, lambda: example.read_presentation(file)
+    public = example.request("4f9c1e7a52d0b863", "https://shop.example", NOW)
+    circuit = example.over_18(issuer, example.CLAIM, example.CAPACITY)
+    return circuit, public, lambda: example.read_presentation(file)
 
 
 def mdoc():
     example, file = importlib.import_module("mdoc_age"), sample("licence.cbor")
     issuer = example.read_key(sample("licence_signer.pem"))
-    public = example.request(issuer, sample("licence_session.cbor"), NOW)
-    return example.over_18(), public, lambda: example.read_response(file)
+    public = example.request(sample("licence_session.cbor"), NOW)
+    circuit = example.over_18(issuer, example.DOC_TYPE, example.NAMESPACE, example.CAPACITY)
+    return circuit, public, lambda: example.read_response(file)
 
 
 def report(name: str, options: argparse.Namespace) -> None:

@@ -64,7 +64,11 @@ def unix_time(text: str) -> int:
     return int(time.timestamp())
 
 
-def padded(data: bytes, capacity: int, what: str) -> bytes:
+def check_fits(data: bytes, capacity: int, what: str) -> None:
     if len(data) > capacity:
         raise ValueError(f"{what} has {len(data):,} bytes, past its capacity of {capacity:,}")
+
+
+def padded(data: bytes, capacity: int, what: str) -> bytes:
+    check_fits(data, capacity, what)
     return data.ljust(capacity, b"\0")

@@ -35,12 +35,14 @@ Number = Annotated[bn.u32, ()]
 
 
 @functools.cache
-def over_18(doc_type: str = DOC_TYPE, namespace: str = NAMESPACE, capacity: int = CAPACITY):
-    """The circuit. Every shape is fixed, so all holders' statements for one request are equal."""
+def over_18(issuer: bytes, doc_type: str, namespace: str, capacity: int):
+    """The circuit. Every shape is fixed, so all holders' statements for one request are equal.
 
-    @bn.circuit(demand=["issuer", "session", "now"])
+    The issuer's key is part of the circuit, which halves the cost of its signature.
+    """
+
+    @bn.circuit(demand=["session", "now"])
     def mdoc_age(
-        issuer: bn.Public[Annotated[bn.u8, 64]],
         session: bn.Public[Annotated[bn.u8, 32]],
         now: bn.Public[Annotated[bn.i64, ()]],
         payload: bn.Private[Annotated[bn.u8, capacity]],
@@ -71,20 +73,20 @@ def over_18(doc_type: str = DOC_TYPE, namespace: str = NAMESPACE, capacity: int 
         key = cbor_field(mso, "deviceKeyInfo", "deviceKey")
         device = bn.concatenate([cbor_field(key, label).bytes(32).data for label in (-2, -3)])
         signed = BEFORE_PAYLOAD + payload
-        digests = bn.stack([sha256(signed.data, signed.length), session])
-        ecdsa_verify(bn.stack([issuer, device]), digests, signatures, curve="p256")
+        ecdsa_verify(issuer, sha256(signed.data, signed.length), signatures[0], curve="p256")
+        ecdsa_verify(device, session, signatures[1], curve="p256")
 
     return mdoc_age
 
 
-def request(issuer: bytes, transcript: bytes, now: int, doc_type: str = DOC_TYPE) -> dict:
+def request(transcript: bytes, now: int, doc_type: str = DOC_TYPE) -> dict:
     """The public inputs. All that the device signs is public, so the verifier hashes it."""
     match decoded(transcript, "the session transcript"):
         case [_, _, _]:
             parts = cbor2.dumps("DeviceAuthentication"), transcript, cbor2.dumps(doc_type)
             payload = embedded(b"\x84" + b"".join(parts) + embedded(cbor2.dumps({})))
             session = hashlib.sha256(BEFORE_PAYLOAD + cbor2.dumps(payload)).digest()
-            return {"issuer": issuer, "session": session, "now": now}
+            return {"session": session, "now": now}
     raise ValueError("the session transcript must be a CBOR array of three items")
 
 
@@ -163,8 +165,8 @@ def unwrapped(tagged):
 def prepare(options: argparse.Namespace):
     form = options.doc_type, options.namespace, options.capacity
     issuer, transcript = read_key(options.issuer.read_bytes()), options.transcript.read_bytes()
-    public = request(issuer, transcript, options.now, options.doc_type)
-    return over_18(*form), public, lambda data: read_response(data, *form)
+    public = request(transcript, options.now, options.doc_type)
+    return over_18(issuer, *form), public, lambda data: read_response(data, *form)
 
 
 def main() -> None:

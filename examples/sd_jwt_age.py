@@ -17,7 +17,7 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from age_command import padded, run
+from age_command import check_fits, padded, run
 
 import binius_py as bn
 from binius_py.circuits import Text, base64_decode, base64_encode, ecdsa_verify, sha256
@@ -27,27 +27,32 @@ CLAIM = "_sd/age_over_18"
 """A path into the payload. The name that follows `_sd` is that of a disclosure."""
 
 CAPACITY = 2560  # of the issuer's JWT and the disclosures together
-BINDING, FIELD = 640, 192  # the capacities of the key binding JWT, and of its nonce and audience
+BINDING, FIELD = 768, 192  # the capacities of the key binding JWT, and of its nonce and audience
 SHORT, LONG = 160, 1024  # of a header or the last disclosure, and of one that holds others
 
 Number = Annotated[bn.u32, ()]
 Spellings = Annotated[bn.u8, 2, FIELD]
 
 
-def steps(claim: str) -> list[tuple[str, bool]]:
-    """Each name of the path, and whether it is disclosed."""
-    pairs = itertools.pairwise(["", *claim.split("/")])
-    return [(name, before == "_sd") for before, name in pairs if name != "_sd"]
+def steps(claim: str) -> list[tuple[str, int]]:
+    """Each name of the path, and the capacity of its disclosure, or 0 if it has none."""
+    if claim.split("/")[-1] in ("", "_sd"):
+        raise ValueError(f"the claim must end in a name, as {CLAIM} does")
+    *outer, last = (x for x in itertools.pairwise(["", *claim.split("/")]) if x[1] != "_sd")
+    sized = [(*each, LONG) for each in outer] + [(*last, SHORT)]
+    return [(name, size if before == "_sd" else 0) for before, name, size in sized]
 
 
 @functools.cache
-def over_18(claim: str = CLAIM, capacity: int = CAPACITY):
-    """The circuit. Every shape is fixed, so all holders' statements for one request are equal."""
+def over_18(issuer: bytes, claim: str, capacity: int):
+    """The circuit. Every shape is fixed, so all holders' statements for one request are equal.
+
+    The issuer's key is part of the circuit, which halves the cost of its signature.
+    """
     path = steps(claim)
 
-    @bn.circuit(demand=["issuer", "nonce", "audience", "now"])
+    @bn.circuit(demand=["nonce", "audience", "now"])
     def sd_jwt_age(
-        issuer: bn.Public[Annotated[bn.u8, 64]],
         nonce: bn.Public[Spellings],
         audience: bn.Public[Spellings],
         now: bn.Public[Annotated[bn.u64, ()]],
@@ -69,10 +74,9 @@ def over_18(claim: str = CLAIM, capacity: int = CAPACITY):
         bn.assert_true(now < json_field(payload, "exp").integer(), "the credential has expired")
 
         value = payload
-        for depth, (name, is_disclosed) in enumerate(path):
-            if is_disclosed:
-                size = LONG if depth + 1 < len(path) else SHORT
-                value = disclosed(value, name, shown.slice(*disclosures[depth], size))
+        for (name, size), (offset, length) in zip(path, disclosures, strict=True):
+            if size:
+                value = disclosed(value, name, shown.slice(offset, length, size))
             else:
                 value = json_field(value, name)
         bn.assert_true(value.text(32) == b"true", f"the claim {claim} is not true")
@@ -80,8 +84,8 @@ def over_18(claim: str = CLAIM, capacity: int = CAPACITY):
         check_binding(binding, dots[1], nonce, audience, shown)
         jwk = json_field(payload, "cnf", "jwk")
         holder = bn.concatenate([coordinate(json_field(jwk, axis)) for axis in "xy"])
-        digests = bn.stack([sha256(each.data, each.length) for each in (signed, binding)])
-        ecdsa_verify(bn.stack([issuer, holder]), digests, signatures, curve="p256")
+        ecdsa_verify(issuer, sha256(signed.data, signed.length), signatures[0], curve="p256")
+        ecdsa_verify(holder, sha256(binding.data, binding.length), signatures[1], curve="p256")
 
     return sd_jwt_age
 
@@ -120,9 +124,9 @@ def coordinate(value) -> bn.u8:
     return base64_decode(value.string(43), url=True).data
 
 
-def request(issuer: bytes, nonce: str, audience: str, now: int) -> dict:
+def request(nonce: str, audience: str, now: int) -> dict:
     """The public inputs. Some wallets write a slash as \\/, so each string is given both ways."""
-    public = {"issuer": issuer, "now": now}
+    public = {"now": now}
     for name, value in {"nonce": nonce, "audience": audience}.items():
         plain = json.dumps(value).encode()
         spellings = plain, plain.replace(b"/", rb"\/")
@@ -138,21 +142,25 @@ def read_presentation(data: bytes, claim: str = CLAIM, capacity: int = CAPACITY)
     jwt, *found, binding = text.split(b"~")
     if not binding:
         raise ValueError("it has no key binding: have the wallet present it for this request")
+    shown = text.removesuffix(binding)
+    filled = padded(shown, capacity, "the issuer's JWT with its disclosures")
     signed, signature, value = read_jwt(jwt, "the issuer's JWT")
     bound, bound_signature, _ = read_jwt(binding, "the key binding JWT")
+    check_fits(bound.partition(b".")[0], SHORT, "the key binding's header")
     if value.get("_sd_alg", "sha-256") != "sha-256":
         raise ValueError("its _sd_alg is not sha-256")
-    shown, places = text.removesuffix(binding), []
-    for name, is_disclosed in steps(claim):
+    places = []
+    for name, size in steps(claim):
         members = {}
         if isinstance(value, dict):
-            members = disclosed_in(value, found) if is_disclosed else value
+            members = disclosed_in(value, found) if size else value
         if name not in members:
             raise ValueError(f"it does not show {name!r} where the claim {claim} expects it")
-        value, disclosure = members[name] if is_disclosed else (members[name], b"")
+        value, disclosure = members[name] if size else (members[name], b"")
+        check_fits(disclosure, size, f"the disclosure of {name!r}")
         places.append([shown.index(b"~" + disclosure) + 1, len(disclosure)])
     return {
-        "shown": padded(shown, capacity, "the issuer's JWT with its disclosures"),
+        "shown": filled,
         "binding": padded(bound, BINDING, "the key binding JWT"),
         "lengths": [len(shown), len(bound)],
         "signed_length": len(signed),
@@ -207,8 +215,8 @@ def read_json(data: bytes, what: str, decode=from_base64url):
 def prepare(options: argparse.Namespace):
     form = options.claim, options.capacity
     issuer = read_key(options.issuer.read_bytes())
-    public = request(issuer, options.nonce, options.audience, options.now)
-    return over_18(*form), public, lambda data: read_presentation(data, *form)
+    public = request(options.nonce, options.audience, options.now)
+    return over_18(issuer, *form), public, lambda data: read_presentation(data, *form)
 
 
 def main() -> None:

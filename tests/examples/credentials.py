@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import json
+import runpy
 import secrets
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -22,6 +23,7 @@ from sd_jwt.issuer import SDJWTIssuer
 ISSUER, HOLDER, STRANGER = (ec.derive_private_key(3**k, ec.SECP256R1()) for k in (150, 151, 152))
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 SECOND, YEAR = timedelta(seconds=1), timedelta(days=365)
+VALID = NOW - YEAR, NOW + YEAR
 NONCE, AUDIENCE = "4f9c1e7a52d0b863", "https://shop.example"
 DOC_TYPE, NAMESPACE = "org.iso.18013.5.1.mDL", "org.iso.18013.5.1"
 TRANSCRIPT = cbor2.dumps([None, None, ["OpenID4VPHandover", hashlib.sha256(b"a visit").digest()]])
@@ -38,6 +40,14 @@ def command(example, *arguments):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("sys.argv", [example.__file__, *map(str, arguments)])
         example.main()
+
+
+def benchmark(name):
+    """In this process, which has already compiled the circuit."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(EXAMPLES)
+        patch.setattr("sys.argv", ["credentials", name, "--runs", "1"])
+        runpy.run_module("benchmarks.credentials", run_name="__main__")
 
 
 def jwk(key):
@@ -72,7 +82,7 @@ def sign(key, message):
 
 def certificate(key, encoding=serialization.Encoding.PEM):
     name = x509.Name.from_rfc4514_string("CN=Example document signer")
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, NOW - YEAR, NOW + YEAR)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, *VALID)
     return builder.sign(key, hashes.SHA256()).public_bytes(encoding)
 
 
@@ -90,7 +100,7 @@ def cose_sign(key, payload):
     return [protected, {}, payload, sign(key, cbor2.dumps(["Signature1", protected, b"", payload]))]
 
 
-def licence(elements, holder=HOLDER, transcript=TRANSCRIPT, valid=(NOW - YEAR, NOW + YEAR), **mso):
+def licence(elements, holder=HOLDER, issuer=ISSUER, transcript=TRANSCRIPT, valid=VALID, **mso):
     """A DeviceResponse that shows all the elements, which are given by namespace."""
     items = {
         namespace: [
@@ -117,8 +127,8 @@ def licence(elements, holder=HOLDER, transcript=TRANSCRIPT, valid=(NOW - YEAR, N
         "docType": DOC_TYPE,
         "validityInfo": {"signed": valid[0], "validFrom": valid[0], "validUntil": valid[1]},
     } | mso
-    issuer_auth = cose_sign(ISSUER, cbor2.dumps(embedded(security_object)))
-    issuer_auth[1] = {33: certificate(ISSUER, serialization.Encoding.DER)}
+    issuer_auth = cose_sign(issuer, cbor2.dumps(embedded(security_object)))
+    issuer_auth[1] = {33: certificate(issuer, serialization.Encoding.DER)}
     session = ["DeviceAuthentication", cbor2.loads(transcript), DOC_TYPE, embedded({})]
     device_auth = cose_sign(holder, cbor2.dumps(embedded(session)))
     device_auth[2] = None

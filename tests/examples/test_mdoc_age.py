@@ -16,6 +16,7 @@ from tests.examples.credentials import (  # noqa: E402
     STRANGER,
     TRANSCRIPT,
     YEAR,
+    benchmark,
     certificate,
     command,
     cose_key,
@@ -24,8 +25,9 @@ from tests.examples.credentials import (  # noqa: E402
 )
 
 example = load("mdoc_age")
-CIRCUIT = example.over_18(DOC_TYPE, NAMESPACE, example.CAPACITY)
-PUBLIC = example.request(example.read_key(certificate(ISSUER)), TRANSCRIPT, int(NOW.timestamp()))
+KEY = example.read_key(certificate(ISSUER))
+CIRCUIT = example.over_18(KEY, DOC_TYPE, NAMESPACE, example.CAPACITY)
+PUBLIC = example.request(TRANSCRIPT, int(NOW.timestamp()))
 AGE = {"age_over_18": True}
 ADULT, MINOR = {NAMESPACE: AGE}, {NAMESPACE: {"age_over_18": False}}
 
@@ -54,11 +56,19 @@ def test_the_commands_prove_an_age_to_one_session_only(tmp_path, capsys):
     other_session.write_bytes(cbor2.dumps([None, None, "another"]))
     with pytest.raises(SystemExit, match=r"not valid.*session"):
         command(example, "verify", proof, *request, other_session)
+    (tmp_path / "other.pem").write_bytes(certificate(STRANGER))
+    with pytest.raises(SystemExit, match="not valid"):
+        command(example, "verify", proof, *request, session, "--issuer", tmp_path / "other.pem")
 
     # Another holder, with another key and a licence of another length.
     other = licence(ADULT, STRANGER, deviceKeyInfo={"deviceKey": cose_key(STRANGER)})
     statement, _ = bn.prove(CIRCUIT, PUBLIC | example.read_response(other))
     assert statement.to_json() == (tmp_path / "age.statement.json").read_text()
+
+
+def test_the_benchmark_runs_to_its_end(capsys):
+    benchmark("mdoc")
+    assert "mdoc, small" in capsys.readouterr().out
 
 
 def test_a_licence_is_valid_from_its_first_second_to_its_last():
@@ -73,6 +83,7 @@ def test_a_licence_is_valid_from_its_first_second_to_its_last():
         (lambda: licence(ADULT, valid=(NOW - YEAR, NOW - SECOND)), "has expired"),
         (lambda: licence(ADULT, valid=(NOW + SECOND, NOW + YEAR)), "not valid yet"),
         (lambda: licence(ADULT, docType="org.iso.18013.5.1.mDL.test"), "docType is not"),
+        (lambda: licence(ADULT, issuer=STRANGER), "signature"),
         (lambda: licence(ADULT, holder=STRANGER), "signature"),
         (lambda: licence(ADULT, transcript=cbor2.dumps([None, None, "another"])), "signature"),
     ],
@@ -80,11 +91,6 @@ def test_a_licence_is_valid_from_its_first_second_to_its_last():
 def test_a_licence_or_a_session_that_does_not_hold_is_refused(make, reason):
     with pytest.raises(bn.Unsatisfied, match=reason):
         run(make())
-
-
-def test_another_issuers_licence_is_refused():
-    with pytest.raises(bn.Unsatisfied, match="signature"):
-        run(licence(ADULT), issuer=example.read_key(certificate(STRANGER)))
 
 
 def test_no_other_item_proves_the_age():

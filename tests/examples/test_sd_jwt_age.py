@@ -17,6 +17,7 @@ from tests.examples.credentials import (
     NONCE,
     NOW,
     STRANGER,
+    benchmark,
     bind,
     command,
     issue,
@@ -26,11 +27,10 @@ from tests.examples.credentials import (
 )
 
 example = load("sd_jwt_age")
-CIRCUIT = example.over_18(example.CLAIM, example.CAPACITY)
+KEY = example.read_key(jwk(ISSUER).export_public().encode())
+CIRCUIT = example.over_18(KEY, example.CLAIM, example.CAPACITY)
 TIME = int(NOW.timestamp())
-PUBLIC = example.request(
-    example.read_key(jwk(ISSUER).export_public().encode()), NONCE, AUDIENCE, TIME
-)
+PUBLIC = example.request(NONCE, AUDIENCE, TIME)
 AGE = SDObj("age_over_18")
 ADULT = issue({AGE: True, SDObj("name"): "Erika"})
 SHOWN = present(ADULT, {"age_over_18": True})
@@ -38,7 +38,7 @@ SHOWN = present(ADULT, {"age_over_18": True})
 
 def run(presentation, claim=example.CLAIM, **changes):
     inputs = PUBLIC | example.read_presentation(presentation, claim) | changes
-    return bn.run(example.over_18(claim, example.CAPACITY), inputs)
+    return bn.run(example.over_18(KEY, claim, example.CAPACITY), inputs)
 
 
 def adult(**claims):
@@ -68,6 +68,11 @@ def test_the_commands_prove_an_age_to_one_request_only(tmp_path, capsys):
     other = present(issue({AGE: True}, holder=STRANGER), {"age_over_18": True}, STRANGER)
     statement, _ = bn.prove(CIRCUIT, PUBLIC | example.read_presentation(other))
     assert statement.to_json() == (tmp_path / "age.statement.json").read_text()
+
+
+def test_the_benchmark_runs_to_its_end(capsys):
+    benchmark("sd-jwt")
+    assert "sd-jwt, small" in capsys.readouterr().out
 
 
 def test_the_ways_that_issuers_and_wallets_write_are_accepted():
@@ -167,6 +172,8 @@ def with_header(header):
         (with_header("{"), "issuer's JWT does not hold JSON"),
         (with_header('{"alg": "none"}'), "algorithm ES256"),
         (present(ADULT, {"name": True}), "does not show 'age_over_18'"),
+        (bind(ADULT.encode(), typ="x" * 120), "header has"),
+        (bind(issue({AGE: "x" * 120}).encode()), "disclosure of 'age_over_18' has"),
         (adult(portrait="x" * 2000), "past its capacity of 2,560"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
