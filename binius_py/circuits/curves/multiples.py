@@ -1,6 +1,6 @@
 """a·G + b·P, where G is the curve's generator."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -69,7 +69,7 @@ def _cut(scalar: u32, count: int, size: int, steps: int, curve: Curve) -> u8:
 def _shifted(point: Affine, count: int, bits: int, curve: Curve) -> list[Affine]:
     shifted = [point]
     while len(shifted) < count:
-        shifted.append(curve.shift(shifted[-1], bits))
+        shifted.append(curve.times(1 << bits, shifted[-1]))
     return shifted
 
 
@@ -101,7 +101,7 @@ def table_pick(column: Annotated[u32, 16], digits: Annotated[u16, None]) -> u32:
 def _constant_table(point: Affine, bits: int, curve: Curve) -> tuple[Affine, u32]:
     """An offset and its `_table`. Scalars that met a special case would give its logarithm."""
     offset = curve.hashed_point(repr(point).encode())
-    table = [curve.negate(curve.add(curve.shift(offset, 1), offset))]
+    table = [curve.negate(curve.times(3, offset))]
     for first in (curve.generator, point):
         for base in _shifted(first, _PIECES, bits, curve):
             table += [curve.add(entry, base) for entry in table]
@@ -132,11 +132,22 @@ def _offset(a: np.ndarray, b: np.ndarray, point: np.ndarray, curve: Curve) -> np
 
 
 def _result(a: np.ndarray, b: np.ndarray, point: np.ndarray, curve: Curve) -> np.ndarray:
-    rows = point.reshape(-1, 2, curve.limbs)
-    table = np.zeros((len(rows), 3, 2, curve.limbs), np.uint32)
+    """By a plain walk over all the bits, whose table is infinity, G, P and G + P."""
+    rows, equation = point.reshape(-1, 2, curve.limbs), (curve.p, curve.a, curve.b)
+    table = np.zeros((len(rows), 4, 2, curve.limbs), np.uint32)
     table[:, 1], table[:, 2] = from_ints([*curve.generator], rows.shape[1:]), rows
-    pair = np.stack([a, b], -2).reshape(rows.shape)
-    bits = np.unpackbits(pair.view(np.uint8), axis=-1, bitorder="little")
-    picks = bits[..., ::-1].swapaxes(1, 2) * np.array([1, 2], np.uint8)
-    totals = native_walk(table[:, 0], table, picks, (curve.p, curve.a, curve.b), kept=1, base=2)
-    return totals.reshape(point.shape)
+
+    def last_total(start: np.ndarray, picks: np.ndarray) -> np.ndarray:
+        return native_walk(start, table, picks, equation, kept=1, negate=False)[:, 0]
+
+    half = from_ints([*_half_generator(curve)], rows.shape[1:])
+    table[:, 3] = last_total(np.broadcast_to(half, rows.shape), np.full((len(rows), 1), 2))
+    pair = np.stack([a, b], -2).reshape(rows.shape).view(np.uint8)
+    bits = np.unpackbits(pair, axis=-1, bitorder="little")[..., ::-1]
+    return last_total(table[:, 0], bits[:, 0] + 2 * bits[:, 1]).reshape(point.shape)
+
+
+@cache
+def _half_generator(curve: Curve) -> Affine:
+    """A step from here that adds P gives G + P."""
+    return curve.times((curve.n + 1) // 2, curve.generator)

@@ -52,11 +52,11 @@ class Curve:
     def negate(self, point: Affine) -> Affine:
         return point[0], -point[1] % self.p
 
-    def shift(self, point: Affine, bits: int) -> Affine:
-        """2^bits·point."""
-        for _ in range(bits):
-            point = self.add(point, point)
-        return point
+    def times(self, k: int, point: Affine) -> Affine:
+        total = INFINITY
+        for bit in f"{k:b}":
+            total = self.add(self.add(total, total), point if bit == "1" else INFINITY)
+        return total
 
     def add(self, first: Affine, second: Affine) -> Affine:
         (x1, y1), (x2, y2), p = first, second, self.p

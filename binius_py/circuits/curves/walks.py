@@ -49,8 +49,8 @@ def walk(start: u32, entries: u32, curve: Curve) -> u32:
 def _totals(start: np.ndarray, entries: np.ndarray, curve: Curve) -> np.ndarray:
     rows = entries.reshape(-1, *entries.shape[-3:])
     steps = rows.shape[1]
-    picks = np.broadcast_to(np.arange(steps)[:, None], (len(rows), steps, 1))
-    totals = walks.walk(start, rows, picks, (curve.p, curve.a, curve.b), kept=steps, base=-2)
+    picks = np.broadcast_to(np.arange(steps), (len(rows), steps))
+    totals = walks.walk(start, rows, picks, (curve.p, curve.a, curve.b), kept=steps, negate=True)
     return totals.reshape(entries.shape)
 
 

@@ -4,7 +4,6 @@ With R = 2^bits, the number x in memory stands for the residue x/R. The modulus 
 kernel serves every odd modulus of its size.
 """
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -27,14 +26,25 @@ class Residue:
         self.field, self.value = field, value
 
     def __add__(self, other: "Residue") -> "Residue":
-        return self.field.call(_add, self, other)
+        code, wide = builder(), ir.IntType(self.value.type.width + 64)
+        total = code.add(code.zext(self.value, wide), code.zext(other.value, wide))
+        return Residue(self.field, _least(code, total, self.field.modulus.value))
 
     def __sub__(self, other: "Residue") -> "Residue":
-        return self.field.call(_subtract, self, other)
+        code, x, y = builder(), self.value, other.value
+        mask = code.sext(code.icmp_unsigned("<", x, y), x.type)
+        wrap = code.and_(self.field.modulus.value, mask)
+        return Residue(self.field, code.add(code.sub(x, y), wrap))
 
     def __mul__(self, other: "Residue") -> "Residue":
         """One factor may be unreduced."""
-        return self.field.call(_multiply, self, other)
+        return self.field.multiply(self, other)
+
+    def times(self, factor: int) -> "Residue":
+        """By additions, so the factor should be small."""
+        if factor <= 0:
+            return self.field.raw(0) - self.times(-factor) if factor else self.field.raw(0)
+        return self.times(factor - 1) + self if factor > 1 else self
 
     def is_zero(self) -> Any:
         return builder().icmp_unsigned("==", self.value, self.value.type(0))
@@ -79,19 +89,19 @@ class Residues:
         place = array + index * (self.type.width // 8)
         return Residue(self, builder().load(place.to(self.type), align=1))
 
-    def call(self, emit: Callable[..., Any], x: Residue, y: Residue) -> Residue:
-        """Inlined, each operation would cost a tenth of a second to compile."""
-        module, name = builder().module, f"residue{emit.__name__}{self.type.width}"
+    def multiply(self, x: Residue, y: Residue) -> Residue:
+        """A call, since a product is long and would be slow to compile at each use."""
+        module, name = builder().module, f"montgomery_product_{self.type.width}"
         if name not in module.globals:
             kind = ir.FunctionType(self.type, [self.type, self.type, U8.llvm_type])
             function = ir.Function(module, kind, name)
             function.linkage = "internal"
             function.attributes.add("noinline")
             code = ir.IRBuilder(function.append_basic_block())
-            *operands, constants = function.args
+            first, second, constants = function.args
             numbers = code.bitcast(constants, self.type.as_pointer())
             modulus, factor = (code.load(code.gep(numbers, [i64(i)]), align=1) for i in range(2))
-            code.ret(emit(code, *operands, modulus, code.trunc(factor, i64)))
+            code.ret(_multiply(code, first, second, modulus, code.trunc(factor, i64)))
         arguments = x.value, y.value, self.constants.value
         return Residue(self, builder().call(module.globals[name], arguments))
 
@@ -108,18 +118,9 @@ class Residues:
 
 def _least(code: Any, x: Any, modulus: Any) -> Any:
     """x is under twice the modulus, and has a wider type."""
-    wide = code.zext(modulus, x.type)
-    least = code.select(code.icmp_unsigned("<", x, wide), x, code.sub(x, wide))
-    return code.trunc(least, modulus.type)
-
-
-def _add(code: Any, x: Any, y: Any, modulus: Any, _: Any) -> Any:
-    wide = ir.IntType(x.type.width + 64)
-    return _least(code, code.add(code.zext(x, wide), code.zext(y, wide)), modulus)
-
-
-def _subtract(code: Any, x: Any, y: Any, modulus: Any, _: Any) -> Any:
-    return code.add(code.sub(x, y), code.select(code.icmp_unsigned("<", x, y), modulus, x.type(0)))
+    less = code.sub(x, code.zext(modulus, x.type))
+    mask = code.trunc(code.ashr(less, x.type(x.type.width - 1)), modulus.type)
+    return code.add(code.trunc(less, modulus.type), code.and_(modulus, mask))
 
 
 def _multiply(code: Any, x: Any, y: Any, modulus: Any, factor: Any) -> Any:

@@ -4,10 +4,12 @@ A point in memory is the limbs of x and of y, and infinity is all zeros. The ker
 projective points, where Montgomery's factor cancels, so it converts nothing.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 
 from binius_py.cpu.primes.numbers import Numbers, divide
 from binius_py.cpu.primes.residues import Residue, Residues, Variable, constants_of
@@ -16,7 +18,7 @@ from binius_py.cpu.runtime.jit.loops import repeat
 from binius_py.cpu.runtime.jit.values import U8, Int, builder, i64
 from binius_py.cpu.runtime.threads import parallel_for
 
-Projective = tuple[Residue, ...]
+Projective = Sequence[Residue]
 
 
 def walk(
@@ -25,25 +27,24 @@ def walk(
     picks: np.ndarray,
     curve: tuple[int, int, int],
     kept: int,
-    base: int,
+    negate: bool,
 ) -> Numbers:
-    """Each row's last `kept` totals. A step doubles the total and adds some points. If `base` is
-    -2 rather than 2, it then negates the total.
+    """Each row's last `kept` totals. A step doubles the total, adds a point, and may negate it.
 
-    `picks` has the shape (rows, steps, points of a step), and names entries of the row's table.
-    `curve` is the prime, a and b.
+    `picks` has the shape (rows, steps), and names entries of the row's table, which has at most
+    256. `curve` is the prime, a small a, and b.
     """
-    (prime, a, b), limbs, (rows, steps, terms) = curve, start.shape[-1], picks.shape
+    (prime, a, b), limbs, (rows, steps) = curve, start.shape[-1], picks.shape
     x, z = np.empty((2, rows, kept, 2, limbs), np.uint32)
-    constants = np.frombuffer(constants_of(prime, 32 * limbs, a, 3 * b), np.uint8)
+    constants = np.frombuffer(constants_of(prime, 32 * limbs, 3 * b), np.uint8)
     arrays = *map(np.ascontiguousarray, (start, table)), np.ascontiguousarray(picks, np.uint8)
-    sizes = table.shape[1], steps, terms, kept, base
-    parallel_for(_kernel(32 * limbs), rows, 1, constants, *arrays, x, z, *sizes)
+    sizes = table.shape[1], steps, kept, int(negate)
+    parallel_for(_kernel(32 * limbs, a), rows, 1, constants, *arrays, x, z, *sizes)
     return divide(x, z, prime)
 
 
 @cache
-def _kernel(bits: int) -> Any:
+def _kernel(bits: int, a: int) -> Any:
     def run(
         first: int,
         stop: int,
@@ -55,15 +56,14 @@ def _kernel(bits: int) -> Any:
         z: U8,
         entries: int,
         steps: int,
-        terms: int,
         kept: int,
-        base: int,
+        negate: int,
     ) -> None:
         size = bits // 4
         for row in range(first, stop):
-            given = starts + row * size, tables + row * entries * size, picks + row * steps * terms
+            given = starts + row * size, tables + row * entries * size, picks + row * steps
             found = x + row * kept * size, z + row * kept * size
-            _walk(bits, constants, given, found, steps, terms, kept, base)
+            _walk(bits, a, constants, given, found, steps, kept, negate)
 
     return kernel(run)
 
@@ -71,29 +71,27 @@ def _kernel(bits: int) -> Any:
 @unrolled
 def _walk(
     bits: int,
+    a: int,
     constants: U8,
     given: tuple[U8, U8, U8],
     found: tuple[U8, U8],
     steps: Int,
-    terms: Int,
     kept: Int,
-    base: Int,
+    negate: Int,
 ) -> None:
     (start, table, picks), (numerators, denominators) = given, found
     code, field = builder(), Residues(constants, bits)
     total = [Variable(x) for x in _load(field, start, 0)]
-
-    def add(point: Projective) -> None:
-        result = _add(tuple(x.get() for x in total), point, field.constant(0), field.constant(1))
-        for variable, x in zip(total, result, strict=True):
-            variable.set(x)
-
     with repeat(steps) as step:
-        add(tuple(x.get() for x in total))
-        with repeat(terms) as term:
-            add(_load(field, table, picks[step * terms + term]))
-        with code.if_then(code.icmp_signed("<", base.value, i64(0))):
-            total[1].set(field.raw(0) - total[1].get())
+        entry = _load(field, table, picks[step])
+        # Doubling and adding are two turns of one loop, which halves the time to compile.
+        with repeat(2) as turn:
+            own, adding = [x.get() for x in total], code.trunc(turn.value, ir.IntType(1))
+            other = [x.unless(adding, y) for x, y in zip(own, entry, strict=True)]
+            for variable, x in zip(total, _add(own, other, a, field.constant(0)), strict=True):
+                variable.set(x)
+        with code.if_then(code.trunc(negate.value, ir.IntType(1))):
+            total[1].set(total[1].get().times(-1))
         place = step + kept - steps
         with code.if_then(code.icmp_signed(">=", place.value, i64(0))):
             for k in range(2):
@@ -106,14 +104,14 @@ def _load(field: Residues, points: U8, index: Int | int) -> Projective:
     return x, y.unless(y.is_zero(), one), one.unless(y.is_zero(), y)
 
 
-def _add(p: Projective, q: Projective, a: Residue, b3: Residue) -> Projective:
+def _add(p: Projective, q: Projective, a: int, b3: Residue) -> Projective:
     """The complete addition law of Bosma and Lenstra, with b3 = 3·b."""
     xx, yy, zz = straight = [u * v for u, v in zip(p, q, strict=True)]
     xy, xz, yz = (
         (p[i] + p[j]) * (q[i] + q[j]) - straight[i] - straight[j]
         for i, j in ((0, 1), (0, 2), (1, 2))
     )
-    shift, azz = a * xz + b3 * zz, a * zz
+    shift, azz = xz.times(a) + b3 * zz, zz.times(a)
     below, above = yy - shift, yy + shift
-    tangent, rest = xx + xx + xx + azz, a * (xx - azz) + b3 * xz
+    tangent, rest = xx.times(3) + azz, (xx - azz).times(a) + b3 * xz
     return xy * below - yz * rest, above * below + tangent * rest, yz * above + xy * tangent
