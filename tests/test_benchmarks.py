@@ -24,6 +24,7 @@ ROOT = Path(__file__).parents[1]
         ("memory chained --scale 0.01", "chained"),
         ("programs --scale 0.001 --runs 1", "tallies"),
         ("signatures p256-constant --runs 1", "Mbit each"),
+        ("readers", "RLP"),
         ("slh_dsa --count 2 --runs 0", "signatures a second"),
         ("startup --runs 1", "--help"),
         ("tracing sha512_64k", "sha512_64k"),

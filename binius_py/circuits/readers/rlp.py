@@ -100,12 +100,11 @@ def _rest(byte: u8, after: u8) -> u16:
     short = bn.where(byte.bit(7), byte & 63, 0)
     long = short >> 3 == 7
     one, two = long & ~short.bit(0), long & short.bit(0)
-    never(long & (short & 6 != 0), _TOO_LONG)
     padded = (byte == 0x81) & ~after[0].bit(7) ^ one & (after[0] < 56) ^ two & (after[0] == 0)
     never(padded, "an RLP head is not in its shortest form")
     length = bn.where(two, after.view(u16, "big")[0], bn.where(one, after[0], short).astype(u16))
     rest, wraps = bn.add_carry(length, one.astype(u16) ^ two.astype(u16) << 1)
-    never(wraps, _TOO_LONG)
+    never(wraps | long & (short & 6 != 0), _TOO_LONG)
     return rest
 
 
