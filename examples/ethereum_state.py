@@ -1,20 +1,21 @@
 """Prove a balance or a storage slot under an Ethereum state root, without showing the address.
 
+    python ethereum_state.py prove answer.json --root 0x7b3d...710e --at-least 1000
+    python ethereum_state.py verify state --root 0x7b3d...710e --at-least 1000
+
 It reads a node's answer to `eth_getProof`. The proof shows nothing of the path through the tries,
 but anyone who has the state can search it for a rare value. `--at-least` shows only a bound.
 
 The statement has a salted hash of the address, to which other proofs can refer. It does not show
-that the prover owns the account. inputs/ethereum_state.json is an answer from a made-up state.
+that the prover owns the account. The salt is random unless `--salt` gives one.
 """
 
 import argparse
 import json
-import secrets
 import sys
 from pathlib import Path
+from secrets import token_bytes
 from typing import Annotated
-
-import numpy as np
 
 import binius_py as bn
 from binius_py.circuits import Text, keccak256
@@ -95,7 +96,7 @@ def verify(statement, proof, root, least, most, slot=None):
 
 def field(parent, name, kind=str):
     if not isinstance(parent, dict) or not isinstance(parent.get(name), kind):
-        raise ValueError(f"the answer has no {kind.__name__} named {name}")
+        raise ValueError(f"the answer's {name} is missing, or has the wrong type")
     return parent[name]
 
 
@@ -105,7 +106,7 @@ def hex_bytes(text, name, size=None):
     except (AttributeError, ValueError):
         raise ValueError(f"{name} is not bytes in hexadecimal") from None
     if size not in (None, len(data)):
-        raise ValueError(f"{name} has {len(data)} bytes, not {size}")
+        raise ValueError(f"{name} must have {size} bytes, and has {len(data)}")
     return data
 
 
@@ -140,15 +141,14 @@ def read_answer(answer, slot=None, depth=DEPTH):
     raise ValueError(f"the answer has no proof of slot {slot:#x}")
 
 
-@bn.circuit
-def top_hash(node: bn.Private[Annotated[bn.u8, LONGEST_NODE]], length: bn.Private[bn.u32]):
-    return {"root": bn.where(length == 0, EMPTY_ROOT, keccak256(node, length))}
-
-
 def prove(inputs, root, least, most, salt, backend="auto"):
-    bounds = {"least": least.to_bytes(32, "big"), "most": most.to_bytes(32, "big")}
+    claim = {"least": least.to_bytes(32, "big"), "most": most.to_bytes(32, "big")}
     circuit = storage if "slot" in inputs else balance
-    return bn.prove(circuit, inputs | bounds | {"root": root, "salt": salt}, backend=backend)
+    return bn.prove(circuit, inputs | claim | {"root": root, "salt": salt}, backend=backend)
+
+
+def bounds(value, at_least):
+    return (value, value) if at_least is None else (at_least, LARGEST)
 
 
 def number(text):
@@ -157,45 +157,61 @@ def number(text):
     return value
 
 
-def main(options):
+def run_prover(options, statement_file, proof_file):
     try:
-        answer = json.loads(options.file.read_bytes())
+        answer = json.loads(options.answer.read_bytes())
     except ValueError as error:
-        raise ValueError(f"the file is not JSON: {error}") from None
+        raise ValueError(f"the answer is not JSON: {error}") from None
     if options.depth < 1:
         raise ValueError("--depth must be 1 or more")
     inputs, value = read_answer(answer, options.slot, options.depth)
-    if options.root is None:
-        top = {"node": inputs["nodes"][0], "length": inputs["lengths"][0]}
-        root = np.asarray(bn.run(top_hash, top)["root"]).tobytes()
-    else:
-        root = hex_bytes(options.root, "--root", 32)
-    salt = (
-        secrets.token_bytes(32) if options.salt is None else hex_bytes(options.salt, "--salt", 32)
-    )
-    least, most = (value, value) if options.at_least is None else (options.at_least, LARGEST)
+    root = hex_bytes(options.root, "--root", 32)
+    salt = hex_bytes(options.salt.read_text(), "the salt", 32) if options.salt else token_bytes(32)
+    least, most = bounds(value, options.at_least)
     statement, proof = prove(inputs, root, least, most, salt, options.backend)
+    statement_file.write_text(statement.to_json())
+    proof_file.write_bytes(proof)
+    print(f"Wrote {statement_file} and {proof_file} ({len(proof):,} bytes).")
 
-    verify(statement, proof, root, least, most, options.slot)
+
+def run_verifier(options, statement_file, proof_file):
+    statement = bn.Statement.from_json(statement_file.read_bytes())
+    root = hex_bytes(options.root, "--root", 32)
+    least, most = bounds(options.exactly, options.at_least)
+    verify(statement, proof_file.read_bytes(), root, least, most, options.slot)
     amount = f"{least:,}" if least == most else f"at least {least:,}"
     claim = f"{amount} wei" if options.slot is None else f"{amount} in slot {options.slot:#x}"
     absence = "" if statement.outputs["present"] else ", since the trie has no such entry"
-    print(f"Under the state root 0x{root.hex()}, a hidden address has {claim}{absence}.")
+    print(f"Under that root, a hidden address has {claim}{absence}.")
     print(f"Its salted hash is 0x{statement.outputs['commitment'].tobytes().hex()}.")
-    print(f"The proof has {len(proof):,} bytes.")
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    sides = parser.add_subparsers(required=True, dest="side")
+    prover, verifier = sides.add_parser("prove"), sides.add_parser("verify")
+    prover.add_argument("answer", type=Path)
+    prover.add_argument("--to", dest="name", default="state", help="the stem of the proof's files")
+    prover.add_argument("--at-least", type=number, help="show this bound, not the value")
+    prover.add_argument("--salt", type=Path, help="a file with 32 secret bytes in hexadecimal")
+    prover.add_argument("--depth", type=int, default=DEPTH, help="the most nodes in a path")
+    prover.add_argument("--backend", default="auto")
+    verifier.add_argument("name", help="reads NAME.proof and NAME.statement.json")
+    claim = verifier.add_mutually_exclusive_group(required=True)
+    claim.add_argument("--exactly", type=number)
+    claim.add_argument("--at-least", type=number)
+    for side in (prover, verifier):
+        side.add_argument("--root", required=True, help="the block's stateRoot")
+        side.add_argument("--slot", type=number, help="a storage slot, in place of the balance")
+    options = parser.parse_args()
+    files = (Path(f"{options.name}.{ending}") for ending in ("statement.json", "proof"))
+    (run_prover if options.side == "prove" else run_verifier)(options, *files)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    sample = Path(__file__).parent / "inputs/ethereum_state.json"
-    parser.add_argument("file", nargs="?", type=Path, default=sample)
-    parser.add_argument("--root", help="the block's stateRoot; by default, the first node's hash")
-    parser.add_argument("--slot", type=number, help="prove this storage slot, not the balance")
-    parser.add_argument("--at-least", type=number, help="show this bound, not the value")
-    parser.add_argument("--salt", help="32 secret bytes in hexadecimal; by default, random ones")
-    parser.add_argument("--depth", type=int, default=DEPTH, help="the most nodes in a path")
-    parser.add_argument("--backend", default="auto")
     try:
-        main(parser.parse_args())
-    except (OSError, ValueError, bn.Unsatisfied) as error:
+        main()
+    except (OSError, ValueError, bn.InvalidProof, bn.Unsatisfied) as error:
         sys.exit(f"error: {error}")

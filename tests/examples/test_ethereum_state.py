@@ -56,6 +56,7 @@ class State:
 
 
 STATE = State()
+ROOT = "--root", "0x" + STATE.root.hex()
 
 
 def run(answer, slot=None, **changes):
@@ -65,15 +66,22 @@ def run(answer, slot=None, **changes):
 
 
 def command(monkeypatch, *arguments):
-    monkeypatch.setattr("sys.argv", ["ethereum_state", *map(str, arguments)])
-    runpy.run_path(str(EXAMPLES / "ethereum_state.py"), run_name="__main__")
+    monkeypatch.setattr("sys.argv", ["ethereum_state", *map(str, arguments), *ROOT])
+    example["main"]()
 
 
-def test_the_command_proves_the_samples_slot(backend_name, monkeypatch, capsys):
-    assert json.loads((EXAMPLES / "inputs/ethereum_state.json").read_bytes()) == STATE.answer(7)
-    command(monkeypatch, "--slot", 2, "--at-least", 900, "--backend", backend_name)
-    claim = f"0x{STATE.root.hex()}, a hidden address has at least 900 in slot 0x2."
-    assert claim in capsys.readouterr().out
+def test_the_commands_prove_and_verify_the_samples_slot(
+    backend_name, tmp_path, monkeypatch, capsys
+):
+    sample, claim = EXAMPLES / "inputs/ethereum_state.json", ["--slot", 2, "--at-least", 900]
+    assert json.loads(sample.read_bytes()) == STATE.answer(7)
+    monkeypatch.chdir(tmp_path)
+    command(monkeypatch, "prove", sample, *claim, "--depth", DEPTH, "--backend", backend_name)
+    command(monkeypatch, "verify", "state", *claim)
+    assert "a hidden address has at least 900 in slot 0x2." in capsys.readouterr().out
+    for other in (["--slot", 3, "--at-least", 900], ["--slot", 2, "--exactly", 900]):
+        with pytest.raises(bn.InvalidProof):
+            command(monkeypatch, "verify", "state", *other)
 
 
 def test_accounts_are_found_or_shown_to_be_absent():
@@ -128,10 +136,10 @@ def changed(**fields):
     "text, cause",
     [
         ("{", "not JSON"),
-        ("[]", "no str named address"),
+        ("[]", "address is missing"),
         ('{"error": {"message": "missing trie node"}}', "missing trie node"),
-        (changed(address="0x12"), "address has 1 bytes, not 20"),
-        (changed(accountProof=None), "no list named accountProof"),
+        (changed(address="0x12"), "address must have 20 bytes"),
+        (changed(accountProof=None), "accountProof is missing"),
         (changed(accountProof=["0xzz"]), "not bytes in hexadecimal"),
         (changed(accountProof=["0x80"] * 17), "more than 16 nodes"),
         (changed(accountProof=["00" * 533]), "more than 532 bytes"),
@@ -141,5 +149,5 @@ def changed(**fields):
 )
 def test_a_malformed_answer_gets_its_cause(text, cause, tmp_path, monkeypatch):
     (tmp_path / "answer.json").write_text(text)
-    with pytest.raises(SystemExit, match=cause):
-        command(monkeypatch, tmp_path / "answer.json", "--slot", 2)
+    with pytest.raises(ValueError, match=cause):
+        command(monkeypatch, "prove", tmp_path / "answer.json", "--slot", 2)
