@@ -18,9 +18,8 @@ from secrets import token_bytes
 from typing import Annotated
 
 import binius_py as bn
-from binius_py.circuits import Text, keccak256
-from binius_py.circuits.readers.rlp import rlp_item
-from binius_py.circuits.readers.trie import EMPTY_ROOT, LONGEST_NODE, trie_lookup
+from binius_py.circuits import Text, keccak256, rlp_item, trie_lookup
+from binius_py.circuits.readers.trie import EMPTY_ROOT, LONGEST_NODE
 
 DEPTH = 16  # every proof is filled to this many nodes, so that its own number stays hidden
 LARGEST = 2**256 - 1

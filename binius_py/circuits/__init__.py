@@ -12,6 +12,10 @@ from binius_py.circuits.hashes.mac import hmac
 from binius_py.circuits.hashes.ripemd import ripemd160, ripemd160_compress
 from binius_py.circuits.hashes.sha2 import sha256, sha256_compress, sha384, sha512, sha512_compress
 from binius_py.circuits.hashes.trees import hash_chain, merkle_path_root, merkle_root
+from binius_py.circuits.readers.cbor import cbor_field
+from binius_py.circuits.readers.json import json_field
+from binius_py.circuits.readers.rlp import rlp_item
+from binius_py.circuits.readers.trie import trie_lookup
 from binius_py.circuits.signatures.ecdsa import ecdsa_recover, ecdsa_verify, ethereum_address
 from binius_py.circuits.signatures.ed25519 import ed25519_verify
 from binius_py.circuits.signatures.rsa import rsa_pss_verify, rsa_verify
@@ -33,6 +37,7 @@ __all__ = [
     "blake2s_compress",
     "blake3",
     "blake3_compress",
+    "cbor_field",
     "chacha20",
     "chacha20_block",
     "chacha20_poly1305_decrypt",
@@ -45,6 +50,7 @@ __all__ = [
     "hmac",
     "iso_date",
     "iso_time",
+    "json_field",
     "keccak256",
     "keccak_f",
     "merkle_path_root",
@@ -53,6 +59,7 @@ __all__ = [
     "regex",
     "ripemd160",
     "ripemd160_compress",
+    "rlp_item",
     "rsa_pss_verify",
     "rsa_verify",
     "secp256k1",
@@ -63,4 +70,5 @@ __all__ = [
     "sha512",
     "sha512_compress",
     "slh_dsa_verify",
+    "trie_lookup",
 ]

@@ -101,8 +101,8 @@ def test_a_false_claim_about_a_true_answer_is_unsatisfiable():
     for slot, changes, cause in (
         (None, {"least": word(7 * ether + 1), "most": word(2**255)}, "claimed value"),
         (None, {"least": word(0), "most": word(7 * ether - 1)}, "claimed value"),
-        (None, {"address": address(8)}, "right hash"),
-        (None, {"root": STATE.slots.root_hash}, "right hash"),
+        (None, {"address": address(8)}, "not under this root"),
+        (None, {"root": STATE.slots.root_hash}, "not under this root"),
         (2, {"least": word(0), "most": word(0)}, "claimed value"),
     ):
         with pytest.raises(bn.Unsatisfied, match=cause):

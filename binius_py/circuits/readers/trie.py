@@ -42,7 +42,7 @@ def trie_lookup(root: u8, key: TextLike, nodes: Text, capacity: int) -> Text:
         (reference, length, position), (data, given_length, digest) = carry, row
         hashed = reference[0] == _HASH_HEAD
         never(hashed & (given_length == 0), "the trie's proof ends before the key's path does")
-        never(hashed & (reference[1:] != digest).any(), "a trie node does not have the right hash")
+        never(hashed & (reference[1:] != digest).any(), "a trie node is not under this root")
         data = bn.where(hashed, data, resized(reference, size))
         node = unchecked(data, bn.where(hashed, given_length, length))
         following, position, value = _follow(node, nibbles, position, capacity)

@@ -70,9 +70,9 @@ def test_a_prover_cannot_change_or_hide_a_value():
     for lie, cause in (
         (nodes[:-1], "ends before"),
         ([], "ends before"),
-        ([*nodes[:-1], nodes[-1][:-1] + b"\x09"], "right hash"),
-        (proof_of(trie, b"\x10\x01"), "right hash"),
-        (proof_of(trie_of(contents | {key: b""}), key), "right hash"),
+        ([*nodes[:-1], nodes[-1][:-1] + b"\x09"], "not under this root"),
+        (proof_of(trie, b"\x10\x01"), "not under this root"),
+        (proof_of(trie_of(contents | {key: b""}), key), "not under this root"),
     ):
         with pytest.raises(bn.Unsatisfied, match=cause):
             found(trie.root_hash, key, lie)
