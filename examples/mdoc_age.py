@@ -10,6 +10,7 @@ DeviceResponse that their wallet made for that session. It needs cbor2 and crypt
 import argparse
 import functools
 import hashlib
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +18,7 @@ from typing import Annotated
 import cbor2
 from age_command import padded, run
 from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec
 
 import binius_py as bn
@@ -131,8 +133,10 @@ def read_signed(parent, name: str) -> tuple[bytes, bytes]:
 def read_key(data: bytes) -> bytes:
     try:
         key = x509.load_pem_x509_certificate(data).public_key()
-    except ValueError:
-        raise ValueError("the issuer's certificate must be in PEM") from None
+    except (ValueError, x509.InvalidVersion):
+        raise ValueError("the issuer's certificate is not X.509 in PEM") from None
+    except UnsupportedAlgorithm:
+        key = None
     if not isinstance(key, ec.EllipticCurvePublicKey) or key.curve.name != "secp256r1":
         raise ValueError("the issuer's key must be on the curve P-256")
     return key.public_numbers().x.to_bytes(32) + key.public_numbers().y.to_bytes(32)
@@ -145,10 +149,14 @@ def member(parent, name: str, kind=Mapping):
 
 
 def decoded(data: bytes, what: str):
+    stream = io.BytesIO(data)
     try:
-        return cbor2.loads(data)
+        item = cbor2.load(stream)
     except cbor2.CBORDecodeError:
-        raise ValueError(f"{what} is not CBOR, or is cut short") from None
+        raise ValueError(f"{what} is not CBOR in binary, or is cut short") from None
+    if stream.read(1):
+        raise ValueError(f"{what} is not CBOR in binary, or has bytes after its end")
+    return item
 
 
 def embedded(data: bytes) -> bytes:

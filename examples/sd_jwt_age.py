@@ -196,7 +196,9 @@ def read_jwt(jwt: bytes, what: str) -> tuple[bytes, bytes, dict]:
 
 def read_key(data: bytes) -> bytes:
     match read_json(data, "the issuer's key", bytes):
-        case {"kty": "EC", "crv": "P-256", "x": str(x), "y": str(y)} if len(x) == len(y) == 43:
+        case {"kty": "EC", "crv": "P-256", "x": str(x), "y": str(y)}:
+            if not all(re.fullmatch(r"[\w-]{43}", each, re.ASCII) for each in (x, y)):
+                raise ValueError("x and y of the issuer's key must each be 32 bytes in base64url")
             return from_base64url(x.encode()) + from_base64url(y.encode())
     raise ValueError("the issuer's key must be one JWK, on the curve P-256")
 

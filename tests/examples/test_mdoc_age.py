@@ -1,3 +1,5 @@
+import base64
+
 import pytest
 
 import binius_py as bn
@@ -113,6 +115,8 @@ def test_a_key_elsewhere_in_the_mso_is_not_the_devices():
     "data, reason",
     [
         (b"", "not CBOR"),
+        (base64.urlsafe_b64encode(licence(ADULT)), "not CBOR in binary"),
+        (licence(ADULT).hex().encode(), "not CBOR in binary"),
         (licence(ADULT)[:-40], "cut short"),
         (cbor2.dumps({"version": "1.0", "status": 10}), "no documents"),
         (licence(ADULT).replace(b".mDL", b".mVR", 1), "no document of docType"),
@@ -128,3 +132,12 @@ def test_a_key_elsewhere_in_the_mso_is_not_the_devices():
 def test_a_malformed_file_is_refused_with_its_cause(data, reason):
     with pytest.raises(ValueError, match=reason):
         example.read_response(data)
+
+
+def test_a_malformed_request_is_refused_with_its_cause():
+    with pytest.raises(ValueError, match="bytes after its end"):
+        example.request(TRANSCRIPT + b"\n", 0)
+    with pytest.raises(ValueError, match="array of three items"):
+        example.request(cbor2.dumps(cbor2.CBORTag(24, TRANSCRIPT)), 0)
+    with pytest.raises(ValueError, match="in PEM"):
+        example.read_key(KEY)

@@ -83,12 +83,6 @@ def test_the_ways_that_issuers_and_wallets_write_are_accepted():
     assert run(bind(ADULT.encode(), spell=tight)) == {}
 
 
-def test_a_claim_may_lie_in_plain_objects_and_in_other_disclosures():
-    ages = {SDObj("ages"): {SDObj("18"): True, SDObj("65"): False}}
-    presentation = bind(issue({"person": ages}).encode())
-    assert run(presentation, "person/_sd/ages/_sd/18") == {}
-
-
 def test_a_file_reads_the_same_however_it_was_saved():
     wrapped = b"\r\n  ".join(SHOWN[i : i + 68] for i in range(0, len(SHOWN), 68))
     saved = b"\xef\xbb\xbf" + wrapped + b"\r\n"
@@ -181,3 +175,20 @@ def with_header(header):
 def test_a_malformed_file_is_refused_with_its_cause(data, reason):
     with pytest.raises(ValueError, match=reason):
         example.read_presentation(data)
+
+
+def test_a_malformed_request_is_refused_with_its_cause():
+    key = jwk(ISSUER).export_public(as_dict=True)
+    for wrong, reason in (({"keys": [key]}, "one JWK"), (key | {"x": "AA=="}, "32 bytes")):
+        with pytest.raises(ValueError, match=reason):
+            example.read_key(json.dumps(wrong).encode())
+    with pytest.raises(ValueError, match="the nonce has"):
+        example.request("n" * 191, AUDIENCE, TIME)
+    with pytest.raises(ValueError, match="must end in a name"):
+        example.over_18(KEY, "age/_sd", example.CAPACITY)
+
+
+def test_a_claim_may_lie_in_plain_objects_and_in_other_disclosures():
+    ages = {SDObj("ages"): {SDObj("18"): True, SDObj("65"): False}}
+    presentation = bind(issue({"person": ages}).encode())
+    assert run(presentation, "person/_sd/ages/_sd/18") == {}
