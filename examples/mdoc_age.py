@@ -22,8 +22,8 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec
 
 import binius_py as bn
-from binius_py.circuits import Text, ecdsa_verify, iso_time, sha256
-from binius_py.circuits.readers.cbor import EMBEDDED, Tag, cbor_field
+from binius_py.circuits import Text, cbor_field, ecdsa_verify, iso_time, sha256
+from binius_py.circuits.readers.cbor import EMBEDDED, Tag
 
 DOC_TYPE, NAMESPACE, ELEMENT = "org.iso.18013.5.1.mDL", "org.iso.18013.5.1", "age_over_18"
 CAPACITY = 2528  # of the mobile security object (MSO), which the issuer signs

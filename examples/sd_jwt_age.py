@@ -20,8 +20,7 @@ from typing import Annotated
 from age_command import check_fits, padded, run
 
 import binius_py as bn
-from binius_py.circuits import Text, base64_decode, base64_encode, ecdsa_verify, sha256
-from binius_py.circuits.readers.json import json_field
+from binius_py.circuits import Text, base64_decode, base64_encode, ecdsa_verify, json_field, sha256
 
 CLAIM = "_sd/age_over_18"
 """A path into the payload. The name that follows `_sd` is that of a disclosure."""
