@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mutants import Mutant, mutant
 
-TESTS = "tests/circuits/test_ed25519.py"
+TESTS = "tests/circuits/signatures/test_ed25519.py"
 POINTS, SIGNATURE = "curves/edwards", "signatures/ed25519"
 
 

@@ -16,10 +16,8 @@ import numpy as np
 from binius_py import frontend as bn
 from binius_py.circuits import bigint
 from binius_py.circuits.bigint import Limbs, number
-from binius_py.core import limits
 from binius_py.frontend import u32
 
-_MOST_BITS = 16384
 _WRONG = "a step of a power is wrong"
 
 
@@ -27,7 +25,6 @@ def power(x: u32, exponent: int, modulus: u32) -> u32:
     """The least residue of x to a power of 2 or more. x is less than the modulus, and as long."""
     x, modulus = bigint.broadcast(x, modulus)
     *batch, limbs = x.shape
-    limits.check(32 * limbs, _MOST_BITS, "bits in the modulus of a power")
     squares = _squares(exponent)
     steps = len(squares)
     shape = (*batch, 2 * steps, limbs)

@@ -8,16 +8,17 @@ import numpy as np
 from binius_py import frontend as bn
 from binius_py.circuits import bigint
 from binius_py.circuits.bigint import Limbs
-from binius_py.circuits.byte_strings import joined
-from binius_py.circuits.hashes.messages import shape_of
+from binius_py.circuits.byte_strings import joined, sized
 from binius_py.circuits.hashes.sha2 import sha256, sha384, sha512
 from binius_py.circuits.signatures.powers import power
+from binius_py.core import limits
 from binius_py.frontend import u8
 
 Hash = Callable[..., u8]
 Bytes = Annotated[u8, None]
 
 EXPONENT = 65537
+_MOST_BYTES = 2048
 _INVALID = "the signature is not valid"
 
 # Each hash's DigestInfo, up to the digest. Its last byte is the digest's length.
@@ -35,8 +36,8 @@ def rsa_verify(
 
     The modulus and the signature are big-endian and of one length: 256 bytes for RSA-2048.
     """
-    size = _digest_bytes(digest, hash)
-    info = _DIGEST_INFO[hash]
+    digest = _checked_digest(digest, hash)
+    size, info = digest.shape[-1], _DIGEST_INFO[hash]
     encoded = _opened(modulus, signature, exponent, 11 + len(info) + size)
     prefix = b"\0\1".ljust(encoded.shape[-1] - size - len(info) - 1, b"\xff") + b"\0" + info
     check_pkcs1(encoded, digest, prefix)
@@ -60,7 +61,8 @@ def rsa_pss_verify(
 
     The salt has exactly `salt_length` bytes, which by default is the digest's length.
     """
-    size = _digest_bytes(digest, hash)
+    modulus, digest = sized(modulus, "a modulus"), _checked_digest(digest, hash)
+    size = digest.shape[-1]
     salt_length = size if salt_length is None else salt_length
     if not isinstance(salt_length, int) or salt_length < 0:
         raise bn.CircuitError("salt_length must be a Python int of 0 or more")
@@ -96,22 +98,17 @@ def _mgf1(seed: u8, length: int, hash: Hash) -> u8:
     return digests.reshape(*seed.shape[:-1], -1)[..., :length]
 
 
-def _digest_bytes(digest: u8, hash: Hash) -> int:
+def _checked_digest(digest: u8, hash: Hash) -> u8:
     if hash not in _DIGEST_INFO:
         raise bn.CircuitError("RSA's hash must be circuits.sha256, sha384 or sha512")
-    size = _DIGEST_INFO[hash][-1]
-    if shape_of(digest)[-1] != size:
-        raise bn.CircuitError(
-            f"a digest of {hash.__name__} has {size} bytes, not {digest.shape[-1]}; "
-            "name another hash as in hash=circuits.sha512"
-        )
-    return size
+    return sized(digest, f"a digest with hash={hash.__name__}", _DIGEST_INFO[hash][-1])
 
 
 def _opened(modulus: u8, signature: u8, exponent: int, least_bytes: int) -> u8:
     """The signature to the power of the exponent, in as many bytes as the modulus has."""
-    n, s = bigint.from_bytes(modulus), bigint.from_bytes(signature)
+    modulus, signature = sized(modulus, "a modulus"), sized(signature, "a signature")
     length = modulus.shape[-1]
+    limits.check(length, _MOST_BYTES, "bytes in an RSA modulus")
     if length < least_bytes or signature.shape[-1] != length:
         raise bn.CircuitError(
             f"RSA needs a modulus and a signature of one length, here at least {least_bytes} "
@@ -119,6 +116,7 @@ def _opened(modulus: u8, signature: u8, exponent: int, least_bytes: int) -> u8:
         )
     if not isinstance(exponent, int) or exponent < 3 or exponent % 2 == 0:
         raise bn.CircuitError("RSA's exponent must be an odd Python int of 3 or more")
+    n, s = bigint.from_bytes(modulus), bigint.from_bytes(signature)
     check_operands(n, s, modulus[..., 0])
     return bigint.to_bytes(power(s, exponent, n))[..., -length:]
 

@@ -59,8 +59,3 @@ def test_a_result_that_is_not_the_least_is_unsatisfiable(monkeypatch):
     lie(monkeypatch, powers, "_steps", lambda r, q: (r + 1009, q - 1))
     with pytest.raises(bn.Unsatisfied, match="less than its modulus"):
         power([1000], 2, [1009], 1)
-
-
-def test_a_huge_modulus_is_refused():
-    with pytest.raises(bn.TooLarge, match="bits in the modulus"):
-        power([2], 3, [5], 513)

@@ -43,7 +43,7 @@ def signed(key, hash="sha256", salt_length=None):
 
 
 def checker(verify, hash="sha256", **options):
-    @bn.circuit
+    @bn.circuit(batch=True)
     def check(modulus: bn.Public[bn.u8], digest: bn.Public[bn.u8], signature: bn.Private[bn.u8]):
         verify(modulus, digest, signature, getattr(circuits, hash), **options)
 
@@ -95,6 +95,20 @@ def test_other_hashes_salts_and_exponents(hash, salt_length):
 def test_pss_follows_the_bit_length_of_each_modulus_in_a_batch():
     rows = [signed(rsa_key(bits), salt_length=32) for bits in (1033, 1034, 1037, 1040) * 4]
     bn.run(PSS, {name: [row[name] for row in rows] for name in rows[0]})
+
+
+@pytest.mark.parametrize("salt_length", [None, 32])
+def test_a_constant_modulus_serves_a_batch(salt_length):
+    rows = [signed(rsa_key(1034), salt_length=salt_length) for _ in range(2)]
+    verify = circuits.rsa_pss_verify if salt_length else circuits.rsa_verify
+
+    @bn.circuit
+    def check(signatures: bn.Private[bn.u8]):
+        verify(rows[0]["modulus"], rows[0]["digest"], signatures)
+
+    bn.run(check, {"signatures": [row["signature"] for row in rows]})
+    with pytest.raises(bn.Unsatisfied, match="not valid"):
+        bn.run(check, {"signatures": [rows[0]["signature"], bytes(130)]})
 
 
 def test_invalid_pkcs1_signatures_are_unsatisfiable():
@@ -149,7 +163,7 @@ def test_a_pss_encoding_as_long_as_the_modulus_is_unsatisfiable():
         (PKCS1, (61, 32, 61), "at least 62 bytes"),
         (PSS, (65, 32, 65), "at least 66 bytes"),
         (PKCS1, (256, 32, 255), "of one length"),
-        (PKCS1, (256, 48, 256), "sha256 has 32 bytes, not 48"),
+        (PKCS1, (256, 48, 256), "sha256 must have 32 bytes, not 48"),
         (checker(circuits.rsa_verify, "blake3"), (256, 32, 256), "hash must be"),
         (checker(circuits.rsa_verify, exponent=1), (256, 32, 256), "exponent"),
         (checker(circuits.rsa_pss_verify, salt_length=-1), (256, 32, 256), "salt_length"),
@@ -159,3 +173,12 @@ def test_mistakes_raise_while_tracing(circuit, lengths, reason):
     inputs = dict(zip(("modulus", "digest", "signature"), map(bytes, lengths), strict=True))
     with pytest.raises(bn.CircuitError, match=reason):
         bn.run(circuit, inputs)
+
+
+def test_a_huge_modulus_is_refused():
+    with pytest.raises(bn.TooLarge, match="bytes in an RSA modulus"):
+        bn.run(PSS, {"modulus": bytes(2049), "digest": bytes(32), "signature": bytes(2049)})
+
+
+def test_a_batch_can_be_proved_in_parts():
+    PSS.check_batch({"modulus": (1000, 130), "digest": (1000, 32), "signature": (1000, 130)}, {})
