@@ -1,10 +1,12 @@
-"""ECDSA signatures, from inputs to proof.
+"""ECDSA, Ed25519 and RSA signatures, from inputs to proof.
 
     BINIUS_THREADS=1 python -m benchmarks.signatures
     python -m benchmarks.signatures --backend gpu --count 1000 p256
 
 Each signature has its own key and digest, unless the key is a constant. Times are the least of the
 runs. "Running" is the part of proving that computes the hints and the chips' inputs.
+
+An Ed25519 or RSA batch has one key, and needs the package `cryptography` to sign it.
 """
 
 import argparse
@@ -22,6 +24,7 @@ from binius_py.circuits.curves.parameters import CURVES, Curve
 
 Rows = Annotated[bn.u8, None, None]
 CASES = ["p256", "p256-constant", "p384", "secp256k1", "ethereum"]
+CASES += ["ed25519", "rsa-2048", "pss-2048", "rsa-4096"]
 
 
 def signed(curve: Curve, count: int, one_key: bool) -> dict[str, np.ndarray]:
@@ -40,7 +43,38 @@ def signed(curve: Curve, count: int, one_key: bool) -> dict[str, np.ndarray]:
     return dict(zip(("key", "digest", "signature"), columns, strict=True))
 
 
+def ed25519_case(count: int) -> tuple[bn.Circuit, dict[str, Any]]:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+    @bn.circuit
+    def signatures(key: bn.Public[bn.u8], message: bn.Public[Rows], signature: bn.Private[Rows]):
+        circuits.ed25519_verify(key, message, signature)
+
+    key, messages = Ed25519PrivateKey.generate(), [i.to_bytes(32) for i in range(count)]
+    inputs = {"message": messages, "signature": [key.sign(each) for each in messages]}
+    return signatures, inputs | {"key": key.public_key().public_bytes_raw()}
+
+
+def rsa_case(pss: bool, bits: int, count: int) -> tuple[bn.Circuit, dict[str, Any]]:
+    from cryptography.hazmat.primitives.asymmetric import padding, rsa, utils
+    from cryptography.hazmat.primitives.hashes import SHA256
+
+    @bn.circuit
+    def signatures(key: bn.Public[bn.u8], digest: bn.Public[Rows], signature: bn.Private[Rows]):
+        (circuits.rsa_pss_verify if pss else circuits.rsa_verify)(key, digest, signature)
+
+    key, digests = rsa.generate_private_key(65537, bits), [i.to_bytes(32) for i in range(count)]
+    scheme = padding.PSS(padding.MGF1(SHA256()), 32) if pss else padding.PKCS1v15()
+    made = [key.sign(each, scheme, utils.Prehashed(SHA256())) for each in digests]
+    modulus = key.public_key().public_numbers().n.to_bytes(bits // 8)
+    return signatures, {"key": modulus, "digest": digests, "signature": made}
+
+
 def case(name: str, count: int) -> tuple[bn.Circuit, dict[str, Any]]:
+    if name == "ed25519":
+        return ed25519_case(count)
+    if name.startswith(("rsa-", "pss-")):
+        return rsa_case(name.startswith("pss"), int(name[4:]), count)
     curve, _, constant = ("secp256k1" if name == "ethereum" else name).partition("-")
     inputs = signed(CURVES[curve], count, bool(constant))
     first_key = inputs["key"][0].tobytes()

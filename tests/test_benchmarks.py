@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[1]
         ("matrix --rows 16 --runs 1", "bits a product"),
         ("memory chained --scale 0.01", "chained"),
         ("programs --scale 0.001 --runs 1", "tallies"),
-        ("signatures p256-constant --runs 1", "Mbit each"),
+        ("signatures p256-constant ed25519 pss-1024 --runs 1", "Mbit each"),
         ("readers", "RLP"),
         ("slh_dsa --count 2 --runs 0", "signatures a second"),
         ("startup --runs 1", "--help"),

@@ -24,4 +24,6 @@ def mutants() -> Iterator[Mutant]:
         ("any PSS padding", "rsa", "u8(padding), _INVALID", "block[: len(padding)]"),
         ("any PSS hash", "rsa", "hash(joined(bytes(8), digest, salt)), seed", "seed, seed"),
     ]:
-        yield mutant(name, f"tests/circuits/signatures/test_{file}.py", f"{FOLDER}/{file}.py", old, new)
+        yield mutant(
+            name, f"tests/circuits/signatures/test_{file}.py", f"{FOLDER}/{file}.py", old, new
+        )
