@@ -18,6 +18,9 @@ from binius_py.frontend import u32
 _CHIP_LIMBS = 4
 """Shorter chips commit more inputs, and longer ones take longer to walk."""
 
+_FEW_DIGITS = 8
+"""A prime with more signed digits would make a long chip, so its multiples are plain products."""
+
 
 @dataclass(frozen=True)
 class PrimeField:
@@ -51,7 +54,10 @@ class PrimeField:
         x = number(x, 2 * self.limbs)
         if x.shape[-1] > 2 * self.limbs:
             raise bn.CircuitError(f"a number to reduce has at most {2 * self.limbs} limbs")
-        return field_reduce(x, bn.hint(field_quotient, x, self.prime), self.prime)
+        quotient = bn.hint(field_quotient, x, self.prime)
+        if len([*_signed_digits(self.prime)]) <= _FEW_DIGITS:
+            return field_reduce(x, quotient, self.prime)
+        return field_remainder(x, _product(quotient, self.prime), self.prime)
 
     def add(self, x: Operand, y: Operand) -> u32:
         return field_add(self.residue(x), self.residue(y), self.prime)
@@ -61,11 +67,10 @@ class PrimeField:
 
     def multiply(self, x: Operand, y: Operand) -> u32:
         """One of the factors may be unreduced."""
-        factors = bn.stack(bigint.broadcast(self.residue(x), self.residue(y)), -2)
-        return self.reduce(bigint.product(factors, _CHIP_LIMBS))
+        return self.reduce(_product(self.residue(x), self.residue(y)))
 
     def square(self, x: Operand) -> u32:
-        return self.reduce(bigint.product(self.residue(x)[..., None, :], _CHIP_LIMBS))
+        return self.reduce(_product(self.residue(x)))
 
     def divide(self, x: Operand, y: Operand) -> u32:
         """x/y, for the cost of a product. Unsatisfiable if y is 0."""
@@ -73,6 +78,10 @@ class PrimeField:
         ratio = bn.hint(_ratios, x, y, self.prime, dtype=u32, shape=x.shape, batched=True)
         check_ratio(ratio, y, self.multiply(ratio, y), x, self.prime)
         return ratio
+
+
+def _product(*factors: Operand) -> u32:
+    return bigint.product(bn.stack(bigint.broadcast(*factors), -2), _CHIP_LIMBS)
 
 
 def _ratios(x: np.ndarray, y: np.ndarray, prime: int) -> np.ndarray:
@@ -106,9 +115,13 @@ def field_subtract(x: Limbs, y: Limbs, prime: int) -> u32:
 
 @bn.chip
 def field_reduce(x: Limbs, quotient: Limbs, prime: int) -> u32:
+    return field_remainder(x, _scale(quotient, prime)[: len(x)], prime)
+
+
+@bn.chip
+def field_remainder(x: Limbs, multiple: Limbs, prime: int) -> u32:
     """The multiple is under 2^(32·len(x)) - prime, so a difference that wraps is no residue."""
-    rest, _ = bigint.subtract(x, _scale(quotient, prime)[: len(x)])
-    low, high = rest[: len(quotient)], rest[len(quotient) :]
+    low, high = bigint.subtract(x, multiple)[0].reshape(2, -1)
     bn.assert_eq(high, 0, "a quotient is wrong or too long; one factor must be less than the prime")
     bn.assert_true(bigint.less(low, prime), "a quotient is too small")
     return low

@@ -83,7 +83,8 @@ def test_combinations_of_special_points_and_scalars(group):
 
 @pytest.mark.parametrize("group, k", [(P256, 1), (SECP256K1, -(2**64)), (P384, 0xC0FFEE)])
 def test_combinations_with_a_constant_point(group, k):
-    cases, point = special_scalars(group), multiple(k, group)
+    cases = [(a, b) for a, b in special_scalars(group) if (a + b * k) % group.n]
+    point = multiple(k, group)
     given = (limbs(column, group.limbs) for column in zip(*cases, strict=True))
     (found,) = evaluate(lambda a, b: multiples.combine_constant(a, b, point, group), *given)
     assert ints(found) == ints(as_limbs([a + b * k for a, b in cases], group))

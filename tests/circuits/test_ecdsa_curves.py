@@ -6,6 +6,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 
 import binius_py as bn
 from binius_py import circuits
+from binius_py.circuits.curves.parameters import P256
 
 CURVES = {"p256": ec.SECP256R1(), "p384": ec.SECP384R1()}
 
@@ -61,6 +62,9 @@ def test_a_constant_key_is_cheaper_and_as_strict(backend_name):
     bn.verify(circuit, *bn.prove(circuit, inputs, backend=backend_name))
     with pytest.raises(bn.Unsatisfied, match="not valid"):
         bn.run(circuit, inputs | {"digest": bytes(32)})
+    cancelling = -int.from_bytes(inputs["signature"][:32]) * 0xC0FFEE % P256.n
+    with pytest.raises(bn.Unsatisfied, match="division by zero"):  # the sum is infinity
+        bn.run(circuit, inputs | {"digest": cancelling.to_bytes(32)})
 
 
 def test_wrong_keys_digests_and_curves_raise_while_tracing():
@@ -75,3 +79,11 @@ def test_wrong_keys_digests_and_curves_raise_while_tracing():
     ]:
         with pytest.raises(bn.CircuitError, match=reason):
             bn.run(with_constant_key(constant, name), inputs | changes)
+
+
+def test_a_batch_of_signatures_can_be_proved_in_parts():
+    @bn.circuit(batch=True)
+    def rows(key: bn.Public[bn.u8], digest: bn.Public[bn.u8], signature: bn.Private[bn.u8]):
+        circuits.ecdsa_verify(key, digest, signature, curve="p256")
+
+    rows.check_batch({"key": (2, 64), "digest": (2, 32), "signature": (2, 64)}, {})

@@ -38,17 +38,18 @@ def test_numbers_next_to_a_multiple_of_the_prime_are_reduced():
     [
         (P + 1, 0, "too small"),
         (2**256 + 1, 0, "wrong or too long"),
-        (P - 1, 1, "wrong or too long"),
+        (5, 1, "wrong or too long"),
     ],
 )
-def test_a_wrong_quotient_is_unsatisfiable(x, quotient, reason, monkeypatch):
+@pytest.mark.parametrize("field", [FIELD, P256.scalars])
+def test_a_wrong_quotient_is_unsatisfiable(field, x, quotient, reason, monkeypatch):
     @bn.chip
     def lying(x: bigint.Limbs, prime: int) -> bn.u32:
         return x[8:] & 0 ^ bigint.number(quotient, 8)
 
     monkeypatch.setattr(prime_field, "field_quotient", lying)
     with pytest.raises(bn.Unsatisfied, match=reason):
-        evaluate(FIELD.reduce, limbs([x], 16))
+        evaluate(field.reduce, limbs([x], 16))
 
 
 @pytest.mark.parametrize(

@@ -48,14 +48,16 @@ def combine(a: Operand, b: Operand, point: u32, curve: Curve) -> u32:
 
 
 def combine_constant(a: Operand, b: Operand, point: Affine, curve: Curve) -> u32:
-    """As `combine`. The table is constant, so it can be long, and the walk short."""
+    """As `combine`, but unsatisfiable if the result is infinity.
+
+    The table is constant, so it can be long, and the walk short.
+    """
     size = -(-4 * curve.limbs // _PIECES)
-    steps, (offset, table) = 8 * size, _constant_table(point, 8 * size, curve)
+    steps, (start, table) = 8 * size, _constant_table(point, 8 * size, curve)
     pair = bigint.broadcast(curve.scalars.residue(a), curve.scalars.residue(b))
     pieces = _cut(bn.stack(pair, -2), _PIECES, size, steps, curve)
     picks = walks.digits(pieces.reshape(*pieces.shape[:-3], 2 * _PIECES, size), steps)
-    end = walks.walk(points.constant(offset, curve), table[picks], curve)
-    return points.add(end, points.constant(curve.negate(offset), curve), curve)
+    return walks.walk(start, table[picks], curve)
 
 
 def _cut(scalar: u32, count: int, size: int, steps: int, curve: Curve) -> u8:
@@ -98,14 +100,19 @@ def table_pick(column: Annotated[u32, 16], digits: Annotated[u16, None]) -> u32:
 
 
 @lru_cache(maxsize=16)
-def _constant_table(point: Affine, bits: int, curve: Curve) -> tuple[Affine, u32]:
-    """An offset and its `_table`. Scalars that met a special case would give its logarithm."""
+def _constant_table(point: Affine, steps: int, curve: Curve) -> tuple[u32, u32]:
+    """A start, and the `_table` of an offset H.
+
+    The start is H - H/2^steps, so that the walk ends with no offset. Scalars that met a special
+    case before that would give the logarithm of H.
+    """
     offset = curve.hashed_point(repr(point).encode())
     table = [curve.negate(curve.times(3, offset))]
     for first in (curve.generator, point):
-        for base in _shifted(first, _PIECES, bits, curve):
+        for base in _shifted(first, _PIECES, steps, curve):
             table += [curve.add(entry, base) for entry in table]
-    return offset, points.constant(table, curve)
+    start = curve.times((1 - pow(2, -steps, curve.n)) % curve.n, offset)
+    return points.constant(start, curve), points.constant(table, curve)
 
 
 @bn.chip

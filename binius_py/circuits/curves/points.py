@@ -93,24 +93,23 @@ def negate(point: u32, curve: Curve) -> u32:
 def add(p: u32, q: u32, curve: Curve) -> u32:
     """The sum of any two points: they may be equal, opposite or infinite."""
     field, (x1, y1), (x2, _) = curve.field, coordinates(p), coordinates(q)
-    slope = field.divide(*point_line(p, q, field.square(x1), curve))
+    square = field.square(x1)
+    derivative = field.add(field.add(square, square), field.add(square, curve.a))
+    run, rise, opposite = point_line(field.subtract(q, p), field.add(y1, y1), derivative)
+    slope = field.divide(rise, run)
     x = field.subtract(field.subtract(field.square(slope), x1), x2)
     y = field.subtract(field.multiply(slope, field.subtract(x1, x)), y1)
-    return point_sum(p, q, bn.stack([x, y], -2))
+    return point_sum(p, q, bn.stack([x, y], -2), opposite)
 
 
 @bn.chip
-def point_line(p: Point, q: Point, x_squared: Limbs, curve: Curve) -> tuple[u32, u32]:
-    """The slope of the chord or the tangent, as a fraction whose denominator is never zero."""
-    field, tangent = curve.field, bigint.equal(p[0], q[0])
-    derivative = field.add(field.add(x_squared, x_squared), field.add(x_squared, curve.a))
-    rise = bn.where(tangent, derivative, field.subtract(q[1], p[1]))
-    run = bn.where(tangent, field.add(p[1], p[1]), field.subtract(q[0], p[0]))
-    return rise, bn.where(bigint.equal(run, 0), number(1, len(run)), run)
+def point_line(chord: Point, run: Limbs, rise: Limbs) -> tuple[u32, u32, u1]:
+    """The chord's direction, or the tangent's if both points have one x. The run is never zero."""
+    upright, level = bigint.equal(chord, 0)
+    run, rise = bn.where(upright, bn.stack([run, rise]), chord)
+    return bn.where(bigint.equal(run, 0), number(1, len(run)), run), rise, upright & ~level
 
 
 @bn.chip
-def point_sum(p: Point, q: Point, third: Point) -> u32:
-    # The prime is odd, so y and -y differ in their lowest bit.
-    opposite = bigint.equal(p[0], q[0]) & (p[1, 0] ^ q[1, 0]).bit(0)
+def point_sum(p: Point, q: Point, third: Point, opposite: u1) -> u32:
     return bn.where(is_infinity(p) | is_infinity(q), p ^ q, bn.where(opposite, 0, third))
