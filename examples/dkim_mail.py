@@ -38,7 +38,12 @@ TWO_SENDERS = rb"(?ims)^from[ \t]*:.*^from[ \t]*:"
 # Only the last field's tags count: other fields hold whatever the sender typed. `_` is for blanks.
 TAG = rb"_*d_*=_*(%s)_*|_*bh_*=_*([a-zA-Z0-9+/]+)_*([a-zA-Z0-9+/]*=)_*" % DOMAIN
 TAG = rb"(?:%s|(?:[^;\r\n]|\r\n[ \t])+)" % TAG.replace(b"_", SPACE)
-TAGS = rb"\r\n(?i:dkim-signature)[ \t]*:(?:%s(?:;|\Z))+\Z" % TAG
+OWN_FIELD = rb"\r\n(?i:dkim-signature)[ \t]*:"
+TAGS = rb"%s(?:%s(?:;|\Z))+\Z" % (OWN_FIELD, TAG)
+
+# A signer copies names of fields into h=, and a sender may name a field "x;bh=...;y".
+AGAIN = [rb"_*%s_*=(?:[^\r\n]|\r\n[ \t])*".replace(b"_", SPACE) % name for name in (b"d", b"bh")]
+TWO_TAGS = rb"(?:%s|;)(?:%s)\Z" % (OWN_FIELD, b"|".join(tag + b";" + tag for tag in AGAIN))
 
 
 @bn.circuit(demand=["modulus", "domain", "phrase"])
@@ -60,6 +65,7 @@ def mailed(
     sender = regex.search(SENDER, fields, "no From field with one address is signed")
     bn.assert_true(sender.group(1, 253).lower() == domain, "the From address has another domain")
 
+    bn.assert_true(~regex.contains(TWO_TAGS, fields), "the signature repeats its d= or bh= tag")
     # One key may sign for many domains, so the signature must name this one too.
     tags = regex.search(TAGS, fields, "the signed header does not end in a signature's field")
     bn.assert_true(tags.group(1, 253).lower() == domain, "the signature is by another domain")
@@ -69,14 +75,16 @@ def mailed(
 
 
 def read_key(record: bytes) -> rsa.RSAPublicKey:
-    # DNS cuts a long record into quoted strings.
-    found = re.search(rb"(?:^|;)p=([^;]+)", re.sub(rb'[\s"]', b"", record))
+    # DNS cuts a long record into quoted strings, and dig prints any alias before them.
+    found = re.search(rb'(?:^|[;"])p=([^;]+)', re.sub(rb"\s", b"", record).replace(b'""', b""))
     try:
         key = serialization.load_der_public_key(base64.b64decode(found[1] if found else b""))
     except (ValueError, UnsupportedAlgorithm):
         raise ValueError("the key file must be a DKIM record with a key in its p= tag") from None
     if not isinstance(key, rsa.RSAPublicKey) or key.public_numbers().e != 65537:
         raise ValueError("the key must be for RSA, with the exponent 65537")
+    if key.key_size < 1024:  # RFC 8301
+        raise ValueError(f"the key has only {key.key_size} bits, so anyone could sign with it")
     return key
 
 

@@ -6,6 +6,14 @@ from pathlib import Path
 
 import dkim
 import pytest
+from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicNumbers
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    PublicFormat,
+    load_pem_private_key,
+)
 
 import binius_py as bn
 from examples import dkim_mail as example
@@ -137,6 +145,37 @@ def test_a_body_hash_in_another_field_is_not_the_signed_one(field, monkeypatch):
     signed = SIGNER.sign(planted + rest, include_headers=[b"from", field])
     with pytest.raises(bn.Unsatisfied, match="not the signed one"):
         claim(signed, body=PHRASE)
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        b"d=example.com; bh=NO; h=from:x;bh=YES;y; b=",
+        b"bh\r\n =NO; d=example.com; h=from:\r\n\tx; bh=YES",
+        b"d=evil.example; bh=YES; h=from:x;d=example.com;y; b=",
+    ],
+)
+def test_a_tag_planted_in_a_fields_name_proves_nothing(tags):
+    for name, body in ((b"NO", b"No.\r\n"), (b"YES", PHRASE)):
+        tags = tags.replace(b"=" + name, b"=" + base64.b64encode(hashlib.sha256(body).digest()), 1)
+    header = b"From: ceo@example.com\r\nDKIM-Signature: " + tags
+    signature = load_pem_private_key(SIGNER.pem, None).sign(header, PKCS1v15(), SHA256())
+    private = example.private_inputs(header, PHRASE, signature, 0)
+    with pytest.raises(bn.Unsatisfied, match="repeats"):
+        bn.run(example.mailed, example.public_inputs(KEY, b"example.com", PHRASE) | private)
+
+
+def test_a_key_is_read_after_an_alias():
+    bare = SIGNER.record.replace(b"v=DKIM1; k=rsa; ", b"")
+    for record in (b"s.dkim.mailer.example.\n" + bare, bare.replace(b'"', b"")):
+        assert example.read_key(record) == KEY
+
+
+def test_a_key_that_can_be_factored_is_refused():
+    key = RSAPublicNumbers(65537, 2**1023 - 1).public_key()
+    der = key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
+    with pytest.raises(ValueError, match="only 1023 bits"):
+        example.read_key(b"p=" + base64.b64encode(der))
 
 
 def test_text_past_the_signed_bytes_proves_nothing():
