@@ -142,6 +142,11 @@ def answers(*values):
     return lambda *_: values
 
 
+def ending_at_the_offset(*values):
+    """Leaves the table's sums alone, of which there are fewer than a walk has steps."""
+    return (*values[:-2], *SMALL) if len(values) == 2 * 130 else values
+
+
 WRONG = {"_result": answers(*times_generator(3 + 6 * 7))}
 THIRD = pow(3, -1, N)
 
@@ -162,7 +167,7 @@ THIRD = pow(3, -1, N)
         (5, {"_totals": lambda *all: (all[0], P - all[1], *all[2:])}, "running total"),
         (
             5,
-            WRONG | {"_offset": answers(*SMALL), "_totals": lambda *all: (*all[:-2], *SMALL)},
+            WRONG | {"_offset": answers(*SMALL), "_totals": ending_at_the_offset},
             "running total",
         ),
     ],

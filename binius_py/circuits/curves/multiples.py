@@ -1,6 +1,7 @@
 """a·G + b·P, where G is the curve's generator."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
@@ -12,7 +13,7 @@ from binius_py.circuits.curves import points, walks
 from binius_py.circuits.curves.parameters import Affine, Curve
 from binius_py.cpu.primes import numbers
 from binius_py.cpu.primes.walks import walk as native_walk
-from binius_py.frontend import u8, u16, u32
+from binius_py.frontend import u8, u32
 
 _PIECES = 4
 """With a constant P, each scalar is cut into this many. Their table has 4^_PIECES entries."""
@@ -76,16 +77,23 @@ def _shifted(point: Affine, count: int, bits: int, curve: Curve) -> list[Affine]
 
 
 def _table(offset: u32, bases: list[u32], curve: Curve) -> u32:
-    """Entry i is -3·offset, plus the bases that the bits of i name."""
-    triple = points.add(points.add(offset, offset, curve), offset, curve)
-    table = points.negate(triple, curve)[..., None, :, :]
-    for base in bases:
-        table = bn.concatenate([table, points.add(table, base[..., None, :, :], curve)], -3)
+    """Entry i is -3·offset, plus the bases that the bits of i name.
+
+    In the order of the Gray code, each entry is one base more or less than the one before.
+    """
+    plus = bn.stack([bn.broadcast_to(point, offset.shape) for point in (*bases, offset)], -3)
+    minus, order = points.negate(plus, curve), [i ^ i >> 1 for i in range(1 << len(bases))]
+    start = minus[..., -1, :, :]
+    terms = [start, start]
+    for old, new in pairwise(order):
+        terms.append((plus if new > old else minus)[..., (old ^ new).bit_length() - 1, :, :])
+    sums = walks.running_sums(start, bn.stack(terms, -3), curve)
+    table = sums[..., 1 + np.argsort(order), :, :]
     bn.assert_true(~points.is_infinity(table), "an offset makes an entry infinite")
     return table
 
 
-def _pick(table: u32, digits: u16) -> u32:
+def _pick(table: u32, digits: u8) -> u32:
     """The entries, by selections. A look-up commits less, but its shuffle takes longer."""
     *batch, steps = digits.shape
     share = max(count for count in range(1, 17) if steps % count == 0)
@@ -95,7 +103,7 @@ def _pick(table: u32, digits: u16) -> u32:
 
 
 @bn.chip
-def table_pick(column: Annotated[u32, 16], digits: Annotated[u16, None]) -> u32:
+def table_pick(column: Annotated[u32, 16], digits: Annotated[u8, None]) -> u32:
     return column[digits]
 
 
@@ -144,17 +152,10 @@ def _result(a: np.ndarray, b: np.ndarray, point: np.ndarray, curve: Curve) -> np
     table = np.zeros((len(rows), 4, 2, curve.limbs), np.uint32)
     table[:, 1], table[:, 2] = from_ints([*curve.generator], rows.shape[1:]), rows
 
-    def last_total(start: np.ndarray, picks: np.ndarray) -> np.ndarray:
-        return native_walk(start, table, picks, equation, kept=1, negate=False)[:, 0]
+    def last_total(start: int, picks: np.ndarray, factor: int) -> np.ndarray:
+        return native_walk(table[:, start], table, picks, equation, 1, factor)[:, 0]
 
-    half = from_ints([*_half_generator(curve)], rows.shape[1:])
-    table[:, 3] = last_total(np.broadcast_to(half, rows.shape), np.full((len(rows), 1), 2))
+    table[:, 3] = last_total(1, np.full((len(rows), 1), 2), factor=1)
     pair = np.stack([a, b], -2).reshape(rows.shape).view(np.uint8)
     bits = np.unpackbits(pair, axis=-1, bitorder="little")[..., ::-1]
-    return last_total(table[:, 0], bits[:, 0] + 2 * bits[:, 1]).reshape(point.shape)
-
-
-@cache
-def _half_generator(curve: Curve) -> Affine:
-    """A step from here that adds P gives G + P."""
-    return curve.times((curve.n + 1) // 2, curve.generator)
+    return last_total(0, bits[:, 0] + 2 * bits[:, 1], factor=2).reshape(point.shape)

@@ -27,18 +27,19 @@ def walk(
     picks: np.ndarray,
     curve: tuple[int, int, int],
     kept: int,
-    negate: bool,
+    factor: int,
 ) -> Numbers:
-    """Each row's last `kept` totals. A step doubles the total, adds a point, and may negate it.
+    """Each row's last `kept` totals. A step takes t to t + e, 2·t + e or -(2·t + e), if the
+    factor is 1, 2 or -2.
 
-    `picks` has the shape (rows, steps), and names entries of the row's table, which has at most
-    256. `curve` is the prime, a small a, and b.
+    `picks` has the shape (rows, steps), and names each e in the row's table, which has at most 256
+    entries. `curve` is the prime, a small a, and b.
     """
     (prime, a, b), limbs, (rows, steps) = curve, start.shape[-1], picks.shape
     x, z = np.empty((2, rows, kept, 2, limbs), np.uint32)
     constants = np.frombuffer(constants_of(prime, 32 * limbs, 3 * b), np.uint8)
     arrays = *map(np.ascontiguousarray, (start, table)), np.ascontiguousarray(picks, np.uint8)
-    sizes = table.shape[1], steps, kept, int(negate)
+    sizes = table.shape[1], steps, kept, abs(factor), int(factor < 0)
     parallel_for(_kernel(32 * limbs, a), rows, 1, constants, *arrays, x, z, *sizes)
     return divide(x, z, prime)
 
@@ -57,13 +58,14 @@ def _kernel(bits: int, a: int) -> Any:
         entries: int,
         steps: int,
         kept: int,
+        turns: int,
         negate: int,
     ) -> None:
         size = bits // 4
         for row in range(first, stop):
             given = starts + row * size, tables + row * entries * size, picks + row * steps
             found = x + row * kept * size, z + row * kept * size
-            _walk(bits, a, constants, given, found, steps, kept, negate)
+            _walk(bits, a, constants, given, found, steps, kept, turns, negate)
 
     return kernel(run)
 
@@ -77,6 +79,7 @@ def _walk(
     found: tuple[U8, U8],
     steps: Int,
     kept: Int,
+    turns: Int,
     negate: Int,
 ) -> None:
     (start, table, picks), (numerators, denominators) = given, found
@@ -85,8 +88,9 @@ def _walk(
     with repeat(steps) as step:
         entry = _load(field, table, picks[step])
         # Doubling and adding are two turns of one loop, which halves the time to compile.
-        with repeat(2) as turn:
-            own, adding = [x.get() for x in total], code.trunc(turn.value, ir.IntType(1))
+        with repeat(turns) as turn:
+            own = [x.get() for x in total]
+            adding = code.icmp_signed("==", (turn + 1).value, turns.value)
             other = [x.unless(adding, y) for x, y in zip(own, entry, strict=True)]
             for variable, x in zip(total, _add(own, other, a, field.constant(0)), strict=True):
                 variable.set(x)
