@@ -40,17 +40,18 @@ def inside(start: u32, length: u32, size: int = BLOCK) -> u1:
 def window(data: u8, start: u32, size: int) -> u8:
     """`size` bytes from `start`, with zeros past the data's end. The start may be that end.
 
-    It shifts by whole blocks, with a row for each column of them, and then within blocks.
+    It shifts by whole blocks, with a row for each column of them, and then within blocks. Each
+    word of a column is a link of its own, so wider words compile faster but lengthen the chip.
     """
-    columns = split(data)[0].swapaxes(-1, -2)
-    blocks = _shift_blocks(columns, start[..., None], max(-(-size // BLOCK), 1) + 1)
-    blocks = blocks.swapaxes(-1, -2)
+    columns = split(data)[0].view(u32).swapaxes(-1, -2)
+    moved = _shift_blocks(columns, start[..., None], max(-(-size // BLOCK), 1) + 1)
+    blocks = moved.swapaxes(-1, -2).view(u8)
     shifted = _shift_bytes(blocks[..., :-1, :], blocks[..., 1:, :], start[..., None])
     return joined(shifted, size)
 
 
 @bn.chip
-def _shift_blocks(column: Annotated[u8, None], start: u32, count: int) -> u8:
+def _shift_blocks(column: Annotated[u32, None], start: u32, count: int) -> u32:
     return bn.dynamic_slice(resized(column, len(column) + count), start // BLOCK, count)
 
 
