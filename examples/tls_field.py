@@ -17,6 +17,8 @@ import json
 import re
 from collections import defaultdict
 from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -33,6 +35,7 @@ from binius_py.circuits.readers.json import json_field
 HANDSHAKE, APPLICATION_DATA, SERVER_HELLO = 22, 23, 2
 STATUS, BLANK_LINE = b"HTTP/1.1 200 ", b"\r\n\r\n"
 VALUE_CAPACITY = 128
+KEY_LINE = r"(?i)SERVER_TRAFFIC_SECRET_0 ([0-9a-f]{64}) ([0-9a-f]{96}|[0-9a-f]{64})"
 
 # By a cipher suite's number: its hash, the bytes in its key, and its cipher.
 SUITES = {
@@ -164,7 +167,7 @@ def connections(path):
 
 def opened(capture, keylog):
     """Each record that the log's secrets open: the circuit's inputs, and the plaintext."""
-    lines = re.findall(r"SERVER_TRAFFIC_SECRET_0 (\w+) (\w+)", keylog.read_text("utf-8-sig"))
+    lines = re.findall(KEY_LINE, keylog.read_text("utf-8-sig"))
     secrets = {bytes.fromhex(random): bytes.fromhex(secret) for random, secret in lines}
     known = [each for each in connections(capture) if each.client_random in secrets]
     if not known:
@@ -184,23 +187,27 @@ def opened(capture, keylog):
 
 def find(capture, keylog, path, bare):
     """The circuit's inputs for the first record that has the field."""
-    reason = "the key log's secret opens no application data"
-    for inputs, plaintext in opened(capture, keylog):
-        content = plaintext.rstrip(b"\0")
-        if content[-1:] != bytes([APPLICATION_DATA]):
-            continue
-        if not bare and not content.startswith(STATUS):
-            reason = f"no record starts with {STATUS.decode()!r}; --bare takes one of JSON alone"
-            continue
-        try:
-            value = json.loads(content[:-1] if bare else content[:-1].partition(BLANK_LINE)[2])
-            for step in path:
-                value = value[step]
-        except (ValueError, LookupError, TypeError):
-            reason = "no record has whole JSON, neither chunked nor compressed, with that field"
-        else:
+    records = [(inputs, text.rstrip(b"\0")) for inputs, text in opened(capture, keylog)]
+    records = [(x, text[:-1]) for x, text in records if text[-1:] == bytes([APPLICATION_DATA])]
+    if not records:
+        raise ValueError("the key log's secret opens no application data")
+    if not bare:
+        records = [
+            (x, text.partition(BLANK_LINE)[2]) for x, text in records if text.startswith(STATUS)
+        ]
+        if not records:
+            raise ValueError(
+                f"no record starts with {STATUS.decode()!r}. "
+                "HTTP/2 is not supported, and --bare takes JSON alone"
+            )
+    for inputs, text in records:
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            reduce(getitem, path, json.loads(text))
             return inputs
-    raise ValueError(reason)
+    advice = "" if bare else "; --bare takes a record of JSON alone"
+    raise ValueError(
+        f"no record has whole JSON, neither chunked nor compressed, with that field{advice}"
+    )
 
 
 def main(options):

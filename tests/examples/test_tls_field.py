@@ -71,6 +71,26 @@ def test_a_file_that_cannot_serve_gets_its_reason(command):
             command(line)
 
 
+@pytest.mark.parametrize(
+    "responses, reason",
+    [
+        ([HEAD + BODY, b"HTTP/1.1 404 Not Found\r\n\r\n"], "with that field"),
+        ([HEAD + b"[" * 16000], "with that field"),
+        ([b"\0\0\0\4\0\0\0\0\0"], "HTTP/2"),  # its first frame, of settings
+    ],
+)
+def test_a_response_without_the_field_gets_its_own_reason(command, responses, reason):
+    capture(*responses)
+    with pytest.raises(SystemExit, match=reason):
+        command("prove a.pcap balanse")
+
+
+def test_a_key_log_may_end_in_half_a_line(tmp_path):
+    lines, keylog = (SAMPLE / "keylog.txt").read_text(), tmp_path / "keylog.txt"
+    keylog.write_text(f"{lines}SERVER_TRAFFIC_SECRET_0 {'0' * 64} abc")
+    assert tls_field.find(SAMPLE / "capture.pcap", keylog, ["accounts"], False)
+
+
 def sealed(plaintext, suite=0x1301, sequence=1):
     """A record of a fixed size, under a key schedule written from RFC 8446."""
     _, key_bytes, cipher = tls_field.SUITES[suite]
