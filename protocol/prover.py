@@ -71,7 +71,7 @@ def interact(
 
     on_phase("commit")
     tails = blinding.tails(level)
-    mask_values = tails[-1, -level.keys :]
+    mask_values = tails[-1, -level.masks :]
     mask_products.relate(backend.host, mask_values, plan.products)
     tree = backend.commit(committed, level.log_inv_rate, tails)
     channel.send_root(level, tree)

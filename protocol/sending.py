@@ -8,7 +8,7 @@ from binius_py.core import field
 from binius_py.core.backend import Backend, Rounds, Tree
 from binius_py.core.errors import TooLarge
 from binius_py.core.field import Elements
-from binius_py.core.tails import ROUND_BYTES, Tail
+from binius_py.core.tails import ROUND_BYTES, LaterRounds
 from binius_py.protocol.channel import NONCE_BYTES, Channel, Queries
 from binius_py.protocol.commitment.bounds import MAX_GRINDING
 from binius_py.protocol.commitment.levels import Level
@@ -69,7 +69,7 @@ class ProverChannel(Channel):
         keyed, bits, used = self._for_tails(), self._bits(degree, fold), 0
         while running := [stepper for stepper in steppers if stepper.message]:
             tail = running[0].message if len(running) == 1 else None
-            if isinstance(tail, Tail) and bits <= tail.most_bits and keyed and keyed.settled:
+            if isinstance(tail, LaterRounds) and bits <= tail.most_bits and keyed and keyed.settled:
                 sent = bytearray(masks[used : (used := used + ROUND_BYTES * tail.rounds)])
                 assert used <= len(masks)
                 drawn = keyed.lend(partial(tail.take, sent, bits=bits))
@@ -118,7 +118,7 @@ class Stepper(Generic[Result]):
 
     def __init__(self, rounds: Rounds[Result]) -> None:
         self._rounds = rounds
-        self.message: tuple[int, int] | Tail | None
+        self.message: tuple[int, int] | LaterRounds | None
         self.bind([None])
 
     def bind(self, challenges: Sequence[Any]) -> None:

@@ -22,7 +22,7 @@ class Transcript(Protocol):
 
 
 class Keyed:
-    """A transcript whose state keys its next hash, as `core.tails.Tail` needs."""
+    """A transcript whose state keys its next hash, as `core.tails.LaterRounds` needs."""
 
     _state: bytes
     _pending: bytes

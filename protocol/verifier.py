@@ -48,7 +48,7 @@ def interact(
     layout, ports = plan.layout, plan.ports
 
     root = channel.receive_root(level)
-    masks = VerifierMasks(channel, level.keys, plan.products)
+    masks = VerifierMasks(channel, level.masks, plan.products)
 
     point = zerocheck.draw_point(channel, layout)
     links = wiring.Wiring.draw(channel, ports, plan.compared_rows)

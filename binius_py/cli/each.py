@@ -14,7 +14,13 @@ from binius_py.api.verifying import verify_unexamined
 from binius_py.backends import get_host
 from binius_py.cli import console
 from binius_py.cli.files import Files, statement_path
-from binius_py.cli.inputs import MAX_JSON_BYTES, Entry, circuit_kinds, json_entries, read_values
+from binius_py.cli.inputs import (
+    MAX_JSON_BYTES,
+    NamedValue,
+    circuit_kinds,
+    json_entries,
+    read_values,
+)
 from binius_py.cli.proof_folder import ProofFolder
 from binius_py.core.errors import CircuitError, InputError, InvalidProof, Unsatisfied
 from binius_py.files.documents import load_json
@@ -25,7 +31,7 @@ from binius_py.frontend import Circuit
 def prove_each(
     circuit: Circuit,
     jobs: Path,
-    common: Sequence[Entry],
+    common: Sequence[NamedValue],
     directory: Path,
     settings: dict[str, Any],
     files: Files,

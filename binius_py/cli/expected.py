@@ -9,7 +9,7 @@ from typing import Any
 
 from binius_py.api.expecting import known_types
 from binius_py.cli.files import Files
-from binius_py.cli.inputs import Entry, ValueType, circuit_kinds, read_values
+from binius_py.cli.inputs import NamedValue, ValueType, circuit_kinds, read_values
 from binius_py.core.definition import Definition, single_words
 from binius_py.core.errors import CircuitError, InputError
 from binius_py.core.system import Slot
@@ -38,7 +38,7 @@ def read_shapes(options: Iterable[str]) -> Shapes:
 def read_expected(
     target: Definition | VerifyingKey,
     statement: Statement,
-    entries: Sequence[Entry],
+    entries: Sequence[NamedValue],
     shapes: Shapes,
     bundle: bool,
     files: Files,

@@ -25,7 +25,7 @@ class ValueType(NamedTuple):
     shape: Allowed
 
 
-class Entry(NamedTuple):
+class NamedValue(NamedTuple):
     name: str
     value: Any
     directory: Path = Path()  # where a path in the value starts from
@@ -38,8 +38,8 @@ def circuit_kinds(circuit: Definition | VerifyingKey) -> dict[str, ValueType]:
     }
 
 
-def gather(assignments: Iterable[str], documents: Iterable[Path], files: Files) -> list[Entry]:
-    entries: list[Entry] = []
+def gather(assignments: Iterable[str], documents: Iterable[Path], files: Files) -> list[NamedValue]:
+    entries: list[NamedValue] = []
     for path in documents:
         what = "standard input" if path == STDIN else str(path)
         document = load_json(files.read(path, MAX_JSON_BYTES), what)
@@ -48,19 +48,21 @@ def gather(assignments: Iterable[str], documents: Iterable[Path], files: Files) 
         name, equals, text = assignment.partition("=")
         if not equals:
             raise InputError(f"value number {number} must be written as name=value")
-        entries.append(Entry(name.strip(), text))
+        entries.append(NamedValue(name.strip(), text))
     return entries
 
 
-def json_entries(document: Any, what: str, directory: Path) -> Iterator[Entry]:
-    return (Entry(name, value, directory) for name, value in typed(document, dict, what).items())
+def json_entries(document: Any, what: str, directory: Path) -> Iterator[NamedValue]:
+    return (
+        NamedValue(name, value, directory) for name, value in typed(document, dict, what).items()
+    )
 
 
 def read_values(
-    entries: Iterable[Entry], kinds: Mapping[str, ValueType], what: str, files: Files
+    entries: Iterable[NamedValue], kinds: Mapping[str, ValueType], what: str, files: Files
 ) -> dict[str, Any]:
     """`what` completes "the name is not ...", for an unknown one."""
-    by_name: dict[str, Entry] = {}
+    by_name: dict[str, NamedValue] = {}
     for entry in entries:
         if entry.name in by_name:
             raise InputError(f"{entry.name!r} is given twice")
@@ -69,11 +71,11 @@ def read_values(
     return {name: _read(entry, kinds[name], files) for name, entry in by_name.items()}
 
 
-def read_inputs(circuit: Definition, entries: Iterable[Entry], files: Files) -> dict[str, Any]:
+def read_inputs(circuit: Definition, entries: Iterable[NamedValue], files: Files) -> dict[str, Any]:
     return read_values(entries, circuit_kinds(circuit), f"an input of {circuit.name}", files)
 
 
-def _read(entry: Entry, kind: ValueType, files: Files) -> Any:
+def _read(entry: NamedValue, kind: ValueType, files: Files) -> Any:
     name, value, directory = entry
     if kind.word is None:
         return parse_integer(name, value)

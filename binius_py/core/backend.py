@@ -14,16 +14,17 @@ from binius_py.core.field import Array, Bytes, Elements, Indices, Point
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ends, Ports
 from binius_py.core.program import Program
-from binius_py.core.tails import Tail
+from binius_py.core.tails import LaterRounds
 
 Result = TypeVar("Result")
-Rounds: TypeAlias = Generator[tuple[int, int] | Tail, int, Result]
+Rounds: TypeAlias = Generator[tuple[int, int] | LaterRounds, int, Result]
 """The prover's side of a sumcheck of Σ_i monomials(t)[i]·a[i]·b[i], lowest variable first.
 
 With the variables before j bound, round j's polynomial is
 g(X) = Σ_i monomials(t[j+1:])[i]·a(X, i)·b(X, i). The generator yields g(1) and g's coefficient of
 X², is sent the challenge, and after the last one returns its result. A plain sum has t = 1.
-A device may start on the first round before its message is asked for. A message may be a `Tail`.
+A device may start on the first round before its message is asked for. A message may offer the
+rest, as `LaterRounds`.
 """
 
 Allocate: TypeAlias = Callable[[int], Bytes]

@@ -16,7 +16,7 @@ state are changed in place.
 """
 
 
-class Tail:
+class LaterRounds:
     """A round's message, with an offer to run `rounds` rounds from this one on, and their
     transcript, in one call. It stands if they grind no more than `most_bits` each.
 

@@ -23,13 +23,13 @@ try:
 except ImportError:  # the kernels still compile; `require_device` says what to install
     cupy = None
 
-Shape: TypeAlias = int | tuple[int, ...]
+ShapeLike: TypeAlias = int | tuple[int, ...]
 
 _RING_BYTES = 2 * staging.CHUNK_BYTES
 _PINNED_LIMIT = 256 << 20
 
 
-def empty(shape: Shape, dtype: npt.DTypeLike = np.uint64) -> Array:
+def empty(shape: ShapeLike, dtype: npt.DTypeLike = np.uint64) -> Array:
     driver.stream()
     try:
         return cupy.ndarray(shape, dtype)
@@ -63,7 +63,7 @@ def elements(*shape: int) -> Array:
     return empty((*shape, 2))
 
 
-def zeros(shape: Shape, dtype: npt.DTypeLike = np.uint64) -> Array:
+def zeros(shape: ShapeLike, dtype: npt.DTypeLike = np.uint64) -> Array:
     array = empty(shape, dtype)
     fill(array, 0)
     return array
@@ -132,7 +132,7 @@ def resident(array: Array) -> Array:
     return target
 
 
-def lasting(shape: Shape, dtype: npt.DTypeLike = np.uint64) -> Array:
+def lasting(shape: ShapeLike, dtype: npt.DTypeLike = np.uint64) -> Array:
     """As `empty`, from a pool of its own. Cut from a proof's large block, an array that outlives
     the proof would make the next one allocate that block again.
     """
@@ -177,7 +177,7 @@ class Mailbox:
 
     __slots__ = ("_array", "ptr")
 
-    def __init__(self, shape: Shape, dtype: npt.DTypeLike = np.uint64) -> None:
+    def __init__(self, shape: ShapeLike, dtype: npt.DTypeLike = np.uint64) -> None:
         driver.stream()
         pinned = cupy.cuda.alloc_pinned_memory(max(_nbytes(shape, dtype), 1))
         self.ptr: int = pinned.ptr
@@ -211,5 +211,5 @@ class _Ring(threading.local):
 _ring = _Ring()
 
 
-def _nbytes(shape: Shape, dtype: npt.DTypeLike) -> int:
+def _nbytes(shape: ShapeLike, dtype: npt.DTypeLike) -> int:
     return (math.prod(shape) if isinstance(shape, tuple) else shape) * np.dtype(dtype).itemsize

@@ -5,7 +5,7 @@ the prover takes the offer of a tail, all that are left in one trip.
 from collections.abc import Iterator
 
 from binius_py.core.backend import Array, Host, Point, Rounds
-from binius_py.core.tails import Tail
+from binius_py.core.tails import LaterRounds
 from binius_py.gpu.runtime import memory
 from binius_py.gpu.runtime.memory import Mailbox
 from binius_py.gpu.runtime.modules import Module, blocks_for
@@ -87,7 +87,7 @@ class DeviceRounds:
         def first_message() -> Iterator[int]:
             yield from next(trip)
 
-        tail = Tail(first_message(), self.rounds, self._run_tail, tails.MOST_BITS)
+        tail = LaterRounds(first_message(), self.rounds, self._run_tail, tails.MOST_BITS)
         challenge = yield tail
         if tail.taken:
             for _ in range(tail.rounds - 1):

@@ -136,11 +136,11 @@ def _check_shapes(levels: tuple[Level, ...], size: int, masked_messages: int) ->
     first = levels[0]
     require(first.log_lane_length <= ceil_log2(size), misfit)
     require(first.lanes == -(-size >> first.log_lane_length), misfit)
-    require(first.keys == (masked_messages and masked_messages + 2 * first.log_lanes), misfit)
+    require(first.masks == (masked_messages and masked_messages + 2 * first.log_lanes), misfit)
     require(first.tail <= 1 << first.log_lane_length, misfit)
     for above, level in pairwise(levels):
         require(level.lanes << level.log_lane_length == 1 << above.log_lane_length, misfit)
         require(level.lanes > 1, misfit)
-        require(level.keys == 0, misfit)
+        require(level.masks == 0, misfit)
     require(all(level.log_inv_rate > 0 for level in levels), misfit)
     require(levels[-1].log_lane_length > 0, misfit)

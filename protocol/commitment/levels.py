@@ -15,14 +15,14 @@ _ENCODING = struct.Struct("<4B2HB")
 class Level:
     """One Merkle tree over Reed-Solomon codewords, and the queries into it.
 
-    A hiding level has `keys`, one more lane than `lanes`, and a random tail on each.
+    A hiding level has `masks`, one more lane than `lanes`, and a random tail on each.
     """
 
     lanes: int
     log_lane_length: int
     log_inv_rate: int
     grinding: int
-    keys: int = 0
+    masks: int = 0
     queries: int = 0
     multiplicity: int = 0
     """0 for unique decoding. Otherwise the radius is √ρ/(2·multiplicity) short of Johnson's."""
@@ -34,11 +34,11 @@ class Level:
     @property
     def width(self) -> int:
         """Elements in a leaf."""
-        return self.lanes + bool(self.keys)
+        return self.lanes + bool(self.masks)
 
     @property
     def tail(self) -> int:
-        return self.queries + 1 + self.keys if self.keys else 0
+        return self.queries + 1 + self.masks if self.masks else 0
 
     @property
     def dimension(self) -> int:
@@ -66,7 +66,7 @@ def proof_bytes(levels: Sequence[Level]) -> int:
     """An estimate: the true size depends on how the queries' paths overlap."""
     first, last = levels[0], levels[-1]
     # Beside the masked messages: a claim for each bit of an element, and ten or so others.
-    reductions = first.keys + field.BITS + 10
+    reductions = first.masks + field.BITS + 10
     opening = first.tail + 2 * first.log_lane_length + (1 << last.log_lane_length)
     opened = sum(DIGEST_BYTES + level.opened_bytes for level in levels)
     return field.BYTES * (reductions + opening) + opened
@@ -80,7 +80,7 @@ def encode(levels: Sequence[Level]) -> bytes:
             level.log_lane_length,
             level.log_inv_rate,
             level.grinding,
-            level.keys,
+            level.masks,
             level.queries,
             level.multiplicity,
         )

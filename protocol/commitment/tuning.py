@@ -104,10 +104,12 @@ def _whole_commitments(
         log_lane_length = variables - log_lanes
         if log_lanes in LOG_LANES or log_lane_length <= bounds.MAX_LOG_LAST_LANE:
             lanes = -(-size >> log_lane_length)
-            keys = masked_messages and masked_messages + 2 * log_lanes
+            masks = masked_messages and masked_messages + 2 * log_lanes
             for log_inv_rate in log_inv_rates:
                 for m in FIRST_MULTIPLICITIES:
-                    yield _ending(model, Level(lanes, log_lane_length, log_inv_rate, 0, keys, 0, m))
+                    yield _ending(
+                        model, Level(lanes, log_lane_length, log_inv_rate, 0, masks, 0, m)
+                    )
 
 
 @cache
@@ -142,10 +144,10 @@ def _ending(model: _Model, draft: Level) -> _Ending | None:
     # NTT layers. The folded lane is passed over a few times more.
     time = (level.width + 4 << level.log_length) * (level.log_lane_length + 10) // 26
     time += model.level_cost + (3 << level.log_lane_length)
-    folds = level.log_lanes + bool(level.keys)
+    folds = level.log_lanes + bool(level.masks)
     time += NONCE_COST * ((1 << level.grinding) + (folds << code.fold_grinding))
     size = level.opened_bytes + field.BYTES * level.tail
-    size += 0 if level.keys else LIST_BIT_BYTES * code.list_parts // PARTS
+    size += 0 if level.masks else LIST_BIT_BYTES * code.list_parts // PARTS
     cost = rest.cost + time + model.byte_cost * size
     return _Ending(cost, (level, *rest.levels), code.list_parts)
 
@@ -154,7 +156,7 @@ def _with_queries(model: _Model, draft: Level, list_parts: int) -> Level | None:
     """More queries lengthen the tail, which weakens each of them, so this iterates."""
     queries = grinding = 0
     while queries <= bounds.MAX_QUERIES:
-        tail = draft.keys and queries + 1 + draft.keys
+        tail = draft.masks and queries + 1 + draft.masks
         code = _code_of(model, draft, tail)
         roomy = tail <= 1 << draft.log_lane_length and code.query_parts > 0
         if not roomy or code.fold_grinding > bounds.MAX_GRINDING:

@@ -44,7 +44,7 @@ class Parameters:
         }
         errors = {name: Fraction(degree, field.ORDER) for name, degree in degrees.items()}
         for depth, level in enumerate(self.levels):
-            folds = level.log_lanes + bool(level.keys)
+            folds = level.log_lanes + bool(level.masks)
             errors[f"folding {depth}"] = Fraction(folds << level.log_length, field.ORDER)
             errors[f"queries {depth}"] = _miss(level) ** level.queries / (1 << level.grinding)
         return errors
@@ -69,7 +69,7 @@ def numbers(level: Level) -> tuple[int, ...]:
         level.log_lane_length,
         level.log_inv_rate,
         level.grinding,
-        level.keys,
+        level.masks,
         level.queries,
     )
 
@@ -99,7 +99,7 @@ def _miss(level: Level) -> Fraction:
 def _opened_bytes(level: Level) -> int:
     """The cost model's own estimate, in which paths share the top log2(queries) + 3/4 layers."""
     quarter_layers = max(4 * level.log_length - (level.queries**4).bit_length() - 3, 0)
-    elements = min(level.queries, 1 << level.log_length) * level.width + level.tail + level.keys
+    elements = min(level.queries, 1 << level.log_length) * level.width + level.tail + level.masks
     return field.BYTES * elements + 8 * level.queries * quarter_layers
 
 
@@ -136,10 +136,10 @@ def _cheapest_levels(size: int, masked_messages: int) -> tuple[Level, ...]:
         for log_lanes in range(0 if first else 1, min(MAX_LOG_LANES, variables) + 1):
             log_lane_length = variables - log_lanes
             lanes = -(-size >> log_lane_length)
-            keys = masked_messages + 2 * log_lanes if first and masked_messages else 0
+            masks = masked_messages + 2 * log_lanes if first and masked_messages else 0
             longest = MAX_LOG_LENGTH if first else MAX_LATER_LOG_LENGTH
             for log_inv_rate in range(1, MAX_LOG_INV_RATE + 1):
-                level = Level(lanes, log_lane_length, log_inv_rate, grinding, keys)
+                level = Level(lanes, log_lane_length, log_inv_rate, grinding, masks)
                 # The tail can double the dimension, so short lanes need a rate of 1/4 or less.
                 roomy = log_inv_rate > 1 or log_lane_length > 12
                 if roomy and level.log_length <= longest and level.width <= 1 << MAX_LOG_LANES:

@@ -28,7 +28,7 @@ LEVELS = st.builds(
     log_lane_length=st.integers(9, 26),
     log_inv_rate=st.integers(2, 6),
     grinding=st.just(0),
-    keys=st.integers(0, 200),
+    masks=st.integers(0, 200),
     queries=st.integers(1, 300),
     multiplicity=st.just(0) | st.integers(3, 255),
 )
@@ -62,7 +62,7 @@ def test_the_johnson_fold_error_is_the_theorems_rounded_up(level):
 @given(LEVELS)
 def test_the_radius_is_the_largest_that_its_theorem_covers(level):
     length = 2 ** (level.log_lane_length + level.log_inv_rate)
-    dimension = 2**level.log_lane_length + (level.queries + 1 + level.keys if level.keys else 0)
+    dimension = 2**level.log_lane_length + (level.queries + 1 + level.masks if level.masks else 0)
     with localcontext(prec=60):
         if m := level.multiplicity:
             least = (Decimal(dimension - 1) * length).sqrt() * (2 * m + 1) / (2 * m)
@@ -89,9 +89,9 @@ def test_grinding_is_just_enough(units, security):
 
 
 def test_a_fold_pays_for_a_sumcheck_round_on_each_member_of_the_list():
-    level = Level(2, 5, 2, 0, keys=25)
+    level = Level(2, 5, 2, 0, masks=25)
     assert bounds.fold_error(level) == 30 and bounds.fold_grinding(level, 128) == 5
-    level = replace(level, keys=23)
+    level = replace(level, masks=23)
     assert bounds.fold_error(level) == 31 and bounds.fold_grinding(level, 128) == 6
 
 

@@ -7,7 +7,7 @@ from binius_py.protocol.commitment.levels import Level, decode, encode
 
 
 def test_a_level_takes_nine_bytes():
-    level = Level(46, 19, 1, 18, keys=300, queries=176, multiplicity=64)
+    level = Level(46, 19, 1, 18, masks=300, queries=176, multiplicity=64)
     assert encode([level]).hex(" ") == "01 2e 13 01 12 2c 01 b0 00 40"
 
 

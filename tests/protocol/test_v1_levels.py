@@ -37,7 +37,7 @@ def test_every_supported_size_has_100_bits(masked):
         error = (1000 + 2 * math.ceil(math.log2(size)) + len(levels)) * 2.0**-128
         for level in levels:
             hiding, length = level is first, 2**level.log_length
-            dimension = 2**level.log_lane_length + hiding * (level.queries + 1 + level.keys)
+            dimension = 2**level.log_lane_length + hiding * (level.queries + 1 + level.masks)
             error += (math.ceil(math.log2(level.lanes)) + hiding) * length * 2.0**-128
             error += (1 - (length - dimension) // 2 / length) ** level.queries / 2**level.grinding
             assert level.grinding <= 16 and level.width <= 64
@@ -46,7 +46,7 @@ def test_every_supported_size_has_100_bits(masked):
 
         lane = 2**first.log_lane_length
         assert (first.lanes - 1) * lane < size <= first.lanes * lane
-        assert first.tail <= lane and first.keys == masked + 2 * first.log_lanes
+        assert first.tail <= lane and first.masks == masked + 2 * first.log_lanes
         for above, level in zip(levels, later, strict=False):
             assert level.lanes << level.log_lane_length == 1 << above.log_lane_length
 
@@ -55,7 +55,7 @@ def test_no_proof_is_longer_than_the_readers_limit():
     """Even with no query repeated, no path shared, and 4 KiB of rounds."""
     for size in SIZES:
         levels = v1_levels.choose(size, {"reductions": 1000}, 201).levels
-        elements = levels[0].keys + 133 + levels[0].tail + 2 ** levels[-1].log_lane_length + 256
+        elements = levels[0].masks + 133 + levels[0].tail + 2 ** levels[-1].log_lane_length + 256
         opened = sum(each.queries * (16 * each.width + 32 * each.log_length) for each in levels)
         assert 16 * elements + opened <= MAX_PROOF_BYTES, size
 

@@ -14,17 +14,17 @@ class Level(NamedTuple):
     log_lane_length: int
     log_inv_rate: int
     grinding: int
-    keys: int
+    mask_count: int
     queries: int
     multiplicity: int
 
     @property
     def tail(self):
-        return self.queries + 1 + self.keys if self.keys else 0
+        return self.queries + 1 + self.mask_count if self.mask_count else 0
 
     @property
     def leaf_bytes(self):
-        return 16 * (self.lanes + bool(self.keys))
+        return 16 * (self.lanes + bool(self.mask_count))
 
     @property
     def length(self):
@@ -69,9 +69,11 @@ def check_levels(levels, size, masks, security):
 
     first = levels[0]
     check(first.lanes == -(-size >> first.log_lane_length) and first.log_lane_length <= log2(size))
-    check(first.keys == masks + 2 * log2(first.lanes) and first.tail <= 2**first.log_lane_length)
+    check(
+        first.mask_count == masks + 2 * log2(first.lanes) and first.tail <= 2**first.log_lane_length
+    )
     for above, level in pairwise(levels):
-        check(level.keys == 0 and level.lanes >= 2)
+        check(level.mask_count == 0 and level.lanes >= 2)
         check(level.lanes << level.log_lane_length == 2**above.log_lane_length)
 
     for level, candidates in zip(levels, [*(x.candidates for x in levels[1:]), 1], strict=True):

@@ -64,7 +64,7 @@ def reduce_to_opening(channel, system, statement, level):
     placed = ports_of(system, tables, statement)
     size, port_variables, column_variables = sizes(tables, placed)
     n, lane_length = log2(size), 2**level.log_lane_length
-    channel.sent = [0] * level.keys
+    channel.sent = [0] * level.mask_count
 
     t = channel.point(n)
     kappa, port_weights, port_sum = port_claim(channel, placed)
@@ -184,8 +184,8 @@ def verify(key_body, statement, context, proof):
 
     mu, sigma = channel.read(2)
     (beta,) = channel.draw(1, 2, levels[0].fold_error)
-    tail, keys = channel.read(levels[0].tail), levels[0].keys
-    on_tail = combined_check(tail[-keys:]) ^ combined_check([0] * keys)
+    tail, masks = channel.read(levels[0].tail), levels[0].mask_count
+    on_tail = combined_check(tail[-masks:]) ^ combined_check([0] * masks)
     check(on_tail == sigma ^ mul(beta, combined_check(channel.sent)))
     claim, on_lanes = e ^ mul(beta, mu), [*on_lanes, beta]
 

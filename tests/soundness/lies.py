@@ -55,7 +55,7 @@ def sigma(cheater, data):
     level = cheater.levels[0]
     on_lanes = eq([cheater.drawn[f"lane round {j}"][0] for j in range(level.log_lanes)])
     tails, on_masks = cheater.blinding.tails(level)[:-1], cheater.probe(data).on_masks
-    value = dot([dot(ints(each[-level.keys :]), on_masks) for each in tails], on_lanes)
+    value = dot([dot(ints(each[-level.masks :]), on_masks) for each in tails], on_lanes)
     return data[:16] + value.to_bytes(16, "little")
 
 
@@ -64,8 +64,8 @@ def tail(cheater, data):
     level, probe = cheater.levels[0], cheater.probe(data)
     (beta,) = cheater.drawn["mu and sigma"]
     change = mul(mul(beta, probe.combined), inverse(probe.on_masks[0]))
-    cheater.changed = (1 << level.log_lane_length) + level.tail - level.keys, change
-    return add(data, level.tail - level.keys, change)
+    cheater.changed = (1 << level.log_lane_length) + level.tail - level.masks, change
+    return add(data, level.tail - level.masks, change)
 
 
 def leaves(cheater, data):

@@ -64,7 +64,7 @@ def simulate(system, statement, challenges, seed):
     nonce = b"".join(noise.messages[len(early) :])
     tail, y = verifier.read(level.tail), verifier.read(len(w))
     mu = mul(dot(w, y) ^ e, inverse(beta))
-    sigma = check(tail[-level.keys :]) ^ check([0] * level.keys) ^ mul(beta, check(verifier.sent))
+    sigma = check(tail[-level.masks :]) ^ check([0] * level.masks) ^ mul(beta, check(verifier.sent))
 
     everywhere = np.arange(1 << level.log_length)
     encoded = host.commit(array(y, 1, -1), level.log_inv_rate, array(tail, 1, -1))

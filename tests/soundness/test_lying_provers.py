@@ -53,7 +53,7 @@ def test_a_wrong_value_at_one_in_any_round_is_rejected(name):
 
 @pytest.mark.parametrize("name", ["mu and sigma", "tail"])
 def test_what_only_the_opening_binds_is_bound(name):
-    """μ, and the low end of R*, are no part of the claim on the keys."""
+    """μ, and the low end of R*, are no part of the claim on the masks."""
     Cheater(Forger(DEEP), {name: lambda _, data: lies.add(data, 0, 1)}).assert_caught(BY_OPENING)
 
 

@@ -36,8 +36,8 @@ def levels(system, *shapes):
     size = plan.layout.size
     for log_lane_length, log_inv_rate, queries, *m in shapes:
         lanes = -(-size >> log_lane_length)
-        keys = 0 if made else plan.masks + 2 * ceil_log2(lanes)
-        made.append(Level(lanes, log_lane_length, log_inv_rate, 12, keys, queries, *m))
+        masks = 0 if made else plan.masks + 2 * ceil_log2(lanes)
+        made.append(Level(lanes, log_lane_length, log_inv_rate, 12, masks, queries, *m))
         size = 1 << log_lane_length
     return made
 
@@ -70,9 +70,9 @@ NAMED = {
         levels(LARGE, (N + 1, 2, 140), (N - 4, 3, 120), SECOND),
         MISFIT,
     ),
-    "a key too few": (changed(FIT, 0, keys=FIT[0].keys - 1), MISFIT),
-    "no keys": (changed(FIT, 0, keys=0), MISFIT),
-    "later keys": (changed(FIT, 1, keys=1), MISFIT),
+    "a mask too few": (changed(FIT, 0, masks=FIT[0].masks - 1), MISFIT),
+    "no masks": (changed(FIT, 0, masks=0), MISFIT),
+    "later masks": (changed(FIT, 1, masks=1), MISFIT),
     "half of the folded lane": (changed(FIT, 1, lanes=8), MISFIT),
     "a level that folds nothing": (levels(LARGE, FIRST, SECOND, SECOND), MISFIT),
     "a rate of 1": (levels(LARGE, FIRST, SECOND, (6, 4, 120), (1, 0, 120)), MISFIT),
@@ -97,8 +97,8 @@ def test_unfit_levels_are_refused_before_any_message_is_read(name):
 
 def test_a_tail_longer_than_a_lane_is_refused():
     (level,) = levels(CHAIN, (8, 4, 0))
-    assert_named(CHAIN, [replace(level, queries=255 - level.keys)], PAST_THE_CHECK)
-    assert_named(CHAIN, [replace(level, queries=256 - level.keys)], MISFIT)
+    assert_named(CHAIN, [replace(level, queries=255 - level.masks)], PAST_THE_CHECK)
+    assert_named(CHAIN, [replace(level, queries=256 - level.masks)], MISFIT)
 
 
 @pytest.mark.parametrize(

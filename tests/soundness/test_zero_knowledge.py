@@ -239,7 +239,7 @@ def test_less_of_the_table_falls_short(kept):
 
 def test_the_masks_cover_the_masked_messages_and_the_epsilons():
     """All but the p_j and w, which follow from the others, are needed for that."""
-    count = LEVEL.keys - LAYERS - 1
+    count = LEVEL.masks - LAYERS - 1
     assert FieldSpan(mask_effects()).rank == mask_effects().shape[1] == count
     assert mask_effects().any(axis=(1, 2)).sum() == count
 

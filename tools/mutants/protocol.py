@@ -179,7 +179,7 @@ def masks() -> Iterator[Mutant]:
         ("g = 0", HIDING, "blinding", "backend.fill_random(lane, ", "lane[:] = 0; bytes("),
         ("tails of zeros", HIDING, "blinding", "level.tail, 2).copy()", "level.tail, 2) * 0"),
         ("one stream for all masks", HIDING, "blinding", "blake3(label, ", "blake3("),
-        ("a shorter tail", HIDING, "commitment/levels", "self.queries + 1 + self.keys", "{} - 1"),
+        ("a shorter tail", HIDING, "commitment/levels", "self.queries + 1 + self.masks", "{} - 1"),
         ("a fixed seed", HIDING, "prover", "secrets.token_bytes(", "bytes("),
         ("a seed without the preamble", SEEDS, "blinding", "seed, *preamble, ", "seed, "),
         (

@@ -16,19 +16,19 @@ from binius_py.frontend import u1, u8, u16
 _ROUNDS = {16: 10, 32: 14}  # by the bytes in a key
 _ROUND_CONSTANTS = (1, 2, 4, 8, 16, 32, 64, 128, 0x1B, 0x36)
 
-Bits = list[Any]
+BitList = list[Any]
 """An element of the tower, lowest coordinate first. Its bits are planes, or Python ints."""
 
 
-def _add(*terms: Bits) -> Bits:
+def _add(*terms: BitList) -> BitList:
     return [reduce(xor, bits) for bits in zip(*terms, strict=True)]
 
 
-def _halves(a: Bits) -> tuple[Bits, Bits]:
+def _halves(a: BitList) -> tuple[BitList, BitList]:
     return a[: len(a) // 2], a[len(a) // 2 :]
 
 
-def _times_generator(a: Bits) -> Bits:
+def _times_generator(a: BitList) -> BitList:
     """Each level's generator has X² = X·(the generator below) + 1."""
     if len(a) == 1:
         return a
@@ -36,7 +36,7 @@ def _times_generator(a: Bits) -> Bits:
     return high + _add(low, _times_generator(high))
 
 
-def _multiply(a: Bits, b: Bits) -> Bits:
+def _multiply(a: BitList, b: BitList) -> BitList:
     if len(a) == 1:
         return [a[0] & b[0]]
     (a0, a1), (b0, b1) = _halves(a), _halves(b)
@@ -44,14 +44,14 @@ def _multiply(a: Bits, b: Bits) -> Bits:
     return _add(low, high) + _add(both, low, high, _times_generator(high))
 
 
-def _square(a: Bits) -> Bits:
+def _square(a: BitList) -> BitList:
     if len(a) == 1:
         return a
     low, high = map(_square, _halves(a))
     return _add(low, high) + _times_generator(high)
 
 
-def _invert(a: Bits) -> Bits:
+def _invert(a: BitList) -> BitList:
     """The conjugate over the norm. Zero gives zero."""
     if len(a) == 2:
         return _square(a)
@@ -61,13 +61,13 @@ def _invert(a: Bits) -> Bits:
     return _multiply(conjugate_low, scale) + _multiply(high, scale)
 
 
-def _apply(images: Sequence[Bits], a: Bits) -> Bits:
+def _apply(images: Sequence[BitList], a: BitList) -> BitList:
     """The linear map that takes bit i to images[i]."""
     return [reduce(xor, (a[i] for i in range(8) if images[i][j]), 0) for j in range(8)]
 
 
 @cache
-def _isomorphism() -> tuple[list[Bits], list[Bits]]:
+def _isomorphism() -> tuple[list[BitList], list[BitList]]:
     """To the tower and back. AES's x goes to a root there of x^8 + x^4 + x^3 + x + 1."""
     elements = [[byte >> i & 1 for i in range(8)] for byte in range(256)]
     for root in elements:

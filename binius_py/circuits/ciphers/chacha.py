@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from binius_py import frontend as bn
-from binius_py.circuits.hashes.messages import Padding, cut, shape_of, steps
+from binius_py.circuits.hashes.messages import Ending, cut, shape_of, steps
 from binius_py.frontend import u8, u32
 
 _CONSTANTS = u8(b"expand 32-byte k").view(u32)
@@ -43,7 +43,7 @@ def chacha20(key: u8, nonce: u8, message: u8, counter: int = 1) -> u8:
     """
     batch = np.broadcast_shapes(key.shape[:-1], nonce.shape[:-1], shape_of(message)[:-1])
     length = message.shape[-1]
-    blocks = cut(bn.broadcast_to(message, (*batch, length)), None, Padding(64)).data
+    blocks = cut(bn.broadcast_to(message, (*batch, length)), None, Ending(64)).data
     counters = steps(counter + np.arange(len(blocks)), len(batch))
     words = chacha20_xor(key.view(u32), counters, nonce.view(u32), blocks.view(u32))
     return bn.moveaxis(words.view(u8), 0, -2).reshape(*batch, 64 * len(blocks))[..., :length]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from binius_py import frontend as bn
-from binius_py.circuits.hashes.messages import Message, Padding, absorb, cut, steps, unpacked
+from binius_py.circuits.hashes.messages import Ending, Message, absorb, cut, steps, unpacked
 from binius_py.circuits.hashes.sha2 import IV, IV_WORDS
 from binius_py.frontend import u1, u8, u32
 
@@ -45,7 +45,7 @@ def blake2s_compress(
 def blake2s(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 32-byte digest of the last axis, for each entry of the leading axes."""
     message, length = unpacked(message, length)
-    blocks = cut(message, length, Padding(64), ignore_rest)
+    blocks = cut(message, length, Ending(64), ignore_rest)
     ends = np.arange(64, 64 * len(blocks.data) + 1, 64, dtype=np.uint32)
     last: Any = blocks.last
     if length is None:

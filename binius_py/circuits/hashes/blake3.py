@@ -10,8 +10,8 @@ from binius_py import frontend as bn
 from binius_py.circuits.hashes.blake2 import mix_rounds
 from binius_py.circuits.hashes.messages import (
     Blocks,
+    Ending,
     Message,
-    Padding,
     absorb,
     checked_length,
     cut,
@@ -59,7 +59,7 @@ def blake3(message: Message, length: u32 | None = None, *, ignore_rest: bool = F
 def _hash_chunks(chunks: u8, first: int, last_flags: int) -> u32:
     """The chaining values of chunks of one length, which are on the last axis but one."""
     *_, count, length = chunks.shape
-    blocks = cut(chunks, None, Padding(64))
+    blocks = cut(chunks, None, Ending(64))
     lengths = np.minimum(length - 64 * np.arange(len(blocks.data)), 64)
     flags = np.zeros(len(lengths), np.uint32)
     flags[0] |= CHUNK_START
@@ -100,7 +100,7 @@ def _hash_prefix(message: u8, length: u32, ignore_rest: bool) -> u32:
     padded = bn.concatenate([message, bn.zeros((*batch, count * size - capacity), u8)], axis=-1)
     length = checked_length(message, length)[..., None]
     chunk_lengths = _overlap(length, CHUNK_BYTES * np.arange(count), size)
-    blocks = cut(padded.reshape(*batch, count, size), chunk_lengths, Padding(64), ignore_rest)
+    blocks = cut(padded.reshape(*batch, count, size), chunk_lengths, Ending(64), ignore_rest)
     starts = steps(64 * np.arange(len(blocks.data)), len(batch) + 1)
     flags = _block_flags(starts, blocks.last, length)
     chunks = _absorb_chunks(blocks, 0, count, _overlap(chunk_lengths, starts, 64), flags)

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from binius_py import frontend as bn
-from binius_py.circuits.hashes.messages import Message, Padding, absorb, cut
+from binius_py.circuits.hashes.messages import Ending, Message, absorb, cut
 from binius_py.frontend import u8, u32, u64
 
 _RATE = 136
@@ -48,7 +48,7 @@ def keccak_absorb(state: Annotated[u64, 25], block: Annotated[u64, 17]) -> Annot
 
 
 def _sponge(message: Message, length: u32 | None, marker: bytes, ignore_rest: bool) -> u8:
-    blocks = cut(message, length, Padding(_RATE, marker, final=0x80), ignore_rest)
+    blocks = cut(message, length, Ending(_RATE, marker, final=0x80), ignore_rest)
     return absorb(keccak_absorb, bn.zeros(25, u64), blocks.view(u64))[..., :4].view(u8)
 
 

@@ -27,7 +27,7 @@ _REST_IS_NOT_ZERO = (
 )
 
 
-class Padding(NamedTuple):
+class Ending(NamedTuple):
     """After the message come `marker`, zeros, and the bit count in `count_bytes` bytes. The last
     block's last byte is then XORed with `final`.
     """
@@ -61,9 +61,7 @@ def unpacked(message: Message, length: u32 | None) -> tuple[u8, u32 | None]:
     return message.data, message.length
 
 
-def cut(
-    message: Message, length: u32 | None, padding: Padding, ignore_rest: bool = False
-) -> Blocks:
+def cut(message: Message, length: u32 | None, padding: Ending, ignore_rest: bool = False) -> Blocks:
     message, length = unpacked(message, length)
     *batch, capacity = shape_of(message)
     size = padding.block_bytes
@@ -105,7 +103,7 @@ def steps(values: Any, batch_axes: int) -> u32:
 
 @bn.chip
 def _pad(
-    block: Annotated[u8, None], start: u32, length: u32, padding: Padding, ignore_rest: bool
+    block: Annotated[u8, None], start: u32, length: u32, padding: Ending, ignore_rest: bool
 ) -> tuple[u8, u1]:
     size = padding.block_bytes
     reach = bn.where(length < start, 0, bn.minimum(length - start, size) + 1).astype(u8)

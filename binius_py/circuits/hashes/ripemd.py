@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from binius_py import frontend as bn
-from binius_py.circuits.hashes.messages import Message, Padding, absorb, cut
+from binius_py.circuits.hashes.messages import Ending, Message, absorb, cut
 from binius_py.frontend import u8, u32
 
 _IV = u32([0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0])
@@ -44,5 +44,5 @@ def ripemd160_compress(state: Annotated[u32, 5], block: Annotated[u32, 16]) -> A
 
 def ripemd160(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 20-byte digest of the last axis, for each entry of the leading axes."""
-    blocks = cut(message, length, Padding(64, b"\x80", 8), ignore_rest)
+    blocks = cut(message, length, Ending(64, b"\x80", 8), ignore_rest)
     return absorb(ripemd160_compress, _IV, blocks.view(u32)).view(u8)

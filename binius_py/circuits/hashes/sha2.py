@@ -3,7 +3,7 @@
 from typing import Annotated, TypeVar
 
 from binius_py import frontend as bn
-from binius_py.circuits.hashes.messages import Message, Padding, absorb, cut
+from binius_py.circuits.hashes.messages import Ending, Message, absorb, cut
 from binius_py.frontend import u8, u32, u64
 
 W = TypeVar("W", u32, u64)
@@ -65,7 +65,7 @@ def sha512_compress(state: Annotated[u64, 8], block: Annotated[u64, 16]) -> Anno
 
 def sha256(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:
     """The 32-byte digest of the last axis, for each entry of the leading axes."""
-    blocks = cut(message, length, Padding(64, b"\x80", 8, "big"), ignore_rest)
+    blocks = cut(message, length, Ending(64, b"\x80", 8, "big"), ignore_rest)
     return absorb(sha256_compress, IV, blocks.view(u32, "big")).view(u8, "big")
 
 
@@ -80,5 +80,5 @@ def sha384(message: Message, length: u32 | None = None, *, ignore_rest: bool = F
 
 
 def _wide_hash(initial: list[int], message: Message, length: u32 | None, ignore_rest: bool) -> u8:
-    blocks = cut(message, length, Padding(128, b"\x80", 16, "big"), ignore_rest)
+    blocks = cut(message, length, Ending(128, b"\x80", 16, "big"), ignore_rest)
     return absorb(sha512_compress, u64(initial), blocks.view(u64, "big")).view(u8, "big")

@@ -23,7 +23,7 @@ BLOCK_VECTORS = 16 * WAYS
 CHUNK_START, CHUNK_END, ROOT, KEYED_HASH = 1, 2, 8, 16
 ONLY_BLOCK = CHUNK_START | CHUNK_END | ROOT
 
-Words: TypeAlias = Sequence[Vec]
+Vectors: TypeAlias = Sequence[Vec]
 
 _IV = (
     *(0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A),
@@ -43,30 +43,30 @@ _BATCH_ELEMENTS = BATCH * BLOCK_BYTES // BYTES
 
 
 @unrolled
-def plain_key() -> Words:
+def plain_key() -> Vectors:
     """The first chaining value of the unkeyed hash."""
     return [simd.splat(word, 32) for word in _IV for _ in range(WAYS)]
 
 
 @unrolled
-def broadcast_words(words: U32) -> Words:
+def broadcast_words(words: U32) -> Vectors:
     """The same eight words in every input."""
     return [simd.splat(words[i], 32) for i in range(8) for _ in range(WAYS)]
 
 
 @unrolled
-def load_words(source: Vecs) -> Words:
+def load_words(source: Vecs) -> Vectors:
     return [source[i] for i in range(DIGEST_VECTORS)]
 
 
 @unrolled
-def store_words(target: Vecs, words: Words) -> None:
+def store_words(target: Vecs, words: Vectors) -> None:
     for i, word in enumerate(words):
         target[i] = word
 
 
 @helper
-def compress(chain: Words, block: Vecs, length: int, flags: int) -> Words:
+def compress(chain: Vectors, block: Vecs, length: int, flags: int) -> Vectors:
     """The next chaining value in a message's first chunk."""
     state = simd.scratch(BLOCK_VECTORS)
     store_words(state, _first_state(chain, length, flags))
@@ -98,7 +98,7 @@ def _mix(state: Vecs, block: Vecs) -> None:
 
 
 @unrolled
-def _first_state(chain: Words, length: Index, flags: Index) -> Words:
+def _first_state(chain: Vectors, length: Index, flags: Index) -> Vectors:
     rest = (*_IV[:4], 0, 0, length, flags)
     return [*chain, *(simd.splat(word, 32) for word in rest for _ in range(WAYS))]
 
@@ -126,7 +126,7 @@ def _round(state: Vecs, block: Vecs, number: Index) -> None:
 
 
 @unrolled
-def _output(state: Vecs) -> Words:
+def _output(state: Vecs) -> Vectors:
     return [state[i] ^ state[i + DIGEST_VECTORS] for i in range(DIGEST_VECTORS)]
 
 
@@ -159,7 +159,7 @@ def _search(start: int, stop: int, seed: U32, mask: int) -> int:
 
 
 @unrolled
-def _counting(first: Index) -> Words:
+def _counting(first: Index) -> Vectors:
     """The two words of a batch of numbers, from a multiple of BATCH."""
     steps = [simd.constant(range(at, at + 16), 32) for at in range(0, BATCH, 16)]
     return [
@@ -169,7 +169,7 @@ def _counting(first: Index) -> Words:
 
 
 @unrolled
-def _zeros(digests: Words, mask: Index) -> Index:
+def _zeros(digests: Vectors, mask: Index) -> Index:
     low, high = simd.splat(mask, 32), simd.splat(mask >> 32, 32)
     masked = [digests[way] & low | digests[WAYS + way] & high for way in range(WAYS)]
     return sum(simd.zero_mask(words, 32) << 16 * way for way, words in enumerate(masked))

@@ -21,7 +21,7 @@ from binius_py.cpu.commit.blake3 import (
     BLOCK_VECTORS,
     DIGEST_VECTORS,
     WAYS,
-    Words,
+    Vectors,
 )
 from binius_py.cpu.runtime import memory, simd
 from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel, unrolled
@@ -111,7 +111,7 @@ def absorb_lanes(
 
 
 @unrolled
-def _lane_words(lane: Elems) -> Words:
+def _lane_words(lane: Elems) -> Vectors:
     ways = []
     for way in range(WAYS):
         rows = [simd.load(lane, 16 * way + 4 * row) for row in range(4)]

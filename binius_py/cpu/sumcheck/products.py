@@ -11,7 +11,7 @@ import numpy as np
 from binius_py.core import field
 from binius_py.core.backend import Point, Rounds
 from binius_py.core.field import Elements
-from binius_py.core.tails import ROUND_BYTES, Tail
+from binius_py.core.tails import ROUND_BYTES, LaterRounds
 from binius_py.cpu.commit import blake3
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import helper, kernel
@@ -98,7 +98,9 @@ def weighted_rounds(
             continue
         last_rounds = _last_rounds.brief if items <= grain // BRIEF else _last_rounds.entry
         given = a, b, rows, inner, pitch, size, table, stride << j, rounds - j, *message
-        challenge = yield (tail := Tail(message, rounds - j, partial(_run, last_rounds, given)))
+        challenge = yield (
+            tail := LaterRounds(message, rounds - j, partial(_run, last_rounds, given))
+        )
         if tail.taken:
             for _ in range(tail.rounds - 1):
                 challenge, rows, pitch = (yield message), rows + 1 >> 1, 2 * pitch
