@@ -22,6 +22,9 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 import binius_py as bn
 from binius_py.circuits import Text, base64_encode, regex, rsa_verify, sha256
 
+# The prover names the capacities, and the verifier's time to compile grows with them.
+LONGEST_HEADER, LONGEST_BODY = 2**15, 2**18
+
 # What is signed is some fields of the header, each ending in CRLF, and then the signature's own
 # field. A line that starts with a blank goes on with the field before it.
 SPACE = rb"(?:[ \t]|\r\n[ \t])"
@@ -58,6 +61,9 @@ def mailed(
     body_length: bn.Private[bn.u32],
     phrase_at: bn.Private[bn.u32],
 ):
+    for name, text, longest in (("header", header, LONGEST_HEADER), ("body", body, LONGEST_BODY)):
+        if len(text) > longest:
+            raise ValueError(f"the signed {name} may have at most {longest:,} bytes")
     fields, content = Text(header, header_length), Text(body, body_length)
     rsa_verify(modulus, sha256(fields), signature)
 

@@ -165,6 +165,13 @@ def test_a_tag_planted_in_a_fields_name_proves_nothing(tags):
         bn.run(example.mailed, example.public_inputs(KEY, b"example.com", PHRASE) | private)
 
 
+@pytest.mark.parametrize("name, longest", [("header", 2**15), ("body", 2**18)])
+def test_a_capacity_that_would_stall_the_verifier_is_refused(name, longest):
+    inputs = inputs_for(SIGNER.sign(mail()))
+    with pytest.raises(ValueError, match=f"{name} may have at most"):
+        bn.run(example.mailed, inputs | {name: inputs[name].ljust(longest + 1, b"\0")})
+
+
 def test_a_key_is_read_after_an_alias():
     bare = SIGNER.record.replace(b"v=DKIM1; k=rsa; ", b"")
     for record in (b"s.dkim.mailer.example.\n" + bare, bare.replace(b'"', b"")):
