@@ -1,7 +1,7 @@
 """Runs a program's schedule on the device, or on the host if that is quicker.
 
 Consecutive steps of a chip are one launch. The host waits for the device only to learn whether
-the assertions hold.
+the assertions hold, and to answer a hint.
 """
 
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from binius_py.core.chip import Chip
 from binius_py.core.field import Bytes
 from binius_py.core.lowering import lower_evaluation
 from binius_py.core.operations import Operation
-from binius_py.core.program import Buffer, Program
+from binius_py.core.program import Buffer, Program, RowFunction
 from binius_py.core.routes import LARGEST_UNIT, Routes
 from binius_py.core.schedule import Step, counted, unroll
 from binius_py.core.system import CONSTANTS
@@ -30,7 +30,7 @@ from binius_py.gpu.runtime.modules import Module
 # Costs in nanoseconds. The host's are for one thread, and those per byte include the upload.
 LAUNCH, STEP, DEVICE_NODE = 8000, 4000, 1.5
 HOST_NODE, HOST_BYTE = 0.08, 0.2
-DEVICE_SORT, HOST_OPERATION = 100_000, 4
+DEVICE_SORT, HOST_OPERATION, HINT_TRIP = 100_000, 4, 150_000
 
 _UPLOADED_BYTES = 1 << 16
 
@@ -56,8 +56,6 @@ def _on_host(host: Host, program: Program, inputs: Mapping[int, Bytes]) -> list[
 
 @weak_cache
 def _suits_device(program: Program) -> bool:
-    if any(callable(buffer.op) for buffer in program.buffers):
-        return False
     steps = [(step.buffer, step.stop - step.start, n) for step, n in counted(program.schedule)]
     numbers, heights, repeats = np.array(steps, np.int64).reshape(-1, 3).T
     nodes, of_step, of_row = np.array([_costs(buffer) for buffer in program.buffers])[numbers].T
@@ -70,10 +68,12 @@ def _suits_device(program: Program) -> bool:
 
 
 def _costs(buffer: Buffer) -> tuple[int, float, float]:
-    """A chip's nodes, the device's time for a step, and the host's for a row."""
+    """A chip's nodes, the device's time for a step, and how much more the host's is for a row."""
     op, copies = buffer.op, HOST_BYTE * buffer.stride
     if isinstance(op, Operation):
         return 0, STEP + LAUNCH + DEVICE_SORT * op.sorts, copies + HOST_OPERATION
+    if callable(op):  # the host runs it either way, and its rows go there and back
+        return 0, HINT_TRIP, -copies
     nodes = len(op.nodes) if isinstance(op, Chip) else 0
     return nodes, STEP + DEVICE_NODE * nodes, copies + HOST_NODE * nodes
 
@@ -95,8 +95,8 @@ class _Schedule:
         self.arena = Arena.of(program, set(numbers.tolist()))
         self.launches = []
         self.asserts = False
-        self.operations: dict[int, tuple[Operation, Step]] = {}  # by the launch that they follow
-        apart = np.array([isinstance(buffer.op, Operation) for buffer in program.buffers])
+        self.operations: dict[int, tuple[Operation | RowFunction, Step]] = {}  # by launch before
+        apart = np.array([not isinstance(buffer.op, Chip | None) for buffer in program.buffers])
         ends = np.flatnonzero((np.diff(numbers) != 0) | apart[numbers[1:]]) + 1
         for first, stop in pairwise([0, *ends, len(numbers)]):
             buffer = program.buffers[numbers[first]]
@@ -115,8 +115,9 @@ class _Schedule:
             self.launches.append((module, blocks, piece, count, int(numbers[first]), buffer.stride))
             if isinstance(buffer.op, Operation):
                 operations.MODULE.prefetch()
-                self.operations[len(self.launches)] = buffer.op, Step(*steps[first].tolist())
                 self.asserts = True
+            if not isinstance(buffer.op, Chip | None):
+                self.operations[len(self.launches)] = buffer.op, Step(*steps[first].tolist())
 
         self.tables = [memory.resident(table) for table in (cut.pieces, cut.tasks, *routes.tables)]
         self.addresses = np.array([table.data.ptr for table in self.tables], np.uint64).tobytes()
@@ -142,8 +143,18 @@ class _Schedule:
             grid = min(blocks, kernel.resident_blocks(THREADS))
             shared = self.addresses, bases, failed, failed + 8 * index
             kernel(grid, THREADS, *shared, piece, count, buffers[number], stride)
-            if index in self.operations:
-                operations.apply(*self.operations[index], buffers, failed)
+            if index not in self.operations:
+                continue
+            op, step = self.operations[index]
+            if isinstance(op, Operation):
+                operations.apply(op, step, buffers, failed)
+            elif memory.download(state[:1])[0]:  # a hint may rely on the assertions before it
+                return None
+            else:
+                records = buffers[number][step.start * stride : step.stop * stride]
+                on_host = np.array(memory.download(records))
+                op(on_host.reshape(-1, stride))
+                memory.copy(records, on_host)
         return None if self.asserts and memory.download(state[:1])[0] else buffers
 
 

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import binius_py as bn
 from binius_py.backends import get_backend, get_host
 from binius_py.core.layout import Layout
 from binius_py.core.lowering import lower_evaluation, lower_trace
@@ -83,14 +84,42 @@ def test_only_the_first_long_wait_for_the_compiler_is_announced(monkeypatch, cap
         assert caplog.text.count("still compiling") == announcements
 
 
-def test_only_wide_programs_without_hints_go_to_the_device():
+def test_only_wide_programs_go_to_the_device():
     chip = chained(random_chip(0, 800, (32,)))
     assert evaluate._suits_device(chain_program(chip, 16, 1024))
     assert not evaluate._suits_device(chain_program(chip, 16384, 1))
     assert evaluate._suits_device(random_program(0, [chip], [9000])[0])
     hinted, _ = random_program(0, [chip], [9000, 1], hints=True)
     assert hinted.buffers[3].op is swap_halves
-    assert not evaluate._suits_device(hinted)
+    assert evaluate._suits_device(hinted)
+    assert not evaluate._suits_device(random_program(0, [chip], [200, 1] * 9, hints=True)[0])
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("seed", range(3))
+def test_the_device_stops_for_a_hint(eager, monkeypatch, seed):
+    monkeypatch.setattr(evaluate, "_suits_device", lambda program: True)
+    chips = [random_chip(seed, 12, (32,))]
+    program, inputs = random_program(seed, chips, [300, 7, 1, 130, 640, 2], hints=True)
+    assert any(callable(buffer.op) for buffer in program.buffers)
+    assert not any(map(memory.on_host, eager.evaluate(program, inputs)))
+    assert outcome(eager, program, inputs) == outcome(get_host(), program, inputs)
+
+
+@pytest.mark.gpu
+def test_no_hint_runs_on_the_device_after_a_failed_assertion(monkeypatch):
+    monkeypatch.setattr(evaluate, "_suits_device", lambda program: True)
+
+    @bn.circuit
+    def halves(x: bn.Private[bn.u32]):
+        bn.assert_true(x != 0)
+        share = bn.hint(lambda x: 64 // int(x), x, dtype=bn.u32)
+        bn.assert_eq(share * x, 64)
+        return {"share": share}
+
+    assert bn.run(halves, {"x": 4}, backend="gpu") == {"share": 16}
+    with pytest.raises(bn.Unsatisfied):
+        bn.run(halves, {"x": 0}, backend="gpu")
 
 
 @pytest.mark.gpu
