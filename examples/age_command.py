@@ -50,7 +50,7 @@ def prove(options: argparse.Namespace, circuit, public: dict, read: Callable) ->
 def verify(options: argparse.Namespace, circuit, public: dict, _: Callable) -> None:
     statement = bn.Statement.from_json(statement_file(options.proof).read_bytes())
     bn.verify(circuit, statement, options.proof.read_bytes(), expect=public)
-    print("The proof is valid: the holder is over 18.")
+    print(f"The proof is valid: the holder's credential says that {options.claim} is true.")
 
 
 def statement_file(proof: Path) -> Path:

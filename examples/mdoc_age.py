@@ -183,6 +183,7 @@ def main() -> None:
     parser.add_argument("--transcript", type=Path, required=True, help="the SessionTranscript")
     parser.add_argument("--doc-type", default=DOC_TYPE)
     parser.add_argument("--namespace", default=NAMESPACE)
+    parser.set_defaults(claim="age_over_18")
     run(parser, prepare, CAPACITY)
 
 

@@ -54,7 +54,7 @@ def test_the_commands_prove_an_age_to_one_session_only(tmp_path, capsys):
     session, other_session = inputs / "licence_session.cbor", tmp_path / "other.cbor"
     command(example, "prove", inputs / "licence.cbor", *request, session, "-o", proof)
     command(example, "verify", proof, *request, session)
-    assert "the holder is over 18" in capsys.readouterr().out
+    assert "age_over_18 is true" in capsys.readouterr().out
     other_session.write_bytes(cbor2.dumps([None, None, "another"]))
     with pytest.raises(SystemExit, match=r"not valid.*session"):
         command(example, "verify", proof, *request, other_session)

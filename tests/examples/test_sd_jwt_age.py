@@ -60,7 +60,7 @@ def test_the_commands_prove_an_age_to_one_request_only(tmp_path, capsys):
     file = inputs / "presentation.sd-jwt"
     command(example, "prove", file, *request, "--nonce", NONCE, "-o", proof)
     command(example, "verify", proof, *request, "--nonce", NONCE)
-    assert "the holder is over 18" in capsys.readouterr().out
+    assert "age_over_18 is true" in capsys.readouterr().out
     with pytest.raises(SystemExit, match=r"not valid.*nonce"):
         command(example, "verify", proof, *request, "--nonce", "another")
 
