@@ -28,6 +28,6 @@ def add(p: u32, q: u32) -> u32:
 def combine(a: Operand, b: Operand, point: u32) -> u32:
     """a·G + b·point, for any scalars of up to 256 bits."""
     if max(number(a).shape[-1], number(b).shape[-1]) > 8:
-        raise bn.CircuitError("a scalar has at most 8 limbs; reduce it modulo N")
+        raise bn.CircuitError("a scalar has at most 8 limbs; reduce it modulo the group's order")
     a, b = (SECP256K1.scalars.reduce(number(k)) for k in (a, b))
     return multiples.combine(a, b, point, SECP256K1)
