@@ -62,7 +62,7 @@ class Circuit(Definition):
         return Parameter(name, words.visibility, width, words.shape, signed=signed)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Circuit, (self.function, self.demands, self.batch)
+        return type(self), (self.function, self.demands, self.batch)
 
     def __repr__(self) -> str:
         return f"<circuit {self.name}>"
