@@ -21,8 +21,11 @@ class Pool:
         """Where the bytes are. They are added, unless they were placed before."""
         start = self.reserve([data], len(data))
         if start >= len(self.data):
-            self.data += bytes(start - len(self.data))
-            self.data += data
+            added = bytes(start - len(self.data)) + data
+            try:
+                self.data += added
+            except BufferError:  # a profiler, such as Dask's, keeps some finished frame's view
+                self.data = self.data + added
         return start
 
     def reserve(self, chunks: Iterable[bytes], size: int) -> int:
