@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from binius_py import __version__
-from binius_py.cli import bench, catalog, console, describe, loading, prove, verify
+from binius_py.cli import bench, build, catalog, console, describe, loading, prove, verify
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -22,6 +22,7 @@ for command in (
     prove.prove,
     verify.verify,
     prove.run,
+    build.build,
     describe.stats,
     verify.key,
     describe.inspect,

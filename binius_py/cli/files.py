@@ -64,7 +64,7 @@ class Files:
                 if self.was_read(target):
                     raise InputError(f"{path} is an input, so it cannot be an output too")
 
-    def write(self, contents: Mapping[Path, bytes]) -> None:
+    def write(self, contents: Mapping[Path, bytes], executable: bool = False) -> None:
         """No file is replaced until all the new ones are complete."""
         self.check_outputs(contents)
         drafts = {}
@@ -73,6 +73,7 @@ class Files:
                 draft = _real_path(path).with_name(f".binius-{secrets.token_hex(8)}.tmp")
                 drafts[draft] = _real_path(path)
                 try:
+                    draft.touch(0o777 if executable else 0o666)
                     draft.write_bytes(data)
                 except OSError as error:
                     raise InputError(f"cannot write {path}: {error.strerror}") from None
