@@ -29,7 +29,7 @@ def run(*command, **options):
 def sources(root):
     walk = os.walk(root / "binius_py", followlinks=True)
     paths = [Path(folder, name).relative_to(root) for folder, _, names in walk for name in names]
-    return {path for path in paths if path.suffix in (".py", ".cu", ".cuh")}
+    return {path for path in paths if path.suffix in (".py", ".cu", ".cuh", ".c", ".h", ".ld")}
 
 
 def wheel(source):

@@ -1,6 +1,6 @@
 """Fuzzes the readers of untrusted bytes with Atheris, which must be installed.
 
-    python tools/fuzz.py proof|statement|key|key1 [libFuzzer options, such as -max_total_time=600]
+    python tools/fuzz.py proof|statement|key|key1|elf [libFuzzer options, as -max_total_time=600]
 
 Only InvalidProof or InputError may come out, within a second and a gigabyte. Nothing but the
 original claim may verify. An input that fails is saved in the current folder; pass that file as an
@@ -29,6 +29,9 @@ with atheris.instrument_imports(include=["binius_py"], exclude=["binius_py.cpu"]
     from binius_py.files import key
     from binius_py.protocol import verifier
     from binius_py.protocol.plan import plan_of
+    from binius_py.vm import elf
+
+from tests.vm.test_elf import WHOLE as ELF_FILE
 
 LIMITS = ["-timeout=1", "-rss_limit_mb=1024", "-max_len=8192", "-len_control=0"]
 LARGEST_VERIFIED = 1 << 16
@@ -111,6 +114,16 @@ def verify_with(data: bytes) -> None:
             assert found.fingerprint == KEY.fingerprint, "another circuit was accepted"
 
 
+def fuzz_elf(data: bytes) -> None:
+    try:
+        image = elf.load(data)
+    except InputError:
+        return
+    ends = [address for segment in image.segments for address in (segment.address, segment.end)]
+    assert ends == sorted(ends) and ends[-1] <= 2**32, "segments overlap"
+    image.function_at(image.entry)
+
+
 ODD_VALUES = [
     *(None, True, -1, 0, 1, 8, 1.0, float("nan"), 2**33, 2**60, 2**64, 10**400),
     *("", "x", "k", "u1", "u64", "0x", "-0", "00", "ff" * 8, "9" * 5000, "\ud800", "\x1b[2J"),
@@ -148,6 +161,7 @@ TARGETS = {
     "statement": (fuzz_statement, STATEMENT.to_json().encode()),
     "key": (fuzz_key, KEY.to_bytes()),
     "key1": (fuzz_key, bn.VerifyingKey.of(sample, replace(STATEMENT, version=1)).to_bytes()),
+    "elf": (fuzz_elf, ELF_FILE),
 }
 
 
