@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from binius_py import blocks, circuits, field, ntt
+    from binius_py import blocks, circuits, field, ntt, vm
     from binius_py.api.proving import prove, run
     from binius_py.api.stats import stats
     from binius_py.api.verifying import verify, verify_bundle
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from binius_py.files.key import VerifyingKey
     from binius_py.files.statement import Statement
     from binius_py.frontend import (
+        Bus,
         Circuit,
         Memory,
         Private,
@@ -97,10 +98,11 @@ _HOMES = {
     "scale.bundle": ("prove_bundle",),
 }
 
-_MODULES = ("blocks", "circuits", "field", "ntt")
+_MODULES = ("blocks", "circuits", "field", "ntt", "vm")
 
 __all__ = [
     "BackendUnavailable",
+    "Bus",
     "Circuit",
     "CircuitError",
     "InputError",
@@ -162,6 +164,7 @@ __all__ = [
     "u64",
     "verify",
     "verify_bundle",
+    "vm",
     "where",
     "zeros",
 ]

@@ -1,6 +1,7 @@
 """A circuit with its inputs: checked, compiled, and ready to run on a backend."""
 
-from collections.abc import Mapping, Sequence
+import inspect
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from binius_py.backends import get_card
 from binius_py.core.backend import Array, Backend
-from binius_py.core.definition import require_circuit
+from binius_py.core.definition import Parameter, require_circuit
 from binius_py.core.errors import InputError
 from binius_py.core.program import FailedAssertion
 from binius_py.core.system import FIRST_CHIP, NEWEST_VERSION, STATEMENT
@@ -25,6 +26,7 @@ from binius_py.core.values import (
 from binius_py.core.word_types import WordType
 from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit, Compiled
+from binius_py.frontend.language.circuits import SHOW_VALUES
 from binius_py.frontend.tracing.hiding import hints_may_show_values
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats.base import LEAST_SECURITY, Terms, as_security
@@ -60,8 +62,14 @@ class Job:
     settings: Settings
 
     @classmethod
-    def of(cls, circuit: Circuit, inputs: Inputs, settings: Settings = _DEFAULTS) -> "Job":
-        return cls.of_words(circuit, *convert_inputs(circuit, inputs), settings)
+    def of(
+        cls,
+        circuit: Circuit,
+        inputs: Inputs,
+        settings: Settings = _DEFAULTS,
+        show_values: bool = False,
+    ) -> "Job":
+        return cls.of_words(circuit, *convert_inputs(circuit, inputs), settings, show_values)
 
     @classmethod
     def of_words(
@@ -70,8 +78,12 @@ class Job:
         arrays: Mapping[str, Array],
         constants: Mapping[str, int],
         settings: Settings,
+        show_values: bool = False,
     ) -> "Job":
         """From what `convert_inputs` gives."""
+        if circuit.prepare:
+            prepared = call_on_host(circuit.prepare, arrays, constants, show_values)
+            arrays, constants = _converted(circuit.name, circuit.parameters, prepared)
         compiled = circuit.compile({name: array.shape for name, array in arrays.items()}, constants)
         terms = Terms.of(circuit, compiled.interface, NEWEST_VERSION, settings.security)
         return cls(compiled, arrays, terms, settings)
@@ -118,13 +130,32 @@ class Job:
 def convert_inputs(circuit: Circuit, inputs: Inputs) -> tuple[dict[str, Array], dict[str, int]]:
     """The word arrays and the constants, defaults included."""
     require_circuit(circuit)
+    return _converted(circuit.name, circuit.arguments, inputs)
+
+
+def call_on_host(
+    function: Callable[..., Any],
+    arrays: Mapping[str, Array],
+    constants: Mapping[str, int],
+    show_values: bool,
+) -> Any:
+    """A circuit's `prepare` or `simulate`."""
+    given = {name: x if isinstance(x, np.ndarray) else x.get() for name, x in arrays.items()}
+    if SHOW_VALUES in inspect.signature(function).parameters:
+        return function(**given, **constants, show_values=show_values)
+    return function(**given, **constants)
+
+
+def _converted(
+    circuit: str, parameters: Sequence[Parameter], inputs: Inputs
+) -> tuple[dict[str, Array], dict[str, int]]:
     inputs = as_mapping("inputs", inputs)
-    check_names(inputs, (p.name for p in circuit.parameters), f"an input of {circuit.name}")
+    check_names(inputs, (p.name for p in parameters), f"an input of {circuit}")
     arrays, constants = {}, {}
-    for parameter in circuit.parameters:
+    for parameter in parameters:
         name, value = parameter.name, inputs.get(parameter.name, parameter.default)
         if value is None:
-            raise InputError(f"{circuit.name} needs the input {name!r}")
+            raise InputError(f"{circuit} needs the input {name!r}")
         if parameter.kind == "constant":
             constants[name] = as_constant(name, value)
         else:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy.typing as npt
 
-from binius_py.api.job import Inputs, Job, Settings
+from binius_py.api.job import Inputs, Job, Settings, call_on_host, convert_inputs
 from binius_py.api.resources import backend_for_proving, backend_for_running, proving_bytes
 from binius_py.api.verifying import statement_bytes
 from binius_py.backends import get_backend, get_hardware
@@ -51,14 +51,17 @@ def prove(
     if seed is not None and len(seed := as_bytes("seed", seed)) != SEED_BYTES:
         raise InputError(f"the seed must have {SEED_BYTES} bytes, not {len(seed)}")
     on_phase("compile")
-    return prove_job(Job.of(circuit, inputs, settings), seed, show_values, on_phase)
+    return prove_job(Job.of(circuit, inputs, settings, show_values), seed, show_values, on_phase)
 
 
 def run(
     circuit: Circuit, inputs: Inputs, *, backend: str = "auto", show_values: bool = False
 ) -> dict[str, npt.NDArray[Any]]:
     """The circuit's outputs, with no proof. Raises Unsatisfied as `prove` does."""
-    job = Job.of(circuit, inputs)
+    arrays, constants = convert_inputs(circuit, inputs)
+    if circuit.simulate:
+        return dict(call_on_host(circuit.simulate, arrays, constants, show_values))
+    job = Job.of_words(circuit, arrays, constants, Settings(), show_values)
     statement, _ = job.evaluate(get_backend(backend_for_running(backend, job)), show_values)
     return dict(statement.outputs)
 

@@ -50,6 +50,7 @@ class Definition(ABC):
 
     name: str
     parameters: tuple[Parameter, ...]
+    arguments: tuple[Parameter, ...]  # what a prover gives, from which those may be derived
     demands: tuple[str, ...]  # constants, public inputs and outputs that a verifier must state
     batch: bool  # whether the first axis of every input and output is declared independent rows
 

@@ -2,6 +2,7 @@
 
 from binius_py.core.errors import CircuitError
 from binius_py.frontend.language.annotations import Private, Public
+from binius_py.frontend.language.buses import Bus
 from binius_py.frontend.language.chips import chip
 from binius_py.frontend.language.circuits import Circuit, circuit
 from binius_py.frontend.language.fields import field_mul
@@ -33,6 +34,7 @@ from binius_py.frontend.language.words import Words, i8, i16, i32, i64, u1, u8, 
 from binius_py.frontend.linking.compiled import Compiled
 
 __all__ = [
+    "Bus",
     "Circuit",
     "CircuitError",
     "Compiled",

@@ -11,7 +11,7 @@ from binius_py.frontend import u8, u32, u64
 _RATE = 136
 
 
-def _round_constants() -> list[int]:
+def round_constants() -> list[int]:
     constants, register = [0] * 24, 1
     for step in range(24 * 7):
         constants[step // 7] |= (register & 1) << 2 ** (step % 7) - 1
@@ -19,7 +19,7 @@ def _round_constants() -> list[int]:
     return constants
 
 
-def _rho_and_pi() -> tuple[list[int], list[int]]:
+def rho_and_pi() -> tuple[list[int], list[int]]:
     """For each lane x + 5y, the lane that moves there, and how far it is rotated."""
     sources, rotations, x, y = [0] * 25, [0] * 25, 1, 0
     for t in range(24):
@@ -30,8 +30,8 @@ def _rho_and_pi() -> tuple[list[int], list[int]]:
 
 @bn.chip
 def keccak_f(state: Annotated[u64, 25]) -> Annotated[u64, 25]:
-    sources, rotations = _rho_and_pi()
-    for constant in _round_constants():
+    sources, rotations = rho_and_pi()
+    for constant in round_constants():
         planes = state.reshape(5, 5)
         parity = planes.xor(0)
         lanes = (planes ^ (bn.roll(parity, 1) ^ bn.roll(parity, -1).rotl(1))).ravel()

@@ -19,7 +19,7 @@ def _root_bits(prime: int, degree: int) -> int:
 
 _PRIMES = [n for n in range(2, 410) if all(n % d for d in range(2, n))]
 _SQUARE_ROOTS = [_root_bits(prime, 2) for prime in _PRIMES[:16]]
-_CUBE_ROOTS = [_root_bits(prime, 3) for prime in _PRIMES]
+CUBE_ROOTS = [_root_bits(prime, 3) for prime in _PRIMES]
 
 IV_WORDS = [bits >> 32 for bits in _SQUARE_ROOTS[:8]]
 IV = u32(IV_WORDS)
@@ -47,7 +47,7 @@ def _compress(state: W, block: W) -> W:
     for t in range(rounds):
         choice = g ^ (e & (f ^ g))
         majority = b ^ ((a ^ b) & (b ^ c))
-        t1 = h + (_CUBE_ROOTS[t] >> 64 - state.width) + w[t] + big_sigma(e, r1) + choice
+        t1 = h + (CUBE_ROOTS[t] >> 64 - state.width) + w[t] + big_sigma(e, r1) + choice
         t2 = big_sigma(a, r0) + majority
         a, b, c, d, e, f, g, h = t1 + t2, a, b, c, d + t1, e, f, g
     return state + bn.stack([a, b, c, d, e, f, g, h])

@@ -74,6 +74,11 @@ def _signed_sorted_row(
 def assert_permutation(
     scope: CircuitScope, xs: Addresses, ys: Addresses, word: WordType, message: str
 ) -> None:
+    compare_sorted(scope, xs, ys, message)
+    defer(scope, _prove_permuted, word, xs, ys)
+
+
+def compare_sorted(scope: CircuitScope, xs: Addresses, ys: Addresses, message: str) -> None:
     """A shuffle has no row that fails, so the prover also compares both sides in sorted order.
 
     Where they first differ, the lesser row has no partner.
@@ -85,7 +90,6 @@ def assert_permutation(
     call = scope.trace.calls[-1]
     rows_at = tuple(int(ruled.places[name][0, 0]) for name in ("x_row", "y_row"))
     scope.trace.calls[-1] = call._replace(site=call.site._replace(message=message), rows_at=rows_at)
-    defer(scope, _prove_permuted, word, xs, ys)
 
 
 def _partners(g: Graph, x: Nodes, y: Nodes, **_: Nodes) -> dict[str, Nodes]:

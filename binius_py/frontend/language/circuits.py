@@ -30,24 +30,43 @@ from binius_py.frontend.tracing.versions import tracing_for
 
 _CACHED = 16  # compiled specs of one circuit
 
+SHOW_VALUES = "show_values"
+"""A parameter of `prepare` or `simulate` with this name gets the caller's option."""
+
 
 class Circuit(Definition):
     """A function to prove. Inside another circuit it is a plain function."""
 
     def __init__(
-        self, function: Callable[..., Any], demands: Iterable[str] = (), batch: bool = False
+        self,
+        function: Callable[..., Any],
+        demands: Iterable[str] = (),
+        batch: bool = False,
+        prepare: Callable[..., Any] | None = None,
+        simulate: Callable[..., Any] | None = None,
     ) -> None:
         functools.update_wrapper(self, function)
         self.function, self.name = function, function.__name__
-        signature = read_signature(function)
-        self.parameters = tuple(
-            self._parameter(p.name, p.annotation, None if p.default is p.empty else p.default)
-            for p in signature.parameters.values()
-        )
+        self.prepare, self.simulate = prepare, simulate
+        self.parameters = self.arguments = self._parameters(function)
+        if given := [p for p in self.parameters if p.kind != "constant" and p.default is not None]:
+            what = f"parameter {given[0].name} of circuit {self.name}"
+            raise CircuitError(f"{what} is an input, so it cannot have a default")
+        if prepare:
+            self.arguments = self._parameters(prepare, but=SHOW_VALUES)
+            if batch:
+                raise CircuitError(f"circuit {self.name} cannot both be a batch and have `prepare`")
         self.demands = (demands,) if isinstance(demands, str) else tuple(demands)
         self.batch = batch
         self._compiled = TraceCache(function, self._trace, _CACHED)
         self._batches = TraceCache(function, self._why_not_a_batch, _CACHED)
+
+    def _parameters(self, function: Callable[..., Any], but: str = "") -> tuple[Parameter, ...]:
+        return tuple(
+            self._parameter(p.name, p.annotation, None if p.default is p.empty else p.default)
+            for p in read_signature(function).parameters.values()
+            if p.name != but
+        )
 
     def _parameter(self, name: str, annotation: Any, default: Any) -> Parameter:
         what = f"parameter {name} of circuit {self.name}"
@@ -56,13 +75,11 @@ class Circuit(Definition):
         words = declared(annotation, what)
         if words is None or words.visibility is None:
             raise CircuitError(f"{what} must be annotated Private[u8], Public[u32] or such, or int")
-        if default is not None:
-            raise CircuitError(f"{what} is an input, so it cannot have a default")
         width, signed = words.dtype.word
-        return Parameter(name, words.visibility, width, words.shape, signed=signed)
+        return Parameter(name, words.visibility, width, words.shape, default, signed)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.function, self.demands, self.batch)
+        return type(self), (self.function, self.demands, self.batch, self.prepare, self.simulate)
 
     def __repr__(self) -> str:
         return f"<circuit {self.name}>"
@@ -207,7 +224,11 @@ def _new_trace(constants: Constants) -> Trace:
 def circuit(function: Callable[..., Any], /) -> Circuit: ...
 @overload
 def circuit(
-    *, demand: Iterable[str] = (), batch: bool = False
+    *,
+    demand: Iterable[str] = (),
+    batch: bool = False,
+    prepare: Callable[..., Any] | None = None,
+    simulate: Callable[..., Any] | None = None,
 ) -> Callable[[Callable[..., Any]], Circuit]: ...
 def circuit(
     function: Callable[..., Any] | None = None,
@@ -215,6 +236,8 @@ def circuit(
     *,
     demand: Iterable[str] = (),
     batch: bool = False,
+    prepare: Callable[..., Any] | None = None,
+    simulate: Callable[..., Any] | None = None,
 ) -> Any:
     """Makes a function into a circuit to prove. What it returns, a dict of words, is public.
 
@@ -222,6 +245,11 @@ def circuit(
     names the constants, public inputs and outputs whose values a verifier must state. `batch`
     declares that the first axis of every input and output is independent rows, so that a job may
     be cut along it into parts.
+
+    With `prepare`, callers give that function's parameters, and it returns the circuit's inputs.
+    `simulate` takes the same, and returns the outputs for `run`. Neither is proved.
     """
-    make = functools.partial(Circuit, demands=demand, batch=batch)
+    make = functools.partial(
+        Circuit, demands=demand, batch=batch, prepare=prepare, simulate=simulate
+    )
     return make if function is None else make(function)

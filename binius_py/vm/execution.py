@@ -1,0 +1,181 @@
+"""A program as it runs: the interpreter's arrays, and what its traps mean."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from binius_py.core.errors import TooLarge, Unsatisfied
+from binius_py.core.field import Bytes
+from binius_py.vm import firmware, hashing
+from binius_py.vm import interpreter as k
+from binius_py.vm.decoding import Words
+from binius_py.vm.elf import Image
+from binius_py.vm.machine import Machine, cell_count
+from binius_py.vm.operations import HASH_CALLS, LINK, PC, READ_ONLY
+from binius_py.vm.shape import Shape, dear_tables, output_cells
+
+MOST_OUTPUT_BYTES = 1 << 24
+
+_STEPS_PER_CALL = 1 << 25
+"""Between calls of the kernel, Ctrl-C is heard."""
+
+_TRAPS = {
+    k.NO_INSTRUCTION: "the program reached an address that holds no RV32IM instruction",
+    k.NO_CELL: "the program used an address outside its memory",
+    k.MISALIGNED: "the program used a misaligned address",
+    k.NOT_WRITABLE: "the program wrote to read-only memory",
+}
+
+
+class Snapshot(NamedTuple):
+    """Between two segments. `values` are those of the writable cells, and then the output's."""
+
+    pc: int
+    values: Words
+
+
+class Execution:
+    """`cells` has a row for each cell: its value and its stamp."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        data: Bytes,
+        symbols: Image | None = None,
+        log: Callable[[bytes], None] | None = None,
+    ) -> None:
+        """With `symbols`, errors show values, and name its functions. `log` gets descriptor 2."""
+        self.machine, self._data, self._symbols, self._log = machine, data, symbols, log
+        self.regions = [*machine.writable, *machine.fixed]
+        self.starts = np.cumsum([0, *(region.size for region in self.regions)])
+        self.first_zero = cell_count([machine.registers, *machine.data])
+        self.first_fixed, self.first_output = cell_count(machine.writable), int(self.starts[-1])
+        # Pages that the program never touches are never made.
+        self.cells = np.zeros((self.first_output + output_cells(MOST_OUTPUT_BYTES), 2), np.uint32)
+        places = list(zip(self.regions, self.starts.tolist(), strict=False))
+        for region, start in places:
+            if region.values is not None:
+                self.cells[start : start + region.size, 0] = region.values
+        self.cells[self.first_fixed : self.first_output, 1] = READ_ONLY
+        self._regions = np.array([(r.first, r.size, start) for r, start in places[1:]], np.int64)
+
+        self.code = np.zeros((len(machine.listing), k.ENTRY_WORDS), np.uint32)
+        self.code[:, [*range(k.COUNT), k.OP]] = machine.listing
+        self.tables = np.zeros((1 + len(HASH_CALLS), k.TABLE_FIELDS), np.int64)
+        self.state = np.zeros(k.STATE_FIELDS, np.int64)
+        self.state[k.AT], self.state[k.FIRST_WAIT] = firmware.START, machine.first_wait
+        self.state[k.REGIONS], self.state[k.INPUT_BYTES] = len(self._regions), len(data)
+        self.state[k.FIRST_ZERO], self.state[k.FIRST_OUTPUT] = self.first_zero, self.first_output
+        self.state[k.OUTPUT_BYTES] = MOST_OUTPUT_BYTES
+
+    @property
+    def pc(self) -> int:
+        return int(self.state[k.AT])
+
+    @property
+    def halted(self) -> bool:
+        return self.pc == self.machine.firmware.halt
+
+    @property
+    def output(self) -> Bytes:
+        """Once it has halted."""
+        length = int(self.cells[self.first_output, 0])
+        words = self.cells[self.first_output + 1 :][: output_cells(length) - 1, 0]
+        return words.copy().view(np.uint8)[:length]
+
+    def listed(self, column: int, stop: int, output_bytes: int) -> Words:
+        """The values or the stamps of the cells under `stop`, and then of the output's."""
+        output = self.cells[self.first_output :][: output_cells(output_bytes)]
+        return np.concatenate([self.cells[:stop, column], output[:, column]])
+
+    def snapshot(self, output_bytes: int) -> Snapshot:
+        return Snapshot(self.pc, self.listed(0, self.first_fixed, output_bytes))
+
+    def restore(self, snapshot: Snapshot, input_bytes: int) -> None:
+        """The data must be what the program has yet to read, as far as it will."""
+        written, output = np.split(snapshot.values, [self.first_fixed])
+        self.cells[: len(written), 0] = written
+        self.cells[self.first_output :][: len(output), 0] = output
+        self.state[k.AT], self.state[k.INPUT_BYTES] = snapshot.pc, input_bytes
+
+    def advance(self, rows: int, limited: bool) -> int:
+        """Takes up to so many steps, records nothing, and says how many it took. If `limited`, it
+        stops where a proof of that height must.
+        """
+        self._begin(rows)
+        for number, words, cycles in dear_tables(self.machine).values():
+            self.tables[number] = 0, -(-rows // cycles) if limited else rows, words, 0
+        spare = np.empty(64, np.uint32)
+        return self._run(0, spare, spare)
+
+    def record(self, shape: Shape, trace: Words) -> Words:
+        """Fills the steps and the dear tables, and gives the zero cells that were used. Once the
+        program halts or a table is full, the other steps wait.
+        """
+        self._begin(shape.rows)
+        tables, touched = shape.cut(trace), np.empty(shape.rows + 1, np.uint32)
+        dear = dear_tables(self.machine)
+        for name, (number, words, _) in dear.items():
+            self.tables[number] = 0, len(tables[name]), words, shape.starts[name]
+        if self._run(-1, trace, touched) < shape.rows:
+            waits = self.machine.listing[self.machine.first_wait :, PC]
+            self.state[k.ENTRY] = self.machine.first_wait + np.searchsorted(waits, self.pc)
+            self._run(-1, trace, touched)
+        for name, (number, _, _) in dear.items():
+            tables[name][self.tables[number, k.USED] :] = 0
+        tables["counts"][:] = self.code[:, k.COUNT]
+        return touched[: self.state[k.TOUCHED]]
+
+    def _begin(self, rows: int) -> None:
+        self.state[k.ROW], self.state[k.ROWS] = 0, rows
+
+    def _run(self, keep: int, trace: Words, touched: Words) -> int:
+        state, status = self.state, k.STOPPED
+        arrays = (
+            state,
+            self.code,
+            self.cells,
+            self._regions,
+            self.tables,
+            self._data,
+            trace,
+            touched,
+        )
+        while status != k.HELD and state[k.ROW] < state[k.ROWS]:
+            stop = int(min(state[k.ROWS], state[k.ROW] + _STEPS_PER_CALL))
+            status = k.interpret(stop, keep, *arrays, hashing.CONSTANTS)
+            if status == k.LOGGED and self._log:
+                self._log(self._bytes_at(*self.cells[[firmware.A1, firmware.A2], 0].tolist()))
+            elif status == k.LONG_OUTPUT:
+                raise TooLarge(f"the output is past the limit of {MOST_OUTPUT_BYTES:,} bytes")
+            elif status in _TRAPS:
+                raise self._trapped(status)
+        return int(state[k.ROW])
+
+    def _bytes_at(self, address: int, count: int) -> bytes:
+        """Those of them that are in memory."""
+        pieces = []
+        for first, size, start in sorted(self._regions.tolist()):
+            low, high = max(address - 4 * first, 0), min(address + count - 4 * first, 4 * size)
+            if low < high:
+                words = self.cells[start + low // 4 : start + -(-high // 4), 0]
+                pieces.append(words.tobytes()[low % 4 :][: high - low])
+        return b"".join(pieces)
+
+    def _trapped(self, status: int) -> Unsatisfied:
+        if self.pc == self.machine.firmware.failed:
+            value = f"the status is {self.cells[firmware.A0, 0].view(np.int32)}"
+            return self.failure("the program exited with another status than 0", value)
+        value = "" if status == k.NO_INSTRUCTION else f"the address is {self.state[k.FAULT]:#x}"
+        return self.failure(_TRAPS[status], value)
+
+    def failure(self, message: str, value: str = "") -> Unsatisfied:
+        """Where a program stops depends on its input, so that is shown only on request."""
+        if not self._symbols:
+            return Unsatisfied(f"{message}; ask to show values to see where")
+        pc = self.pc if self.pc % 2 == 0 else int(self.cells[LINK, 0]) - 4
+        pc = self._symbols.entry if pc < 0 else pc
+        name = self._symbols.function_at(pc)
+        place = f"at {pc:#x}" + (f" in {name!r}" if name else "")
+        return Unsatisfied(f"{message}, {place}" + (f": {value}" if value else ""))

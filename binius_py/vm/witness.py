@@ -1,0 +1,54 @@
+"""The private `trace` of a whole run, or of one segment."""
+
+import numpy as np
+
+from binius_py.vm.decoding import Words
+from binius_py.vm.execution import MOST_OUTPUT_BYTES, Execution
+from binius_py.vm.shape import Shape
+
+
+def whole_trace(run: Execution, rows: int) -> tuple[Words, int] | None:
+    """With the output's length. It is None if the run does not fit."""
+    # The output's length is not known yet, and pages that are not written cost nothing.
+    widest = Shape(run.machine, rows, min(rows, MOST_OUTPUT_BYTES), segmented=False)
+    trace = np.empty(widest.size, np.uint32)
+    touched = run.record(widest, trace)
+    if not run.halted or len(touched) > widest.tables["zeros"][0]:
+        return None
+    shape = Shape(run.machine, rows, len(run.output), segmented=False)
+    tables = shape.cut(trace)
+    _list_cells(run, shape, tables, run.first_zero)
+    _list_zeros(run, touched, tables["zeros"])
+    return trace[: shape.size], shape.output_bytes
+
+
+def segment_trace(run: Execution, shape: Shape, output: Words, salts: Words, ends: Words) -> Words:
+    """`ends` says whether the segment is the first, and whether it is the last."""
+    trace = np.empty(shape.size, np.uint32)
+    tables = shape.cut(trace)
+    tables["first"][:] = run.snapshot(shape.output_bytes).values
+    run.record(shape, trace)
+    _list_cells(run, shape, tables, run.first_fixed)
+    tables["ends"][:], tables["salts"][:], tables["output"][:] = [run.pc, *ends], salts, output
+    return trace
+
+
+def output_words(run: Execution) -> Words:
+    return run.listed(0, 0, len(run.output))
+
+
+def _list_cells(run: Execution, shape: Shape, tables: dict[str, Words], stop: int) -> None:
+    last, stamps = tables["last"], tables["stamps"]
+    last[:], stamps[: len(last)] = (run.listed(i, stop, shape.output_bytes) for i in range(2))
+    stamps[len(last) :] = run.cells[run.first_fixed : run.first_output, 1]
+
+
+def _list_zeros(run: Execution, touched: Words, rows: Words) -> None:
+    """The first cells that were not touched fill the table."""
+    unused = np.flatnonzero(run.cells[run.first_zero :][: len(rows), 1] == 0)
+    fillers = (run.first_zero + unused[: len(rows) - len(touched)]).astype(np.uint32)
+    chosen = np.sort(np.concatenate([touched, fillers]))
+    rows[:, 1:] = run.cells.take(chosen, axis=0)
+    bounds = np.searchsorted(chosen, run.starts.astype(np.uint32)).tolist()
+    for region, start, low, high in zip(run.regions, run.starts, bounds, bounds[1:], strict=False):
+        rows[low:high, 0] = chosen[low:high] + np.uint32((region.first - start) % (1 << 32))
