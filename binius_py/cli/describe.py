@@ -9,7 +9,7 @@ from typer import Argument
 
 from binius_py.cli import console, options
 from binius_py.cli.files import Files
-from binius_py.cli.loading import load_circuit
+from binius_py.cli.loading import ELF_MAGIC, load_circuit
 from binius_py.core.errors import InputError, InvalidProof
 
 if TYPE_CHECKING:
@@ -61,12 +61,16 @@ def _stats_lines(found: "Stats") -> Iterator[str]:
 
 
 def inspect(file: Annotated[Path, Argument(metavar="FILE")], as_json: options.Json = False) -> None:
-    """Describe a proof, a bundle, a statement or a key, without verifying anything."""
+    """Describe a proof, a bundle, a statement, a key or a program, verifying nothing."""
     with console.command(as_json):
         from binius_py.files import bundle, key
         from binius_py.protocol.formats import base
 
         data = Files().read(file, max(key.MAX_BYTES, bundle.MAX_BYTES))
+        if data.startswith(ELF_MAGIC):
+            from binius_py.cli.programs import describe_program
+
+            return console.report(as_json, *describe_program(data))
         describers = {key.MAGIC: _key, base.MAGIC: _proof, bundle.MAGIC: _bundle}
         try:
             kind, version, details, lines = describers.get(data[:8], _statement)(data)

@@ -17,8 +17,8 @@ from binius_py.cli.files import Files, statement_path
 from binius_py.cli.inputs import (
     MAX_JSON_BYTES,
     NamedValue,
-    circuit_kinds,
     json_entries,
+    kinds_of,
     read_values,
 )
 from binius_py.cli.proof_folder import ProofFolder
@@ -45,7 +45,7 @@ def prove_each(
             f"{jobs} has no jobs, so every proof in {directory} would be deleted; if you mean "
             "that, delete them yourself"
         )
-    kinds, what = circuit_kinds(circuit), f"an input of {circuit.name}"
+    kinds, what = kinds_of(circuit.arguments), f"an input of {circuit.name}"
     shared = read_values(common, kinds, what, files)
     counts: Counter[str] = Counter()
     started: deque[int] = deque()

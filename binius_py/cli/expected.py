@@ -9,7 +9,7 @@ from typing import Any
 
 from binius_py.api.expecting import known_types
 from binius_py.cli.files import Files
-from binius_py.cli.inputs import NamedValue, ValueType, circuit_kinds, read_values
+from binius_py.cli.inputs import NamedValue, ValueType, kinds_of, read_values
 from binius_py.core.definition import Definition, single_words
 from binius_py.core.errors import CircuitError, InputError
 from binius_py.core.system import Slot
@@ -44,7 +44,7 @@ def read_expected(
     files: Files,
 ) -> dict[str, Any]:
     """Flat hex or a file's bytes fill the shape that the verifier's own side gives, if any."""
-    declared = circuit_kinds(target)
+    declared = kinds_of(target.parameters)
     inputs = {p.name: declared[p.name] for p in target.parameters if p.kind != "private"}
     types = {name: TYPE_OF_DTYPE[a.dtype] for name, a in statement.outputs.items()}
     types |= known_types(target)

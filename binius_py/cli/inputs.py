@@ -9,13 +9,12 @@ import numpy as np
 
 from binius_py.cli.files import STDIN, Files
 from binius_py.cli.literals import Allowed, fit, parse_integer, parse_words
-from binius_py.core.definition import Definition
+from binius_py.core.definition import Definition, Parameter
 from binius_py.core.errors import InputError
 from binius_py.core.limits import PRIVATE_BYTES
 from binius_py.core.values import check_names, input_words
 from binius_py.core.word_types import WordType
 from binius_py.files.documents import load_json, typed
-from binius_py.files.key import VerifyingKey
 
 MAX_JSON_BYTES = 1 << 28
 
@@ -31,10 +30,10 @@ class NamedValue(NamedTuple):
     directory: Path = Path()  # where a path in the value starts from
 
 
-def circuit_kinds(circuit: Definition | VerifyingKey) -> dict[str, ValueType]:
+def kinds_of(parameters: Iterable[Parameter]) -> dict[str, ValueType]:
     return {
         p.name: ValueType(None, ()) if p.kind == "constant" else ValueType(p.word, p.shape)
-        for p in circuit.parameters
+        for p in parameters
     }
 
 
@@ -72,7 +71,7 @@ def read_values(
 
 
 def read_inputs(circuit: Definition, entries: Iterable[NamedValue], files: Files) -> dict[str, Any]:
-    return read_values(entries, circuit_kinds(circuit), f"an input of {circuit.name}", files)
+    return read_values(entries, kinds_of(circuit.arguments), f"an input of {circuit.name}", files)
 
 
 def _read(entry: NamedValue, kind: ValueType, files: Files) -> Any:

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from binius_py.files.key import VerifyingKey
     from binius_py.frontend import Circuit
 
+ELF_MAGIC = b"\x7fELF"
+"""Known here, so that reading a key imports nothing of the machine."""
+
 LOADED_FILES: set[Path] = set()
 """Errors that pass through these files are the user's."""
 
@@ -21,10 +24,15 @@ def load_circuit(name: str, files: Files) -> "Circuit":
 
     if name in BUILTINS:
         return BUILTINS[name]
+    if _names_data(Path(name)):
+        from binius_py.vm import elf
+
+        return _load_program(Path(name), files.read(Path(name), elf.MAX_BYTES))
     path, colon, attribute = name.rpartition(":")
     if not colon or not path.endswith(".py"):
         raise InputError(
-            f"{name!r} is neither a built-in circuit (see `binius circuits`) nor file.py:name"
+            f"{name!r} is neither a built-in circuit (see `binius circuits`), nor file.py:name, "
+            "nor an ELF file"
         )
     return _load_from_file(Path(path), attribute, files)
 
@@ -32,9 +40,24 @@ def load_circuit(name: str, files: Files) -> "Circuit":
 def load_circuit_or_key(name: str, files: Files) -> "Circuit | VerifyingKey":
     from binius_py.files import key
 
-    if _names_data(Path(name)) and not _is_built_in(name):
-        return key.VerifyingKey.from_bytes(files.read(Path(name), key.MAX_BYTES))
-    return load_circuit(name, files)
+    if not _names_data(path := Path(name)) or _is_built_in(name):
+        return load_circuit(name, files)
+    data = files.read(path, key.MAX_BYTES)
+    if data.startswith(ELF_MAGIC) or path.suffix in (".elf", ".c"):
+        return _load_program(path, data)
+    return key.VerifyingKey.from_bytes(data)
+
+
+def _load_program(path: Path, data: bytes) -> "Circuit":
+    from binius_py.files import key
+    from binius_py.vm import Program
+
+    if data.startswith(key.MAGIC):
+        raise InputError(f"{path} is a key, which can only verify")
+    try:
+        return Program(data, path.stem)
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
 
 
 def _is_built_in(name: str) -> bool:
@@ -47,7 +70,7 @@ def _is_built_in(name: str) -> bool:
 
 
 def _names_data(path: Path) -> bool:
-    """Whether it is meant as a key's file, which may be a pipe, or be missing."""
+    """Whether it is meant as a key's or a program's file, which may be a pipe, or be missing."""
     is_code = path.suffix == ".py" or ".py:" in path.name
     return not is_code and (bool(path.suffix) or path.exists())
 

@@ -6,7 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 CircuitName = Annotated[
-    str, Argument(metavar="CIRCUIT", help="A built-in (see `binius circuits`), or file.py:name.")
+    str,
+    Argument(
+        metavar="CIRCUIT", help="A built-in (see `binius circuits`), file.py:name, or an ELF file."
+    ),
 ]
 Assignments = Annotated[
     list[str] | None,
@@ -29,6 +32,6 @@ Context = Annotated[str, Option(help="Text that binds the proof to one use; both
 Security = Annotated[int, Option(help="Bits of soundness, from 100 to 128.")]
 Small = Annotated[bool, Option("--small", help="A shorter proof, for up to three times the time.")]
 ShowValues = Annotated[
-    bool, Option("--show-values", help="Show private values when an assertion fails.")
+    bool, Option("--show-values", help="Show private values at a failed assertion or trap.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -141,6 +141,7 @@ def run(
         import binius_py as bn
         from binius_py.cli.claims import word_lines
         from binius_py.cli.inputs import gather, read_inputs
+        from binius_py.cli.programs import describe_run
         from binius_py.files.statement import write_words
 
         files = Files()
@@ -148,5 +149,7 @@ def run(
         values = read_inputs(target, gather(assignments or (), inputs or (), files), files)
         with console.progress("running"):
             outputs = bn.run(target, values, backend=backend, show_values=show_values)
+            needs, lines = describe_run(target, values) if target.simulate else ({}, [])
         document = {"outputs": {name: write_words(words) for name, words in outputs.items()}}
-        console.report(as_json, document, list(word_lines("", outputs)) or ["satisfied"])
+        lines = [*word_lines("", outputs), *lines]
+        console.report(as_json, document | needs, lines or ["satisfied"])

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def verify(
     circuit: Annotated[
-        str, Argument(metavar="CIRCUIT", help="A built-in, file.py:name, or a key's file.")
+        str, Argument(metavar="CIRCUIT", help="A built-in, file.py:name, an ELF file or a key.")
     ],
     statement_file: options.StatementFile,
     proof_file: Annotated[Path, Argument(metavar="PROOF")],
@@ -105,13 +105,15 @@ def key(
         import binius_py as bn
         from binius_py.cli.claims import key_lines
         from binius_py.cli.expected import read_shapes
-        from binius_py.cli.inputs import circuit_kinds, gather, read_values
+        from binius_py.cli.inputs import gather, kinds_of, read_values
 
         files, assignments, statement = Files(), list(arguments or ()), None
         target = load_circuit(circuit, files)
         if assignments and ("=" not in assignments[0] or Path(assignments[0]).exists()):
             statement = read_statement(Path(assignments.pop(0)), files, target)
-        kinds = {name: kind for name, kind in circuit_kinds(target).items() if kind.word is None}
+        kinds = {
+            name: kind for name, kind in kinds_of(target.parameters).items() if kind.word is None
+        }
         entries = gather(assignments, (), files)
         constants = read_values(entries, kinds, f"a constant of {target.name}", files)
         pinned = read_shapes(shapes or ())
