@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[1]
         ("latency --log-rows 8 --seconds 0", "a shuffle of 256 rows"),
         ("levels --size 16 --runs 1", "128 bits, small"),
         ("library merkle_membership --runs 1", "depth 32"),
+        ("machine --instructions 20000 --runs 0", "memory"),
         ("mail --size 1024 --runs 1", "A mail of"),
         ("many --backend cpu --size 4 --seconds 1 --workers 1", "4 compressions"),
         ("matrix --rows 16 --runs 1", "bits a product"),

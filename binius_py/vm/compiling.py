@@ -21,6 +21,8 @@ _SECTIONS = ("-ffunction-sections", "-fdata-sections")
 _COMPILER = (
     *("clang", "-c", "--target=riscv32-unknown-elf", "-march=rv32im", "-mabi=ilp32", *_SECTIONS),
     *("-O2", "-msmall-data-limit=8", "-nostdinc", "-fno-crash-diagnostics"),
+    # There is one thread. An atomic update does not link, where compiler-rt's would never return.
+    *("-Xclang=-target-feature", "-Xclang=+forced-atomics", "-D_Thread_local=", "-D__thread="),
     # A date or a folder would make two builds differ.
     *("-Werror=date-time", "-D__FILE__=__FILE_NAME__", "-Wno-builtin-macro-redefined"),
 )

@@ -1,4 +1,5 @@
 /* The printf family, without %a, %n, wide characters and long doubles. */
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -123,7 +124,7 @@ static void convert(sink *s, field f, int bits, va_list *arguments) {
         return put_integer(s, f, "", va_arg(*arguments, unsigned) & -1u >> (32 - bits));
     case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
         return put_double(s, f, __builtin_bit_cast(uint64_t, va_arg(*arguments, double)));
-    default: FAIL("printf: this conversion is not supported");
+    default: __fail("printf: this conversion is not supported");
     }
 }
 

@@ -37,10 +37,6 @@ static inline unsigned digit_value(int c) {
     return digit < 10 ? digit : letter < 26 ? letter + 10 : 36;
 }
 
-/* Writes to descriptor 2. */
-void __complain(const char *message);
-#define FAIL(message) (__complain(message "\n"), __builtin_trap())
-
 /* Stands in for a call of the machine under Linux. It never runs in a proof, but a program's length
  * has a cost too. */
 #define SOFTWARE __attribute__((cold, noinline, minsize))

@@ -1,4 +1,5 @@
 /* The scanf family, for integers, %c, %s and %[. */
+#include <assert.h>
 #include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
@@ -77,7 +78,7 @@ static int convert(source *s, const char **format, int bits, void *to) {
         if ((*format = strchr(set + 1 + (*set == '^'), ']')))
             return scan_text(s, set, (*format)++, to, 1);
     }
-    FAIL("scanf: this conversion is not supported");
+    __fail("scanf: this conversion is not supported");
 }
 
 static int scan(source *s, const char *format, va_list arguments) {

@@ -1,4 +1,5 @@
 /* Start-up, exit, and the calls that read and write. */
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,7 @@ WEAK void _exit(int status) {
 
 WEAK void exit(int status) { _exit(status); }
 
-WEAK void abort(void) { __builtin_trap(); }
+WEAK void abort(void) { __abort(); }
 
 void __complain(const char *message) { call(WRITE, STDERR_FILENO, message, strlen(message)); }
 
