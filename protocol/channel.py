@@ -12,11 +12,12 @@ from blake3 import blake3
 
 from binius_py.core import field
 from binius_py.core.arithmetic import Arithmetic
-from binius_py.core.field import Elements, Indices
+from binius_py.core.field import Bytes, Elements, Indices
 from binius_py.core.tails import ROUND_BYTES
 from binius_py.protocol.commitment import bounds
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.formats.base import LEAST_SECURITY, Format
+from binius_py.protocol.readings.reading import Reading
 from binius_py.protocol.transcript import DIGEST_BYTES, Reader, Transcript, require
 
 NONCE_BYTES = 8
@@ -25,6 +26,17 @@ LEAST_NONCE_BITS = 4
 proof's last challenges, so otherwise a proof with a damaged end could still be valid."""
 ANOTHER_CLAIM = "the proof is for another statement, circuit or context"
 """Any of those changes every challenge, and so fails whichever check comes first."""
+WRONG_NONCE = f"{ANOTHER_CLAIM}, or a grinding nonce is wrong"
+BY_PATHS = "the opened leaves do not lead to their Merkle root"
+
+
+class Opening(NamedTuple):
+    """Query i fell on positions[places[i]]. The rest is as `Arithmetic.merkle_root` takes it."""
+
+    positions: Indices
+    places: Indices
+    leaves: Elements
+    siblings: Bytes
 
 
 class Queries(NamedTuple):
@@ -52,6 +64,12 @@ class Channel(ABC):
         self.format, self.transcript, self.host, self.security = format, transcript, host, security
         self.candidates = 1
 
+    def _elements(self, *parts: bytes) -> Elements:
+        return field.from_bytes(b"".join(parts)).copy()
+
+    def _scalar(self, data: bytes) -> int:
+        return int.from_bytes(data, "little")
+
     @abstractmethod
     def _work(self, seed: bytes, bits: int) -> None:
         """Sends or checks a nonce."""
@@ -65,11 +83,11 @@ class Channel(ABC):
 
     def challenge(self, degree: int = 1, fold: int = 0) -> int:
         self._grind(self._bits(degree, fold))
-        return int.from_bytes(self.transcript.squeeze(field.BYTES), "little")
+        return self._scalar(self.transcript.squeeze(field.BYTES))
 
     def challenges(self, count: int, degree: int) -> Elements:
         self._grind(self._bits(degree))
-        return field.from_bytes(self.transcript.squeeze(field.BYTES * count)).copy()
+        return self._elements(self.transcript.squeeze(field.BYTES * count))
 
     def point(self, variables: int) -> list[int]:
         """For a multilinear polynomial."""
@@ -86,11 +104,13 @@ class Channel(ABC):
         """With no level, the vector was sent whole."""
         self.candidates = bounds.list_size(level) if level else 1
 
+    def _draw_queries(self, level: Level) -> bytes:
+        self._grind(level.grinding)
+        return self.transcript.squeeze(4 * level.queries)
+
     def _positions(self, level: Level) -> tuple[Indices, Indices]:
         """The distinct positions in increasing order, and each query's place among them."""
-        self._grind(level.grinding)
-        draws = self.transcript.squeeze(4 * level.queries)
-        return self.host.distinct(draws, (1 << level.log_length) - 1)
+        return self.host.distinct(self._draw_queries(level), (1 << level.log_length) - 1)
 
     def _weigh(self, positions: Indices, places: Indices) -> Queries:
         return Queries(positions, self.format.query_coefficients(self, len(positions), places))
@@ -116,10 +136,10 @@ class VerifierChannel(Channel):
         return data
 
     def receive(self, count: int) -> list[int]:
-        return field.to_ints(field.from_bytes(self.receive_bytes(field.BYTES * count)))
+        return field.to_ints(self.receive_elements(count))
 
     def receive_elements(self, count: int) -> Elements:
-        return field.from_bytes(self.receive_bytes(field.BYTES * count)).copy()
+        return self._elements(self.receive_bytes(field.BYTES * count))
 
     def receive_root(self, level: Level) -> bytes:
         self._committed(level)
@@ -138,8 +158,8 @@ class VerifierChannel(Channel):
             for _ in range(width):
                 messages.append(self.receive_bytes(ROUND_BYTES))
             self._grind(bits)
-            challenges.append(int.from_bytes(squeeze(field.BYTES), "little"))
-        return field.from_bytes(b"".join(messages)), challenges
+            challenges.append(self._scalar(squeeze(field.BYTES)))
+        return self._elements(*messages), challenges
 
     def open(self, level: Level, root: bytes) -> tuple[Queries, Elements]:
         """Random queries, and the leaves there, shaped (positions, width). Paths are shared."""
@@ -149,9 +169,16 @@ class VerifierChannel(Channel):
         nodes = self.host.sibling_nodes(positions, level.log_length)
         data = self._receive_opening(DIGEST_BYTES * len(nodes))
         siblings = np.frombuffer(data, np.uint8).reshape(-1, DIGEST_BYTES)
-        reached = self.host.merkle_root(leaves, positions, siblings, level.log_length)
-        require(reached == root, "the opened leaves do not lead to their Merkle root")
+        self._check_paths(level, root, Opening(positions, places, leaves, siblings))
         return self._weigh(positions, places), leaves
+
+    def _check_paths(self, level: Level, root: bytes, opening: Opening) -> None:
+        positions, _, leaves, siblings = opening
+        reached = self.host.merkle_root(leaves, positions, siblings, level.log_length)
+        require(reached == root, BY_PATHS)
+
+    def read(self, reading: Reading, *vectors: Elements) -> int:
+        return reading.at(self.host, *vectors)
 
     def assert_zero(self, value: int, failure: str) -> None:
         require(value == 0, failure)
@@ -160,15 +187,17 @@ class VerifierChannel(Channel):
         return (self.receive_bytes if self.format.absorbs_openings else self._reader.read)(count)
 
     def _work(self, seed: bytes, bits: int) -> None:
+        require(bits <= bounds.MAX_GRINDING, f"no proof this large has {self.security} bits")
+        self._check_nonce(seed, self.receive_bytes(NONCE_BYTES), bits)
+
+    def _check_nonce(self, seed: bytes, sent: bytes, bits: int) -> None:
         def works(nonce: int) -> bool:
             digest = blake3(seed + nonce.to_bytes(NONCE_BYTES, "little")).digest()
             return int.from_bytes(digest, "little") % (1 << bits) == 0
 
-        require(bits <= bounds.MAX_GRINDING, f"no proof this large has {self.security} bits")
-        nonce = int.from_bytes(self.receive_bytes(NONCE_BYTES), "little")
-        wrong = f"{ANOTHER_CLAIM}, or a grinding nonce is wrong"
-        require(works(nonce), wrong)
-        require(bits > LEAST_NONCE_BITS or not any(map(works, range(nonce))), wrong)
+        nonce = int.from_bytes(sent, "little")
+        require(works(nonce), WRONG_NONCE)
+        require(bits > LEAST_NONCE_BITS or not any(map(works, range(nonce))), WRONG_NONCE)
 
     def __enter__(self) -> "VerifierChannel":
         return self

@@ -15,16 +15,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.field import Elements, Point
+from binius_py.core.field import ONE, Elements, Point
 from binius_py.protocol import multilinear
 from binius_py.protocol.channel import Channel, VerifierChannel
 from binius_py.protocol.reductions.declaration import Declaration
 
-Term: TypeAlias = tuple[int, list[int], bytes]
+Term: TypeAlias = tuple[int, list[int], Elements]
 """A scale, the numbers of some masked messages, and a weight for each one's true value. The number
 after the last message's stands for the constant 1."""
-
-_ONE = field.to_bytes([1])
 
 
 class Affine(tuple[Term, ...]):
@@ -63,14 +61,14 @@ class Masks:
         self.checks: list[Affine] = []
         self._used, self._next_product = 0, count - _product_masks(products)
         # What was sent under each mask, and then the 1 that constants multiply.
-        self._sent = np.zeros(count + 1, field.ELEMENT)
-        self._sent[count, 0] = 1
+        self._sent = self.host.zeros(count + 1)
+        self._sent[count:] = ONE
 
     def constant(self, value: int) -> Affine:
-        return Affine([(value, [self.count], _ONE)])
+        return Affine([(value, [self.count], ONE)])
 
     def message(self, number: int) -> Affine:
-        return Affine([(1, [number], _ONE)])
+        return Affine([(1, [number], ONE)])
 
     def scale(self, scalar: int, claim: Affine) -> Affine:
         mul = self.host.mul
@@ -82,9 +80,9 @@ class Masks:
 
     def reduce(self, claim: Affine, exchange: Exchange, point: Point | None = None) -> Affine:
         """The claim out of a sumcheck."""
-        weights = self.host.round_weights(exchange.challenges, point).tobytes()
-        kept = self.scale(int.from_bytes(weights[: field.BYTES], "little"), claim)
-        return Affine([*kept, (1, exchange.numbers, weights[field.BYTES :])])
+        weights = self.host.round_weights(exchange.challenges, point)
+        kept = self.scale(field.to_int(weights[0]), claim)
+        return Affine([*kept, (1, exchange.numbers, weights[1:])])
 
     def weights(self, claims: Sequence[Affine], coefficients: Elements) -> Elements:
         """The claims' combination, as a weight on each message's true value and last a constant."""
@@ -92,8 +90,8 @@ class Masks:
         of_claims = coefficients.repeat([len(claim) for claim in claims], 0)
         of_terms = self.host.multiply(of_claims, field.to_array(scales))
         spread = of_terms.repeat([len(each) for each in numbers], 0)
-        products = self.host.multiply(spread, field.from_bytes(b"".join(weights)))
-        total = np.zeros(self.count + 1, field.ELEMENT)
+        products = self.host.multiply(spread, np.concatenate(weights))
+        total = self.host.zeros(self.count + 1)
         self.host.add_at(total, np.fromiter(chain.from_iterable(numbers), np.int64), products)
         return total
 
@@ -103,13 +101,15 @@ class Masks:
 
     def mask(self, number: int) -> Affine:
         """A mask is its message's true value, plus what was sent for it."""
-        return Affine([(1, [number, self.count], _ONE + self._sent[number].tobytes())])
+        return Affine(
+            [(1, [number, self.count], np.concatenate([ONE, self._sent[number : number + 1]]))]
+        )
 
     def on_masks(self, first: int, weights: Elements) -> Affine:
         """The claim whose value is that of the masks from `first` on, under these weights."""
         own = slice(first, first + len(weights))
         known = self.constant(multilinear.inner_product(self.host, weights, self._sent[own]))
-        return Affine([*known, (1, list(range(first, own.stop)), weights.tobytes())])
+        return Affine([*known, (1, list(range(first, own.stop)), weights)])
 
     def _factors(self, left: int, right: int) -> tuple[Affine, Affine, Affine]:
         """Two messages, and their product. With L′ = L + k and R′ = R + m as sent, and p = k·m,
@@ -117,8 +117,8 @@ class Masks:
         """
         first = self._next_product
         self._next_product += PER_PRODUCT
-        weights = field.to_bytes([left, right, self.host.mul(left, right), 1])
-        self._sent[first : first + 2] = field.from_bytes(weights)[:2]
+        weights = field.to_array([left, right, self.host.mul(left, right), 1])
+        self._sent[first : first + 2] = weights[:2]
         product = Affine([(1, [first + 1, first, self.count, first + 2], weights)])
         return self.message(first), self.message(first + 1), product
 

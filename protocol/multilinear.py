@@ -28,4 +28,4 @@ def evaluate(backend: "Backend", values: Array, point: Point) -> int:
 
 
 def scale(host: Arithmetic, scalar: int, elements: Elements) -> Elements:
-    return host.multiply(elements, field.from_bytes(scalar.to_bytes(field.BYTES, "little")))
+    return host.multiply(elements, field.to_array([scalar]))

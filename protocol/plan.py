@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from binius_py.core.caching import weak_cache
 from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ports, end_to_end
-from binius_py.core.system import System
+from binius_py.core.system import LazyBytes, System
 from binius_py.protocol.masks import count_masks
+from binius_py.protocol.readings.chips import Chips
+from binius_py.protocol.readings.spans import Constants, Places
 from binius_py.protocol.reductions import lincheck, wiring, zerocheck
 from binius_py.protocol.reductions.declaration import Declaration
 from binius_py.protocol.reductions.products import Products
@@ -34,14 +37,27 @@ span F over GF(2) except with probability 2^-121; those of 128 rows fail more of
 """
 
 
+class Readings(NamedTuple):
+    places: Places
+    constants: Constants
+    chips: Chips
+
+
 @dataclass(frozen=True, eq=False)
 class Plan:
     layout: Layout
     ports: Ports
+    constants: bytes | LazyBytes
     relations: tuple[Shuffles | Products, ...]
     """The reductions that end in claims on port values, if the system has any."""
     reductions: tuple[Declaration, ...]
     """All before the lane rounds, whose number depends on the levels."""
+
+    @cached_property
+    def readings(self) -> Readings:
+        ports = self.ports
+        places = Places(ports.links, *ports.others)
+        return Readings(places, Constants(ports, self.constants), Chips(ports))
 
     @cached_property
     def masks(self) -> int:
@@ -75,4 +91,4 @@ def plan_of(system: System) -> Plan:
         relations.append(Products(*ports.others[2:]))
     reductions = [zerocheck.declare(layout), wiring.declare(ports), lincheck.declare(layout)]
     reductions += [declared for relation in relations for declared in relation.declare()]
-    return Plan(layout, ports, tuple(relations), tuple(reductions))
+    return Plan(layout, ports, system.constants, tuple(relations), tuple(reductions))

@@ -99,10 +99,10 @@ def interact(
 
     on_phase("lincheck")
     folds, lane_rounds = backend.fold_columns(layout, data, operands.word_point)
-    bits = lincheck.prove(masks, layout, folds, operands, on_records)
+    bits = lincheck.prove(masks, plan.readings.chips, folds, operands, on_records)
 
     on_phase("lane rounds")
-    switched = RingSwitch.draw(masks, layout, bits).rounds(lane_rounds)
+    switched = RingSwitch.draw(masks, layout, bits).rounds(backend.host, lane_rounds)
     lane_point, weights, folded = lanes.prove(masks, level, witness.value, switched, factored)
 
     on_phase("opening")

@@ -23,6 +23,7 @@ def verify(
     host: Arithmetic,
     context: bytes = b"",
     terms: Terms = DEFAULT,
+    channel_type: type[VerifierChannel] = VerifierChannel,
 ) -> None:
     """Returns if the proof shows the statement, and raises InvalidProof if not."""
     require_version(proof, terms.version)
@@ -32,7 +33,7 @@ def verify(
     levels = format.read_levels(reader, plan_of(system), terms.security)
     preamble = format.preamble(levels, fingerprint(system, terms), statement, context)
     transcript = format.transcript(*preamble)
-    with VerifierChannel(format, transcript, host, reader, terms.security) as channel:
+    with channel_type(format, transcript, host, reader, terms.security) as channel:
         interact(channel, system, levels, statement)
 
 
@@ -45,7 +46,7 @@ def interact(
     channel: VerifierChannel, system: System, levels: Sequence[Level], statement: bytes
 ) -> None:
     plan, level = plan_of(system), levels[0]
-    layout, ports = plan.layout, plan.ports
+    layout, ports, (places, constants, chips) = plan.layout, plan.ports, plan.readings
 
     root = channel.receive_root(level)
     masks = VerifierMasks(channel, level.masks, plan.products)
@@ -54,14 +55,14 @@ def interact(
     links = wiring.Wiring.draw(channel, ports, plan.compared_rows)
     related = [claim for each in plan.relations for claim in each.verify(masks, links.scale)]
     mask_products.verify(masks)
-    on_ports = links.join(masks, links.public_sum(channel.host, system, statement), related)
+    on_ports = links.join(masks, links.public_sum(channel, constants, statement), related)
 
     witness = zerocheck.WitnessClaim(masks.receive(1)[0], point)
     ands, wires = masks.sumchecks(zerocheck.declare(layout), wiring.declare(ports))
     operands = zerocheck.conclude(masks, witness, ands, *channel.receive(2))
-    records = links.verify(masks, on_ports, wires)
+    records = links.verify(masks, places, on_ports, wires)
 
-    bits = lincheck.verify(masks, layout, operands, records)
+    bits = lincheck.verify(masks, chips, operands, records)
 
     switch = RingSwitch.draw(masks, layout, bits)
     lane_point, weight_at, e = lanes.verify(masks, level, [witness, switch])

@@ -11,7 +11,7 @@ Every operation has a model in Python ints in tests/. Conventions:
   tensor[j, bit j of i]. It has enough variables for every index at which it is read.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from binius_py.core.chip import Chip
@@ -25,6 +25,8 @@ NODE_KEY = b"binius-py 1 Merkle tree node key"
 class Arithmetic(Protocol):
     def empty(self, *shape: int) -> Elements:
         """Elements with unspecified values."""
+
+    def zeros(self, count: int) -> Elements: ...
 
     def mul(self, a: int, b: int) -> int:
         """The product of two scalars."""
@@ -44,8 +46,15 @@ class Arithmetic(Protocol):
     def add_at(self, target: Elements, places: Indices, values: Elements) -> None:
         """Adds values[i] to target[places[i]], in place. Places may repeat."""
 
-    def map_bits(self, images: Elements, elements: Elements) -> Elements:
-        """φ(elements[i]), where φ is linear over GF(2) and φ(x^v) = images[v]."""
+    def transposed(self, elements: Elements) -> Elements:
+        """Of 128 elements: bit v of element w is bit w of elements[v]."""
+
+    def sum_mapped(
+        self, maps: Elements, bounds: Sequence[int], point: Point, values: Elements
+    ) -> int:
+        """Σ φ(eq(point)[i])·values[i], where φ(y) = Σ_k maps[h, k]·y^(2^k), with k under 128, for
+        the i from bounds[h] up to bounds[h + 1].
+        """
 
     def running_products(self, factors: Elements) -> Elements:
         """From shape (n, k), shape (n + 1, k): row i is the product of the rows before i."""
@@ -56,8 +65,11 @@ class Arithmetic(Protocol):
     def monomials_at(self, bases: Elements, point: Point) -> Elements:
         """The extension of monomials(bases[:, i]) at the point, for each i."""
 
-    def monomial_sums(self, bases: Elements, values: Elements) -> Elements:
-        """The inner product of monomials(bases[:, i]) with at least one value, for each i."""
+    def sum_monomials(self, coefficients: Elements, bases: Elements, values: Elements) -> int:
+        """Σ coefficients[i]·⟨monomials(bases[:, i]), values⟩, for at least one value."""
+
+    def subspace_values(self, positions: Indices, log_length: int, count: int) -> Elements:
+        """W_j(2^log_length + positions[i]) at [j, i], for j under `count`."""
 
     def eq(self, point: Point, length: int) -> Elements:
         """The first `length` entries of eq(point)."""

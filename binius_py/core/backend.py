@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from binius_py.core.arithmetic import Arithmetic
+from binius_py.core.chip import Chip
 from binius_py.core.field import Array, Bytes, Elements, Indices, Point
 from binius_py.core.layout import Layout
 from binius_py.core.ports import Ends, Ports
@@ -179,6 +180,30 @@ class Host(Backend, Arithmetic, Protocol):
         self, program: Program, inputs: Mapping[int, Array], allocate: Allocate | None = None
     ) -> list[Array]:
         """With `allocate`, the buffers that the schedule writes lie in one array from it."""
+
+    def images(self, coefficients: Elements) -> Elements:
+        """Σ_k coefficients[k]·y^(2^k) at y = x^v, for k and v under 128."""
+
+    def sum_places_by(
+        self, ends: Ends, u: Elements, v: Elements, of_numbers: bool, start: int, stop: int
+    ) -> Elements:
+        """As `sum_places`, but row by row, and with a sum for each value of some bits: those from
+        `start` up to `stop` of the number, or else of the place.
+        """
+
+    def push_forward(
+        self, chip: Chip, committed: Elements, one: int
+    ) -> tuple[Elements, Elements, Elements]:
+        """The transpose of `pull_back`, from values for the committed bits and for the constant 1.
+
+        Gives the bits of a and then of b, shaped (columns, 256); and Σ x^v·(bit v), for each byte
+        of the record and for each asserted word.
+        """
+
+    def merkle_paths(
+        self, leaves: Elements, positions: Indices, siblings: Bytes, depth: int
+    ) -> Bytes:
+        """From what `merkle_root` takes, each leaf's own siblings, shaped (depth, leaves, 32)."""
 
     def grid_rounds(
         self, grid: Elements, rounds: int, point: Point | None = None

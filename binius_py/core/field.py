@@ -4,6 +4,7 @@ A scalar is a Python int whose bit i is the coefficient of x^i, so addition is `
 elements is uint64 with a last axis of two, low half first: 16 little-endian bytes an element.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -23,6 +24,21 @@ Indices: TypeAlias = npt.NDArray[np.int64]
 Point: TypeAlias = Sequence[int]
 Array: TypeAlias = Any
 """NumPy's, or a backend's own."""
+
+
+class Unknown(ABC):
+    """Elements that have no values yet, because a circuit is being traced. The verifier takes them
+    for arrays, and single ones for scalars, so the conversions below leave them unknown.
+    """
+
+    @abstractmethod
+    def scalars(self) -> list[Any]: ...
+
+    @staticmethod
+    @abstractmethod
+    def joined(scalars: Sequence[Any]) -> Any:
+        """The array of these, of which some may be ints."""
+
 
 _DIGIT_OF_PARITY = bytes(ord("0") + (count & 1) for count in range(256))
 _BYTE_OF_DIGIT = bytes.maketrans(b"01", b"\0\1")
@@ -64,19 +80,28 @@ def to_bytes(scalars: Iterable[int]) -> bytes:
     return b"".join([scalar.to_bytes(BYTES, "little") for scalar in scalars])
 
 
-def to_array(scalars: Iterable[int]) -> Elements:
-    return np.frombuffer(bytearray(to_bytes(scalars)), ELEMENT)
+def to_array(scalars: Iterable[Any]) -> Elements:
+    listed = list(scalars)
+    try:
+        return np.frombuffer(bytearray(to_bytes(listed)), ELEMENT)
+    except AttributeError:
+        return next(each for each in listed if isinstance(each, Unknown)).joined(listed)
 
 
 POWERS_OF_X = to_array(1 << v for v in range(BITS))
+ONE = POWERS_OF_X[:1]
 
 
-def to_ints(elements: Elements) -> list[int]:
+def to_ints(elements: Elements | Unknown) -> list[int]:
     """All the elements, in row-major order."""
+    if not isinstance(elements, np.ndarray):
+        return elements.scalars()
     return [low | high << 64 for low, high in elements.reshape(-1, 2).tolist()]
 
 
-def to_int(element: Elements) -> int:
+def to_int(element: Elements | Unknown) -> int:
+    if not isinstance(element, np.ndarray):
+        return element.scalars()[0]
     return int.from_bytes(element.tobytes(), "little")
 
 

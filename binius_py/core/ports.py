@@ -7,13 +7,14 @@ into that stack is a *place*.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from binius_py.core import limits
-from binius_py.core.field import Indices
+from binius_py.core.field import BYTES, Indices
 from binius_py.core.layout import Layout
 from binius_py.core.rows import RowList
 from binius_py.core.runs import Runs, batched, intervals_of, runs_of
@@ -127,6 +128,19 @@ class Ports:
             moves[span] = firsts[1:], [a - b for a, b in zip(starts, firsts, strict=True)]
         linked, *rest = (_locate(ends, size, moves) for ends in groups)
         return cls(layout, tuple(ports.values()), size, linked, tuple(rest))
+
+    @cached_property
+    def longest(self) -> int:
+        """The most elements that one port's bytes fill."""
+        return max((-(-len(port.offsets) // BYTES) for port in self.ports), default=0)
+
+    @cached_property
+    def starts(self) -> Indices:
+        return np.array([port.start for port in self.ports], np.int64)
+
+    @cached_property
+    def log_heights(self) -> Indices:
+        return np.array([self.layout.tables[p.table].log_height for p in self.ports], np.int64)
 
 
 def _tables_of(layout: Layout, spans: Iterable[Span]) -> dict[Span, list[int]]:

@@ -15,10 +15,9 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from binius_py.core.arithmetic import Arithmetic
-from binius_py.core.basis import subspace_values
-from binius_py.core.field import Array, Elements, Indices, Point
+from binius_py.core.field import Array, Elements, Point
 from binius_py.protocol import multilinear
-from binius_py.protocol.channel import VerifierChannel
+from binius_py.protocol.channel import Queries, VerifierChannel
 from binius_py.protocol.commitment import bounds
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.reductions import sumcheck
@@ -28,8 +27,9 @@ if TYPE_CHECKING:
     from binius_py.core.backend import Tree
     from binius_py.protocol.sending import ProverChannel
 
-Fold = Callable[[Indices, Elements], Elements]
-"""From opened positions and their leaves, the encoding of y there."""
+Fold = Callable[[Queries, Elements, Elements], int]
+"""From queries, their positions' subspace values and their leaves, the queries' combination of the
+encoding of y."""
 
 
 def declare(level: Level, following: Level | None) -> Declaration:
@@ -75,18 +75,16 @@ def verify(
         else:
             y = channel.receive_final(1 << level.log_lane_length)
         queries, leaves = channel.open(level, queried)
-        encoded = fold(queries.positions, leaves)
-        claim ^= multilinear.inner_product(host, queries.coefficients, encoded)
-        asked.append(queries)
+        bases = host.subspace_values(queries.positions, level.log_length, level.log_lane_length + 1)
+        claim ^= fold(queries, bases, leaves)
+        asked.append((queries.coefficients, bases[:-1]))
         claim, challenges = sumcheck.verify(channel, declare(level, following), claim)
         point = challenges + point
         fold = fold_by(host, challenges)
 
     weight = weight_at(point)
-    for level, (positions, coefficients) in zip(levels, asked, strict=True):
-        variables = level.log_lane_length
-        bases = subspace_values(positions + (1 << level.log_length), variables)
-        basis_at = host.monomials_at(bases, point[:variables])
+    for coefficients, bases in asked:
+        basis_at = host.monomials_at(bases, point[: len(bases)])
         weight ^= multilinear.inner_product(host, coefficients, basis_at)
     value = multilinear.inner_product(host, y, host.eq(challenges, len(y)))
     channel.assert_zero(
@@ -95,4 +93,10 @@ def verify(
 
 
 def fold_by(host: Arithmetic, lane_point: Point) -> Fold:
-    return lambda _, leaves: host.dot(leaves, host.eq(lane_point, leaves.shape[1]))
+    return lambda queries, _, leaves: folded(
+        host, host.eq(lane_point, leaves.shape[1]), queries, leaves
+    )
+
+
+def folded(host: Arithmetic, lane_weights: Elements, queries: Queries, leaves: Elements) -> int:
+    return multilinear.inner_product(host, queries.coefficients, host.dot(leaves, lane_weights))

@@ -6,6 +6,7 @@ a tensor. So a kernel or a circuit can run the transcript.
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 from blake3 import blake3
@@ -21,7 +22,7 @@ from binius_py.protocol.formats.base import Format, Terms
 from binius_py.protocol.plan import Plan
 from binius_py.protocol.transcript import DIGEST_BYTES, Keyed, Reader
 
-_FIRST_STATE = b"binius-py 2 transcript, at first"
+FIRST_STATE = b"binius-py 2 transcript, at first"
 
 
 class Transcript(Keyed):
@@ -31,7 +32,7 @@ class Transcript(Keyed):
     """
 
     def __init__(self, *preamble: bytes) -> None:
-        self._state, self._pending = _FIRST_STATE, b"".join(preamble)
+        self._state, self._pending = FIRST_STATE, b"".join(preamble)
 
     def absorb(self, data: bytes) -> None:
         self._pending += data
@@ -55,8 +56,13 @@ class Version2(Format):
     def preamble(
         self, levels: Sequence[Level], fingerprint: bytes, statement: bytes, context: bytes
     ) -> tuple[bytes, ...]:
-        digests = blake3(statement).digest(), blake3(context).digest()
-        return self.header, fingerprint, *digests, codec.encode(levels)
+        return self.framed(
+            levels, fingerprint, blake3(statement).digest() + blake3(context).digest()
+        )
+
+    def framed(self, levels: Sequence[Level], fingerprint: bytes, digests: Any) -> tuple[Any, ...]:
+        """The preamble, from the digests of the statement and the context."""
+        return self.header, fingerprint, digests, codec.encode(levels)
 
     def transcript(self, *preamble: bytes) -> Transcript:
         return Transcript(*preamble)

@@ -18,6 +18,7 @@ from binius_py.protocol.commitment import bounds
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.masks import Affine, VerifierMasks
 from binius_py.protocol.reductions.declaration import Declaration
+from binius_py.protocol.reductions.sumcheck import summed
 
 if TYPE_CHECKING:
     from binius_py.core.backend import Backend, Rounds
@@ -70,7 +71,7 @@ def prove(
     Returns the challenges, w and the folded lanes.
     """
     backend, count = masks.backend, level.log_lanes
-    rounds = _summed(
+    rounds = summed(
         switched,
         backend.host.product_rounds(factored.across[:, None], factored.lane_sums[:, None], count),
     )
@@ -79,23 +80,6 @@ def prove(
     masks.channel.send(multilinear.inner_product(backend, w, folded))
     masks.assert_zero(masks.reduce(claim, exchange))
     return exchange.challenges, w, folded
-
-
-def _summed(*parts: "Rounds[tuple[Array, Array]]") -> "Rounds[list[tuple[Array, Array]]]":
-    """The rounds for the sum of claims in the same variables."""
-    results: list[tuple[Array, Array]] = []
-    challenge = None
-    while True:
-        at_one = leading = 0
-        for part in parts:
-            try:
-                own_at_one, own_leading = part.send(challenge)  # type: ignore[arg-type]
-                at_one, leading = at_one ^ own_at_one, leading ^ own_leading
-            except StopIteration as stop:
-                results.append(stop.value)
-        if results:
-            return results
-        challenge = yield at_one, leading
 
 
 def verify(

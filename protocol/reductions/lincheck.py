@@ -10,11 +10,13 @@ the weights of one inner product, and a sumcheck binds its column index to u.
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from binius_py.core import field
 from binius_py.core.field import Array, Elements, Point, ceil_log2
 from binius_py.core.layout import Layout
-from binius_py.protocol import multilinear
 from binius_py.protocol.masks import Affine, Masks, VerifierMasks
+from binius_py.protocol.readings.chips import Chips
 from binius_py.protocol.reductions import wiring
 from binius_py.protocol.reductions.declaration import Declaration
 from binius_py.protocol.reductions.zerocheck import Operands
@@ -35,13 +37,14 @@ def declare(layout: Layout) -> Declaration:
 
 def prove(
     masks: "ProverMasks",
-    layout: Layout,
+    chips: Chips,
     folds: Array,
     operands: Operands,
     records: wiring.RecordClaim,
 ) -> BitClaims:
-    backend, declared = masks.backend, declare(layout)
-    weights, claim = _batch(masks, layout, operands, records)
+    backend, declared = masks.backend, declare(chips.layout)
+    claim, factors, entries = _batch(masks, chips, operands, records)
+    weights, _ = chips.pull_back(masks.host, factors, entries)
     rounds = backend.product_rounds(weights, folds, declared.rounds)
     (exchange,), ((_, folded),) = masks.sumchecks([declared], rounds)
     values = backend.download(folded)
@@ -51,34 +54,29 @@ def prove(
 
 
 def verify(
-    masks: VerifierMasks, layout: Layout, operands: Operands, records: wiring.RecordClaim
+    masks: VerifierMasks, chips: Chips, operands: Operands, records: wiring.RecordClaim
 ) -> BitClaims:
-    host = masks.host
-    weights, claim = _batch(masks, layout, operands, records)
-    (exchange,) = masks.sumchecks(declare(layout))
+    """The chips' constant belongs to the claim in, which the rounds scale by eq(u)[0]."""
+    claim, factors, entries = _batch(masks, chips, operands, records)
+    (exchange,) = masks.sumchecks(declare(chips.layout))
     values = masks.channel.receive_elements(field.BITS)
-    on_columns = host.eq(exchange.challenges, layout.columns)
-    expected = multilinear.inner_product(host, host.dot(weights, values), on_columns)
+    columns = masks.host.eq(exchange.challenges, chips.layout.columns)
+    bits = np.concatenate([values, field.ONE])
+    expected = masks.channel.read(chips, bits, columns, factors, entries)
     masks.assert_zero(masks.reduce(claim, exchange) ^ masks.constant(expected))
     return BitClaims(exchange.challenges, operands.word_point, values)
 
 
 def _batch(
-    masks: Masks, layout: Layout, operands: Operands, records: wiring.RecordClaim
-) -> tuple[Elements, Affine]:
-    """Weights shaped (columns, 128), and the claim on their inner product with the folds."""
-    host, chips = masks.host, [layout.chips[table.chip] for table in layout.tables]
+    masks: Masks, chips: Chips, operands: Operands, records: wiring.RecordClaim
+) -> tuple[Affine, Elements, Elements]:
+    """One claim, and the factors and the entries that weigh it."""
+    host, layout = masks.host, chips.layout
     claims = masks.constant(operands.a), masks.constant(operands.b), records.value
-    on_claims, *on_assertions = masks.channel.batches(
-        len(claims), *(len(chip.assertions) for chip in chips)
-    )
-    a_bits, b_bits = host.outer(on_claims[:2], host.eq(operands.bit_point, field.BITS))
-    on_records = records.weights(host, field.to_int(on_claims[2]))
+    on_claims, *on_assertions = masks.channel.batches(len(claims), *chips.assertions)
+    on_bits = host.outer(on_claims[:2], host.eq(operands.bit_point, field.BITS)).reshape(-1, 2)
+    on_ports = records.on_ports(host, field.to_int(on_claims[2]))
     columns = host.eq_at(operands.word_point, layout.column_starts, layout.column_log_heights)
-
-    weights, known = host.empty(layout.columns, field.BITS), 0
-    for table, record, asserted in zip(layout.tables, on_records, on_assertions, strict=True):
-        own = slice(table.first_column, table.first_column + table.columns)
-        given = columns[own], a_bits, b_bits, record, asserted
-        known ^= host.pull_back(layout.chips[table.chip], *given, weights[own])
-    return weights, masks.combine(claims, on_claims) ^ masks.constant(known)
+    factors = np.concatenate([on_bits, field.ONE, records.wiring.coefficients])
+    entries = np.concatenate([columns, *on_assertions, on_ports])
+    return masks.combine(claims, on_claims), factors, entries

@@ -50,11 +50,9 @@ def _by_kind(masks: Elements, products: int) -> Elements:
 
 
 def _conclude(masks: Masks, coefficients: Elements, shown: Elements) -> None:
-    count, one = masks.products, field.POWERS_OF_X[0]
-    first = masks.count - 1 - PER_PRODUCT * count
-    in_tie = np.zeros(masks.count - first, field.ELEMENT)
-    _, m, p, _ = _by_kind(in_tie, count)
-    m[:], p[:], in_tie[-1] = shown, coefficients, one
+    first, none = masks.count - 1 - PER_PRODUCT * masks.products, np.zeros(shown.shape, np.uint64)
+    by_product = np.concatenate([each[:, None] for each in (none, shown, coefficients, none)], 1)
+    in_tie = np.concatenate([by_product.reshape(-1, 2), field.ONE])
     places = range(first, masks.count - 1, PER_PRODUCT)
     for k, rho, epsilon in zip(places, *map(field.to_ints, (coefficients, shown)), strict=True):
         opened = masks.scale(rho, masks.mask(k)) ^ masks.mask(k + PER_PRODUCT - 1)

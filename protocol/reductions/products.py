@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from binius_py.core import field
 from binius_py.core.field import Array, Point, ceil_log2
 from binius_py.core.ports import Ends
-from binius_py.protocol import multilinear
+from binius_py.protocol import multilinear, tensors
 from binius_py.protocol.masks import Affine, Exchange, Masks, VerifierMasks
-from binius_py.protocol.reductions import span_sums
 from binius_py.protocol.reductions.declaration import Declaration
 from binius_py.protocol.reductions.wiring import PortClaim
 
@@ -99,9 +98,9 @@ class Products(NamedTuple):
         return field.to_ints(masks.channel.challenges(variables, 2 * variables))
 
     def _claims(self, c: Affine, point: Point, factors: Factors) -> list[PortClaim]:
-        at_challenges = span_sums.eq(factors.point)
+        at_challenges = tensors.eq(factors.point)
         return [
             PortClaim(factors.left, [(self.a, at_challenges)]),
             PortClaim(factors.right, [(self.b, at_challenges)]),
-            PortClaim(c, [(self.c, span_sums.eq(point))]),
+            PortClaim(c, [(self.c, tensors.eq(point))]),
         ]

@@ -8,34 +8,32 @@ Error: that of one batch of coefficients.
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from binius_py.core import field
 from binius_py.core.arithmetic import Arithmetic
 from binius_py.core.caching import weak_cache
-from binius_py.core.field import Array, Elements, Point
+from binius_py.core.field import Array, Elements, Indices, Point
 from binius_py.core.layout import Layout
-from binius_py.protocol import multilinear
 from binius_py.protocol.masks import Affine, Masks
 from binius_py.protocol.reductions.lincheck import BitClaims
+from binius_py.protocol.reductions.zerocheck import BIT_POINT
 
 if TYPE_CHECKING:
-    from binius_py.core.backend import LaneRounds, Rounds
+    from binius_py.core.backend import Host, LaneRounds, Rounds
 
 
 @weak_cache
-def _conjugates_of_x(host: Arithmetic) -> Elements:
-    return host.conjugates(field.POWERS_OF_X)
+def _bases(host: Arithmetic) -> Elements:
+    """At [j, k], x^(2^(j + k)). The monomials of column k are the powers of x^(2^k)."""
+    return host.conjugates(field.to_array(BIT_POINT))
 
 
 @weak_cache
-def _columns_by_height(layout: Layout) -> dict[int, slice]:
+def _heights(layout: Layout) -> tuple[Indices, list[int]]:
+    """The tables' distinct log heights, and the bounds of each one's columns."""
     firsts = {table.log_height: table.first_column for table in reversed(layout.tables)}
-    stops = {table.log_height: table.first_column + table.columns for table in layout.tables}
-    return {log_height: slice(firsts[log_height], stop) for log_height, stop in stops.items()}
-
-
-def _images(host: Arithmetic, coefficients: Elements) -> Elements:
-    """Those of the powers of x, under the map with these c_k."""
-    return host.dot(_conjugates_of_x(host), coefficients)
+    return np.array(list(firsts)[::-1]), [*reversed(firsts.values()), layout.columns]
 
 
 @dataclass(frozen=True)
@@ -53,14 +51,14 @@ class RingSwitch:
 
     @property
     def value(self) -> Affine:
+        """Bit w of s_v adds x^v·φ(x^w), so the sum can go by w instead."""
         host = self.masks.host
-        images = host.map_bits(_images(host, self.coefficients), self.bits.values)
-        return self.masks.constant(multilinear.inner_product(host, images, field.POWERS_OF_X))
+        by_bit = host.transposed(self.bits.values)
+        return self.masks.constant(host.sum_monomials(self.coefficients, _bases(host), by_bit))
 
-    def rounds(self, lane_rounds: "LaneRounds") -> "Rounds[tuple[Array, Array]]":
-        host = self.masks.host
+    def rounds(self, host: "Host", lane_rounds: "LaneRounds") -> "Rounds[tuple[Array, Array]]":
         columns = host.eq(self.bits.column_point, self.layout.columns)
-        return lane_rounds(columns, _images(host, self.coefficients))
+        return lane_rounds(columns, host.images(self.coefficients))
 
     def weight_at(self, host: Arithmetic, lanes: int, lane_point: Point, position: Point) -> int:
         """Squaring is a field automorphism, so eq(r)^(2^k) is eq with r squared k times. A column's
@@ -69,11 +67,9 @@ class RingSwitch:
         layout, tallest = self.layout, self.layout.tables[0].log_height
         point = [*position, *lane_point]
         row_conjugates = host.conjugates(field.to_array(self.bits.row_point[:tallest]))
-        flipped = field.to_array([1 ^ p for p in point[:tallest]])[:, None].repeat(field.BITS, 1)
+        flipped = (field.to_array(point[:tallest]) ^ field.ONE)[:, None]
         rows = host.running_products(row_conjugates ^ flipped)
-        columns = host.eq(self.bits.column_point, layout.columns)
-        for log_height, own in _columns_by_height(layout).items():
-            images = _images(host, host.multiply(self.coefficients, rows[log_height]))
-            columns[own] = host.map_bits(images, columns[own])
+        log_heights, bounds = _heights(layout)
+        maps = host.multiply(rows[log_heights], self.coefficients)
         places = host.eq_at(point, layout.column_starts, layout.column_log_heights)
-        return multilinear.inner_product(host, columns, places)
+        return host.sum_mapped(maps, bounds, self.bits.column_point, places)

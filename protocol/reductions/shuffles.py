@@ -19,9 +19,9 @@ import numpy as np
 from binius_py.core import field
 from binius_py.core.field import Array, Elements, Indices, Point, ceil_log2
 from binius_py.core.ports import Ends
-from binius_py.protocol import multilinear
+from binius_py.protocol import multilinear, tensors
 from binius_py.protocol.masks import Affine, Masks, VerifierMasks
-from binius_py.protocol.reductions import products, span_sums
+from binius_py.protocol.reductions import products
 from binius_py.protocol.reductions.declaration import Declaration
 from binius_py.protocol.reductions.products import Factors
 from binius_py.protocol.reductions.wiring import PortClaim
@@ -89,9 +89,9 @@ class Shuffles(NamedTuple):
         side, *row = point
         below_bounds = host.eq_below(row, self.bounds)
         of_shifts = multilinear.inner_product(host, shifts, below_bounds[1:] ^ below_bounds[:-1])
-        rows = span_sums.eq(row)
+        rows = tensors.eq(row)
         terms = [
-            (self.left, span_sums.scaled(rows, 1 ^ side)),
-            (self.right, span_sums.scaled(rows, side)),
+            (self.left, tensors.scaled(rows, 1 ^ side)),
+            (self.right, tensors.scaled(rows, side)),
         ]
         return PortClaim(claim ^ masks.constant(of_shifts), terms)

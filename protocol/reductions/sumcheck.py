@@ -9,10 +9,35 @@ out is g(r) = (1 + r)·s + (r + t_j·(1 + r))·g(1) + r·(1 + r)·(the coefficie
 `Arithmetic.round_weights` carries that through all the rounds.
 """
 
+from typing import TYPE_CHECKING, TypeVar
+
 from binius_py.core import field
 from binius_py.protocol import multilinear
 from binius_py.protocol.channel import VerifierChannel
 from binius_py.protocol.reductions.declaration import Declaration
+
+if TYPE_CHECKING:
+    from binius_py.core.backend import Rounds
+
+Result = TypeVar("Result")
+
+
+def summed(*parts: "Rounds[Result]") -> "Rounds[list[Result]]":
+    """The rounds for the sum of claims. One with fewer variables is zero where a later one is 1."""
+    results: dict[int, Result] = {}
+    running, challenge = dict(enumerate(parts)), None
+    while True:
+        at_one = leading = 0
+        for index, part in list(running.items()):
+            try:
+                own_at_one, own_leading = part.send(challenge)  # type: ignore[arg-type]
+                at_one, leading = at_one ^ own_at_one, leading ^ own_leading
+            except StopIteration as stop:
+                results[index] = stop.value
+                del running[index]
+        if not running:
+            return [results[index] for index in range(len(parts))]
+        challenge = yield at_one, leading
 
 
 def verify(channel: VerifierChannel, declared: Declaration, claim: int) -> tuple[int, list[int]]:

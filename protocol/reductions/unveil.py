@@ -15,11 +15,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from binius_py.core import field
-from binius_py.core.arithmetic import Arithmetic
-from binius_py.core.basis import subspace_values
-from binius_py.core.field import Array, Elements, Indices, Point
+from binius_py.core.field import Array, Elements, Point
 from binius_py.protocol import multilinear
-from binius_py.protocol.channel import ANOTHER_CLAIM, Channel
+from binius_py.protocol.channel import ANOTHER_CLAIM, Channel, Queries
 from binius_py.protocol.commitment import bounds, ligerito
 from binius_py.protocol.commitment.levels import Level
 from binius_py.protocol.masks import Masks, VerifierMasks
@@ -65,8 +63,11 @@ def verify(
 
     lane_weights = np.concatenate([host.eq(lane_point, level.lanes), field.to_array([beta])])
 
-    def fold(positions: Indices, leaves: Elements) -> Elements:
-        return host.dot(leaves, lane_weights) ^ _tail_at(host, level, tail, positions)
+    def fold(queries: Queries, bases: Elements, leaves: Elements) -> int:
+        """A tail adds X_(2^l)(p)·R(p) to a codeword, for R in the basis X_i."""
+        on_tail = host.multiply(queries.coefficients, bases[level.log_lane_length])
+        data = ligerito.folded(host, lane_weights, queries, leaves)
+        return data ^ host.sum_monomials(on_tail, bases, tail)
 
     return e ^ host.mul(beta, mu), fold
 
@@ -77,9 +78,3 @@ def _one_check(masks: Masks) -> Elements:
 
 def _draw_beta(channel: Channel, level: Level) -> int:
     return channel.challenge(2, bounds.fold_error(level))
-
-
-def _tail_at(host: Arithmetic, level: Level, tail: Elements, positions: Indices) -> Elements:
-    """What a tail adds to a codeword: X_(2^l)(p)·R(p), for R in the basis X_i."""
-    bases = subspace_values(positions + (1 << level.log_length), level.log_lane_length + 1)
-    return host.multiply(host.monomial_sums(bases, tail), bases[-1])

@@ -41,7 +41,7 @@ def test_strided_and_read_only_arrays_are_read_and_left_alone():
     check("dot", matrix[:, ::2], matrix[:5, 0])
     check("combine", matrix[::2, 1:], matrix[:3, 0])
     check("monomials_at", matrix[:2, ::2], [3, 5])
-    check("monomial_sums", matrix[:3, ::2], matrix[:, 0])
+    check("sum_monomials", matrix[3, ::2], matrix[:3, ::2], matrix[:, 0])
     check("running_products", matrix[:, 1:4])
     check("conjugates", matrix[:2, 3])
     check("add_scaled", matrix[0], 3, matrix[:, :].reshape(-1, 2)[::6])
@@ -77,9 +77,15 @@ def test_add_at_adds_to_a_place_as_often_as_it_is_named():
     np.testing.assert_array_equal(got, expected)
 
 
-@pytest.mark.parametrize("count", [1, 64, 131])
-def test_map_bits_equals_the_model(count):
-    check("map_bits", random_elements(5, 128), random_elements(6, count))
+@pytest.mark.parametrize("bounds", [[0, 1], [0, 2, 67]])
+def test_sum_mapped_equals_the_model(bounds):
+    maps, values = random_elements(5, len(bounds) - 1, 128), random_elements(6, bounds[-1])
+    check("sum_mapped", maps, bounds, random_point(7, 7), values)
+
+
+@pytest.mark.parametrize("name", ["transposed", "images"])
+def test_operations_on_128_elements_equal_the_model(name):
+    check(name, random_elements(5, 128))
 
 
 @pytest.mark.parametrize(("variables", "count"), [(0, 2), (1, 1), (3, 4), (4, 7)])
@@ -88,8 +94,13 @@ def test_monomials_at_equals_the_model(variables, count):
 
 
 @pytest.mark.parametrize(("count", "length"), [(2, 1), (1, 2), (4, 11), (7, 32)])
-def test_monomial_sums_equal_the_model(count, length):
-    check("monomial_sums", random_elements(5, 5, count), random_elements(6, length))
+def test_sum_monomials_equals_the_model(count, length):
+    check(
+        "sum_monomials",
+        random_elements(4, count),
+        random_elements(5, 5, count),
+        random_elements(6, length),
+    )
 
 
 @pytest.mark.parametrize("count", [1, 6])

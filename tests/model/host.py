@@ -6,10 +6,17 @@ from functools import reduce
 import numpy as np
 from blake3 import blake3
 
+from binius_py.core import basis
 from tests.model import chip as chips
 from tests.model import field, spans
 from tests.model.backend import ModelBackend, bits, parent
 from tests.model.field import array, ints, mul, total
+
+
+def _mapped(coefficients, y):
+    return field.dot(
+        ints(coefficients), list(itertools.accumulate([y] * 128, lambda y, _: mul(y, y)))
+    )
 
 
 class ModelHost(ModelBackend):
@@ -25,13 +32,32 @@ class ModelHost(ModelBackend):
     def add_at(self, target, places, values):
         np.bitwise_xor.at(target, places, values)
 
-    def map_bits(self, images, elements):
-        return array(total(itertools.compress(ints(images), bits(y))) for y in ints(elements))
+    def zeros(self, count):
+        return array([0] * count)
+
+    def transposed(self, elements):
+        return array(
+            sum((y >> w & 1) << v for v, y in enumerate(ints(elements))) for w in range(128)
+        )
+
+    def images(self, coefficients):
+        return array(_mapped(coefficients, 1 << v) for v in range(128))
+
+    def sum_mapped(self, maps, bounds, point, values):
+        entries, values = field.eq(point), ints(values)
+        ranges = zip(maps, itertools.starmap(range, itertools.pairwise(bounds)), strict=True)
+        return total(mul(_mapped(own, entries[i]), values[i]) for own, each in ranges for i in each)
+
+    def subspace_values(self, positions, log_length, count):
+        return basis.subspace_values(positions + 2**log_length, count)
 
     def monomials_at(self, bases, point):
-        return self.monomial_sums(bases, array(field.eq(point)))
+        return self._monomial_sums(bases, array(field.eq(point)))
 
-    def monomial_sums(self, bases, values):
+    def sum_monomials(self, coefficients, bases, values):
+        return field.dot(ints(coefficients), ints(self._monomial_sums(bases, values)))
+
+    def _monomial_sums(self, bases, values):
         tables = (field.monomials(ints(column)) for column in bases.swapaxes(0, 1))
         return array(field.dot(table[: len(values)], ints(values)) for table in tables)
 

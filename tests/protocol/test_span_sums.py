@@ -18,7 +18,8 @@ from binius_py.core.rows import Lattice, RowList
 from binius_py.core.system import CONSTANTS, COUNTER, FIRST_CHIP, STATEMENT, Span
 from binius_py.cpu.sumcheck import port_rounds
 from binius_py.cpu.sumcheck import span_sums as kernels
-from binius_py.protocol.reductions import span_sums
+from binius_py.protocol import tensors
+from binius_py.protocol.readings.spans import Constants, Places, statement_sum
 from tests.backends.rounds import play
 from tests.core.lattices import STRIDES, Streamed, any_rows, lattices
 from tests.model import field, spans
@@ -51,13 +52,16 @@ def located(layout, each):
 
 def weight_at(layout, each):
     ports, ends, u = located(layout, each)
-    return span_sums.weight_at(HOST, ends, u, ints(POINT[: ceil_log2(ports.size)]))
+    return Places(ends).at(HOST, tensors.eq(ints(POINT[: ceil_log2(ports.size)])), u, array([1]))
 
 
 def public_sum(each):
     _, ends, u = located(LAYOUT, each)
-    system = SimpleNamespace(constants=BUFFERS[CONSTANTS])
-    return span_sums.public_sum(HOST, ends, u, COEFFICIENTS, system, BUFFERS[STATEMENT])
+    constants = Constants(
+        SimpleNamespace(links=ends, longest=len(COEFFICIENTS)), BUFFERS[CONSTANTS]
+    )
+    stated = statement_sum(HOST, ends, u, COEFFICIENTS, BUFFERS[STATEMENT])
+    return stated ^ constants.at(HOST, u, COEFFICIENTS)
 
 
 def offsets(size, most):

@@ -17,8 +17,11 @@ _SIGMA = (
 _INITIAL = u32([IV_WORDS[0] ^ 0x01010020, *IV_WORDS[1:]])  # depth 1, fan-out 1, no key, 32 bytes
 
 
-def mix_rounds(state: u32, last_row: u32, schedule: Iterable[u32]) -> u32:
-    """The rounds that BLAKE2s and BLAKE3 share, a block's words for each, and the halves' XOR."""
+def mix_rounds(state: u32, last_row: u32, schedule: Iterable[u32]) -> tuple[u32, u32]:
+    """The rounds that BLAKE2s and BLAKE3 share, with a block's words for each.
+
+    Gives the XOR of the two halves of the result, and its second half.
+    """
     a, b, c, d = state[:4], state[4:], IV[:4], last_row
     for block in schedule:
         # The second half of a round works on diagonals, so the rows turn there and back.
@@ -29,7 +32,7 @@ def mix_rounds(state: u32, last_row: u32, schedule: Iterable[u32]) -> u32:
                 c = c + d
                 b = (b ^ c).rotr(second)
             b, c, d = bn.roll(b, turn), bn.roll(c, 2 * turn), bn.roll(d, 3 * turn)
-    return bn.concatenate([a ^ c, b ^ d])
+    return bn.concatenate([a ^ c, b ^ d]), bn.concatenate([c, d])
 
 
 @bn.chip
@@ -39,7 +42,7 @@ def blake2s_compress(
     """`count` is the message's bytes so far."""
     row = IV[4:] ^ bn.stack([count, u32(0), bn.where(last, ~u32(0), 0), u32(0)])
     schedule = (block[[int(digit, 16) for digit in order]] for order in _SIGMA.split())
-    return state ^ mix_rounds(state, row, schedule)
+    return state ^ mix_rounds(state, row, schedule)[0]
 
 
 def blake2s(message: Message, length: u32 | None = None, *, ignore_rest: bool = False) -> u8:

@@ -58,7 +58,7 @@ def pull_back(
     assertions: Elements,
     out: Elements,
 ) -> int:
-    walk = _walk(chip)
+    walk = walk_of(chip)
     # The reshapes refuse arrays that the kernel would read or write past.
     given = np.concatenate(
         [
@@ -112,7 +112,7 @@ class _Walk:
         self.nodes = np.column_stack(fields)
 
 
-_walk = weak_cache(_Walk)
+walk_of = weak_cache(_Walk)
 
 
 @unrolled

@@ -153,12 +153,39 @@ def _pair_up(block: Vecs, children: Vecs) -> None:
 
 
 def merkle_root(leaves: Elements, positions: Indices, siblings: Bytes, depth: int) -> bytes:
+    return _root(leaves, positions, siblings, depth, _NO_PATHS)
+
+
+def merkle_paths(leaves: Elements, positions: Indices, siblings: Bytes, depth: int) -> Bytes:
+    pairs = np.empty((depth, len(positions), 2, 32), np.uint8)
+    _root(leaves, positions, siblings, depth, pairs)
+    heights = np.arange(depth)[:, None]
+    nodes = positions >> heights
+    parents = (np.diff(nodes >> 1, prepend=-1) > 0).cumsum(1) - 1
+    return pairs[heights, parents, ~nodes & 1]
+
+
+_NO_PATHS = np.empty(0, np.uint8)
+
+
+def _root(leaves: Elements, positions: Indices, siblings: Bytes, depth: int, pairs: Bytes) -> bytes:
+    """`pairs` may have room for the children of each parent on the paths, height by height."""
     count, lanes = len(positions), leaves.shape[1]
     digests = empty_digests(count)
     stored = np.zeros((lanes, len(digests) * BATCH, 2), np.uint64)
     _hash_leaves(digests, np.ascontiguousarray(leaves), count, lanes, stored, stored.shape[1])
     siblings, path = np.ascontiguousarray(siblings), positions.astype(np.int64)
-    needed = _climb(digests, path, count, siblings, len(siblings), depth, NODE_KEY)
+    needed = _climb(
+        digests,
+        path,
+        count,
+        siblings,
+        len(siblings),
+        depth,
+        NODE_KEY,
+        pairs,
+        count * bool(pairs.size),
+    )
     if needed != len(siblings):
         raise ValueError(f"the paths need {needed} siblings, not {len(siblings)}")
     return digests[0, :, 0].tobytes()
@@ -177,12 +204,20 @@ def _hash_leaves(
 
 @kernel
 def _climb(
-    digests: U32, positions: I64, count: int, siblings: U32, given: int, depth: int, key: U32
+    digests: U32,
+    positions: I64,
+    count: int,
+    siblings: U32,
+    given: int,
+    depth: int,
+    key: U32,
+    pairs: U32,
+    room: int,
 ) -> int:
     """Overwrites each level with its parents, and returns how many siblings that needs."""
     block = simd.scratch(BLOCK_VECTORS)
     needed = 0
-    for _ in range(depth):
+    for height in range(depth):
         child = parents = 0
         while child < count:
             parent = positions[child] >> 1
@@ -197,6 +232,11 @@ def _climb(
                     if needed < given:
                         _copy_digest(target, siblings + 8 * needed, 1)
                     needed += 1
+                if room:
+                    for word in range(8):
+                        pairs[8 * (2 * (height * room + parents) + side) + word] = target[
+                            word * BATCH
+                        ]
             positions[parents] = parent
             parents += 1
             if parents & BATCH - 1 == 0 or child == count:

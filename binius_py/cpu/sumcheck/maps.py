@@ -1,6 +1,13 @@
 """Maps that are linear over GF(2), applied to arrays of elements."""
 
-from binius_py.core.field import BITS, BYTES, Bytes, Elements
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from binius_py.core import field
+from binius_py.core.field import BITS, BYTES, Bytes, Elements, Point
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel, unrolled
 from binius_py.cpu.runtime.simd import LANES, Elems, Index, Vecs, as_vecs, scratch, stream_if
@@ -13,7 +20,8 @@ from binius_py.cpu.runtime.simd.bits import (
     transpose_bytes,
 )
 from binius_py.cpu.runtime.threads import parallel_for
-from binius_py.cpu.sumcheck.vectors import GRAIN
+from binius_py.cpu.sumcheck.tensors import eq
+from binius_py.cpu.sumcheck.vectors import GRAIN, conjugates, dot
 
 GROUP = PLANES * LANES
 """The elements that are mapped at a time."""
@@ -35,7 +43,28 @@ def _prepare_maps(tables: Elems, images: Elems, maps: int) -> None:
         prepare_planes(tables, images, pair)
 
 
-def map_bits(images: Elements, elements: Elements) -> Elements:
+def transposed(elements: Elements) -> Elements:
+    bits = np.unpackbits(np.ascontiguousarray(elements).view(np.uint8), axis=1, bitorder="little")
+    return np.packbits(bits.T.copy(), bitorder="little").view(np.uint64).reshape(BITS, 2)
+
+
+@cache
+def _conjugates_of_x() -> Elements:
+    return conjugates(field.POWERS_OF_X)
+
+
+def images(coefficients: Elements) -> Elements:
+    return dot(_conjugates_of_x(), coefficients)
+
+
+def sum_mapped(maps: Elements, bounds: Sequence[int], point: Point, values: Elements) -> int:
+    mapped = eq(point, len(values))
+    for coefficients, (start, stop) in zip(maps, pairwise(bounds), strict=True):
+        mapped[start:stop] = _map_bits(images(coefficients), mapped[start:stop])
+    return field.to_int(dot(mapped[None], values))
+
+
+def _map_bits(images: Elements, elements: Elements) -> Elements:
     count = len(elements)
     out = memory.elements(count + GROUP)
     out[:count] = elements

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from binius_py.core.field import Elements
+from binius_py.core.field import ELEMENT, Elements
 from binius_py.core.ports import Ends
 from binius_py.core.runs import FIELDS, LISTED, MAX_CARRIES, ROWS_PER_CARRY
 from binius_py.core.system import COUNTER, COUNTER_BYTES
@@ -22,12 +22,15 @@ from binius_py.cpu.runtime.simd import (
     as_elems,
     as_i64,
     as_u8,
+    factor,
     greatest,
     least,
     mul,
     mul_add,
+    mul_by,
     reduce,
     scratch,
+    store,
     sum_lanes,
     trailing_zeros,
     wide_zero,
@@ -58,6 +61,15 @@ def sum_places(ends: Ends, u: Elements, v: Elements) -> int:
     for table, listed in ends.places:
         total ^= _sum_places(table, len(table), listed, *tensors, ROWS_PER_CARRY, 1)
     return total
+
+
+def sum_places_by(
+    ends: Ends, u: Elements, v: Elements, of_numbers: bool, start: int, stop: int
+) -> Elements:
+    out, tensors = np.zeros(1 << stop - start, ELEMENT), (*halves_of(u)[2:], *halves_of(v)[2:])
+    for table, listed in ends.places:
+        _sum_places_by(out, of_numbers, start, len(out) - 1, table, len(table), listed, *tensors)
+    return out
 
 
 def sum_public(
@@ -165,6 +177,36 @@ def _sum_places(
             visited ^= mul(reduce(total), upper_entry(u_tables, u_low, run[0] + i))
             i = stop
     return walked ^ sum_lanes(visited)
+
+
+@kernel
+def _sum_places_by(
+    out: Elems,
+    of_numbers: int,
+    shift: int,
+    mask: int,
+    runs: I64,
+    count: int,
+    listed: I64,
+    u_low: int,
+    u_tables: Elems,
+    v_low: int,
+    v_tables: Elems,
+) -> None:
+    terms = as_elems(scratch(1))
+    for index in range(count):
+        run, i = runs + FIELDS * index, 0
+        while i < run[1]:
+            stop, upper = stretch(run, i, u_low), factor(upper_entry(u_tables, u_low, run[0] + i))
+            for k in range(i, stop, LANES):
+                rows = rows_at(run, listed, k, stop)
+                weights = mul_by(lower_entries(u_tables, u_low, run[0] + k, stop - k), upper)
+                store(terms, 0, mul(weights, entries_at(v_tables, v_low, rows)))
+                for lane in range(LANES):
+                    out[(run[0] + k + lane if of_numbers else rows[lane]) >> shift & mask] ^= terms[
+                        lane
+                    ]
+            i = stop
 
 
 @unrolled

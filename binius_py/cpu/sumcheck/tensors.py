@@ -24,7 +24,7 @@ from binius_py.cpu.runtime.simd import (
     store_first,
     zero,
 )
-from binius_py.cpu.sumcheck.vectors import outer
+from binius_py.cpu.sumcheck.vectors import dot, outer
 
 _LOG_DIRECT = 12
 """A longer table is the outer product of two, which threads can share."""
@@ -119,12 +119,12 @@ def _monomials_at(
         store_first(out, i, count - i, product)
 
 
-def monomial_sums(bases: Elements, values: Elements) -> Elements:
+def sum_monomials(coefficients: Elements, bases: Elements, values: Elements) -> int:
     count, variables = bases.shape[1], field.ceil_log2(len(values))
     out, work = np.empty(count, field.ELEMENT), np.empty((len(values), LANES, 2), np.uint64)
     bases = np.ascontiguousarray(bases[:variables]).reshape(variables, count, 2)
     _monomial_sums(out, bases, count, variables, np.ascontiguousarray(values), len(values), work)
-    return out
+    return field.to_int(dot(out[None], coefficients))
 
 
 @kernel
