@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from binius_py import blocks, circuits, field, ntt, vm
+    from binius_py.api.aggregates import verify_aggregate
+    from binius_py.api.bundles import verify_bundle
     from binius_py.api.proving import prove, run
     from binius_py.api.stats import stats
-    from binius_py.api.verifying import verify, verify_bundle
+    from binius_py.api.verifying import verify
     from binius_py.core.errors import (
         BackendUnavailable,
         CircuitError,
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
         TooLarge,
         Unsatisfied,
     )
+    from binius_py.files.aggregate import AggregateKey
     from binius_py.files.key import VerifyingKey
     from binius_py.files.statement import Statement
     from binius_py.frontend import (
@@ -65,6 +68,8 @@ if TYPE_CHECKING:
         where,
         zeros,
     )
+    from binius_py.recursion.aggregating import aggregate, aggregate_bundle
+    from binius_py.recursion.keys import aggregate_key
     from binius_py.scale.bundle import prove_bundle
     from binius_py.scale.many import prove_many
     from binius_py.scale.task import Result, Task
@@ -90,17 +95,23 @@ _HOMES = {
     ),
     "files.statement": ("Statement",),
     "files.key": ("VerifyingKey",),
-    "api.verifying": ("verify", "verify_bundle"),
+    "files.aggregate": ("AggregateKey",),
+    "api.verifying": ("verify",),
+    "api.bundles": ("verify_bundle",),
+    "api.aggregates": ("verify_aggregate",),
     "api.proving": ("prove", "run"),
     "api.stats": ("stats",),
     "scale.task": ("Result", "Task"),
     "scale.many": ("prove_many",),
     "scale.bundle": ("prove_bundle",),
+    "recursion.aggregating": ("aggregate", "aggregate_bundle"),
+    "recursion.keys": ("aggregate_key",),
 }
 
 _MODULES = ("blocks", "circuits", "field", "ntt", "vm")
 
 __all__ = [
+    "AggregateKey",
     "BackendUnavailable",
     "Bus",
     "Circuit",
@@ -119,6 +130,9 @@ __all__ = [
     "VerifyingKey",
     "Words",
     "add_carry",
+    "aggregate",
+    "aggregate_bundle",
+    "aggregate_key",
     "argsort",
     "assert_eq",
     "assert_permutation",
@@ -163,6 +177,7 @@ __all__ = [
     "u32",
     "u64",
     "verify",
+    "verify_aggregate",
     "verify_bundle",
     "vm",
     "where",

@@ -7,10 +7,9 @@ from binius_py.api.expecting import Expected, check_expected
 from binius_py.backends import get_arithmetic, get_hardware
 from binius_py.core import field
 from binius_py.core.definition import Definition
-from binius_py.core.errors import InputError, InvalidProof
+from binius_py.core.errors import InvalidProof
 from binius_py.core.system import System
 from binius_py.core.values import as_bytes
-from binius_py.files.bundle import cut_rows, joint_fingerprint, part_context, read_parts
 from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes
 from binius_py.files.statement import Statement
@@ -49,66 +48,20 @@ def verify(
     verify_unexamined(circuit, statement, proof, context)
 
 
-def verify_bundle(
-    circuit: Definition | VerifyingKey,
-    statement: Statement,
-    bundle: bytes,
-    *,
-    expect: Expected | None = None,
-    shapes: Shapes | None = None,
-    context: bytes = b"",
-    security: int = LEAST_SECURITY,
-) -> None:
-    """As `verify`, for a batch that was proved in parts. `shapes` are of the whole arrays."""
-    bundle, context = as_bytes("bundle", bundle), as_bytes("context", context)
-    check_expected(circuit, statement, expect, shapes, security)
-    if isinstance(circuit, VerifyingKey):
-        require(
-            circuit.batch,
-            "the key does not say that its rows are independent, and no key file of format "
-            "version 1 can: verify the bundle against the circuit's source",
-        )
-    fingerprints, proofs = zip(*read_parts(bundle), strict=True)
-    require(
-        statement.fingerprint == joint_fingerprint(fingerprints),
-        "the bundle is another statement's",
-    )
-    arrays = [*statement.shapes.values(), *(words.shape for words in statement.outputs.values())]
-    try:
-        pieces = cut_rows(arrays, len(proofs))
-    except InputError as error:
-        raise InvalidProof(str(error)) from None
-    parts = []
-    for index, piece in enumerate(pieces):
-        rows = piece.stop - piece.start
-        part = Statement(
-            fingerprints[index],
-            statement.constants,
-            {name: (rows, *shape[1:]) for name, shape in statement.private_shapes.items()},
-            {name: words[piece] for name, words in statement.public.items()},
-            {name: words[piece] for name, words in statement.outputs.items()},
-            statement.version,
-            statement.security,
-        )
-        verify_unexamined(circuit, part, proofs[index], part_context(bundle, index, context))
-        parts.append(part)
-    # This takes time and memory for all of a row, so it waits for proofs of rows that large.
-    if isinstance(circuit, Definition):
-        with _blaming_the_statement(circuit):
-            circuit.check_batch(statement.shapes, statement.constants)
-            for part in parts:
-                circuit.check_batch(part.shapes, part.constants)
-
-
 def verify_unexamined(
     circuit: Definition | VerifyingKey, statement: Statement, proof: bytes, context: bytes
 ) -> None:
     """For a caller that has checked what the statement says."""
     verifier.require_version(proof, statement.version)  # before the work of compiling
     system, terms = system_for(circuit, statement)
-    data = statement_bytes(statement, system)
+    verify_bytes(system, terms, statement_bytes(statement, system), proof, context)
+
+
+def verify_bytes(
+    system: System, terms: Terms, statement: bytes, proof: bytes, context: bytes
+) -> None:
     with get_hardware("cpu").reserved(verifying_bytes(plan_of(system))):
-        verifier.verify(system, data, proof, get_arithmetic(), context, terms)
+        verifier.verify(system, statement, proof, get_arithmetic(), context, terms)
 
 
 def verifying_bytes(plan: Plan) -> int:
@@ -118,7 +71,7 @@ def verifying_bytes(plan: Plan) -> int:
 
 
 @contextmanager
-def _blaming_the_statement(circuit: Definition, advice: str = "") -> Iterator[None]:
+def blaming_the_statement(circuit: Definition, advice: str = "") -> Iterator[None]:
     try:
         yield
     except MemoryError:
@@ -141,7 +94,7 @@ def system_for(circuit: Definition | VerifyingKey, statement: Statement) -> tupl
         advice = "the key is for another circuit, or for other sizes"
     else:
         migration = _MIGRATION if version == 1 else ""
-        with _blaming_the_statement(circuit, migration):
+        with blaming_the_statement(circuit, migration):
             system = circuit.system(statement.shapes, statement.constants, version)
         terms = Terms.of(circuit, system.interface, version, security)
         advice = "it was proved with another circuit, or another version of this one" + migration

@@ -39,6 +39,9 @@ CALLS = 1 << 20
 NODES = 1 << 22
 """Word operations in one chip."""
 
+MAX_PARTS = 1024
+"""Of a bundle."""
+
 CONSTANT = 1 << 64
 """The magnitude of a circuit's `int` parameter."""
 

@@ -7,16 +7,20 @@ So a part verifies nowhere else: not alone, not at another place, not in another
 import secrets
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
 
 from blake3 import blake3
 
-from binius_py.core.errors import InputError, TooLarge
+from binius_py.core.errors import InputError, InvalidProof, TooLarge
+from binius_py.core.limits import MAX_PARTS
+from binius_py.files import aggregate
+from binius_py.files.statement import Statement
 from binius_py.protocol.commitment.bounds import MAX_PROOF_BYTES
 from binius_py.protocol.transcript import require
 
 MAGIC = b"BNPARTS\n"
 FORMAT_VERSION = 1
-MAX_PARTS = 1024
 
 _HEADER = struct.Struct("<8sII32s")  # magic, version, parts, random number
 _PART = struct.Struct("<32sI")  # fingerprint, length of the proof that follows
@@ -52,6 +56,55 @@ def read_parts(bundle: bytes) -> Iterator[tuple[str, bytes]]:
         end += _PART.size + length
         yield fingerprint.hex(), bundle[end - length : end]
     require(end == len(bundle), "the bundle does not end with its last part")
+
+
+class Part(NamedTuple):
+    statement: Statement
+    proof: bytes
+    context: bytes
+    number: int
+
+
+def parts_of(statement: Statement, bundle: bytes, context: bytes) -> list[Part]:
+    """Those with fewer rows come first, as they do in an aggregate."""
+    fingerprints, proofs = zip(*read_parts(bundle), strict=True)
+    require(
+        statement.fingerprint == joint_fingerprint(fingerprints),
+        "the bundle is another statement's",
+    )
+    arrays = [*statement.shapes.values(), *(words.shape for words in statement.outputs.values())]
+    try:
+        pieces = cut_rows(arrays, len(proofs))
+    except InputError as error:
+        raise InvalidProof(str(error)) from None
+    parts = []
+    for index, piece in sorted(enumerate(pieces), key=lambda each: each[1].stop - each[1].start):
+        rows = piece.stop - piece.start
+        own = Statement(
+            fingerprints[index],
+            statement.constants,
+            {name: (rows, *shape[1:]) for name, shape in statement.private_shapes.items()},
+            {name: words[piece] for name, words in statement.public.items()},
+            {name: words[piece] for name, words in statement.outputs.items()},
+            statement.version,
+            statement.security,
+        )
+        parts.append(Part(own, proofs[index], part_context(bundle, index, context), index))
+    return parts
+
+
+def with_aggregate(bundle: bytes, combined: bytes) -> bytes:
+    """The aggregate takes the place of the first part's proof, and the others have none."""
+    names = [fingerprint for fingerprint, _ in read_parts(bundle)]
+    return write_parts(bundle[: _HEADER.size], zip_longest(names, [combined], fillvalue=b""))  # type: ignore[arg-type]
+
+
+def aggregate_in(parts: Sequence[Part]) -> aggregate.Aggregate | None:
+    """Part 0 is among the shortest, so it comes first."""
+    if not parts[0].proof.startswith(aggregate.MAGIC):
+        return None
+    require(not any(part.proof for part in parts[1:]), "an aggregated bundle has only one proof")
+    return aggregate.Aggregate.from_bytes(parts[0].proof)
 
 
 def cut_rows(shapes: Sequence[tuple[int, ...]], parts: int) -> list[slice]:

@@ -13,7 +13,6 @@ from binius_py.core.system import NEWEST_VERSION, System
 from binius_py.core.validation import require, validate, validate_interface
 from binius_py.core.values import as_bytes, as_mapping
 from binius_py.files import key_v1
-from binius_py.files.bundle import MAX_PARTS
 from binius_py.files.shapes import Shapes, as_shapes, check_defaults, check_layouts, check_shapes
 from binius_py.files.statement import MAX_JSON_BYTES, Statement, most_json_bytes
 from binius_py.protocol.formats import v2_key
@@ -82,7 +81,7 @@ class VerifyingKey:
         system = circuit.system(shapes, constants, version)
         validate(system)  # or else its file could be written and not read
         terms = Terms.of(circuit, system.interface, version, security)
-        return cls(system, terms, version > 1 and _is_batch(circuit, shapes, constants))
+        return cls(system, terms, version > 1 and is_batch(circuit, shapes, constants))
 
     @property
     def version(self) -> int:
@@ -130,7 +129,7 @@ class VerifyingKey:
     @property
     def most_statement_bytes(self) -> int:
         """The longest JSON that a statement for this key can be, a bundle's included."""
-        size = most_json_bytes(self.system.interface, MAX_PARTS if self.batch else 1)
+        size = most_json_bytes(self.system.interface, limits.MAX_PARTS if self.batch else 1)
         return min(size, MAX_JSON_BYTES)
 
     def read_statement(self, data: str | bytes) -> Statement:
@@ -189,7 +188,7 @@ class VerifyingKey:
         return key
 
 
-def _is_batch(circuit: Definition, shapes: Shapes, constants: Mapping[str, int]) -> bool:
+def is_batch(circuit: Definition, shapes: Shapes, constants: Mapping[str, int]) -> bool:
     """A circuit that is declared a batch may still be none at some shapes, as one message is."""
     try:
         circuit.check_batch(shapes, constants)

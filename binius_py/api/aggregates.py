@@ -1,0 +1,162 @@
+"""`verify_aggregate`: one proof, a digest of the statements, and a few readings of each key."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from blake3 import blake3
+
+from binius_py.api.expecting import Expected, check_expected
+from binius_py.api.verifying import statement_bytes, system_for, verify_bytes
+from binius_py.backends import get_arithmetic
+from binius_py.core import field
+from binius_py.core.definition import Definition
+from binius_py.core.errors import InputError, InvalidProof
+from binius_py.core.values import as_bytes
+from binius_py.files.aggregate import Aggregate, AggregateKey
+from binius_py.files.key import VerifyingKey
+from binius_py.files.shapes import Shapes
+from binius_py.files.statement import Statement
+from binius_py.files.tree import Kind, readings_beneath
+from binius_py.protocol.formats.base import LEAST_SECURITY, as_security
+from binius_py.protocol.transcript import DIGEST_BYTES, require
+
+AnyKey: TypeAlias = Definition | VerifyingKey | AggregateKey
+Contexts: TypeAlias = bytes | Sequence[bytes]
+
+
+def verify_aggregate(
+    key: AnyKey,
+    statements: Iterable[Statement],
+    combined: bytes,
+    *,
+    expect: Expected | Sequence[Expected] | None = None,
+    shapes: Shapes | None = None,
+    context: Contexts = b"",
+    security: int = LEAST_SECURITY,
+) -> None:
+    """Returns None if the aggregate shows just these statements in this order, and raises
+    InvalidProof if not.
+
+    `key` is the aggregate's own, or else the circuit or the key of its proofs, from which the
+    aggregate's is compiled. The rest is as for `verify`. `expect` and `context` hold for every
+    statement, or are lists with an entry for each.
+    """
+    listed, found = as_statements(statements), Aggregate.from_bytes(as_bytes("combined", combined))
+    require_count(found, listed)
+    contexts, security = as_contexts(context, len(listed)), as_security(security)
+    one = expect is None or isinstance(expect, Mapping)
+    expected: Sequence[Any] = (
+        [expect] * len(listed) if one else _each("expect", expect, len(listed))
+    )
+    if isinstance(key, AggregateKey):
+        require(found.outline == key.top.outline, ANOTHER_KEY)
+    circuits = key.top.leaves() if isinstance(key, AggregateKey) else [key] * len(listed)
+    for index, (circuit, statement) in enumerate(zip(circuits, listed, strict=True)):
+        try:
+            check_expected(circuit, statement, expected[index], shapes, security)
+        except InvalidProof as error:
+            raise InvalidProof(f"statement {index}: {error}") from None
+    verify_unexamined(key, listed, found, contexts, security)
+
+
+ANOTHER_KEY = (
+    "the aggregate has another tree of proofs than its key, which is for another aggregate"
+)
+
+
+def verify_unexamined(
+    key: AnyKey,
+    statements: Sequence[Statement],
+    found: Aggregate,
+    contexts: Sequence[bytes],
+    security: int = LEAST_SECURITY,
+) -> AggregateKey:
+    """For a caller that has checked what the statements say."""
+    require_count(found, statements)
+    if not isinstance(key, AggregateKey):
+        from binius_py.recursion.keys import key_of_outline
+
+        key = key_of_outline(key, statements, found.outline)
+    require(found.outline == key.top.outline, ANOTHER_KEY)
+    require(
+        security <= key.security,
+        f"the aggregate has {key.security} bits of security, and you asked for {security}",
+    )
+    top, digest = key.top, found.statement[:DIGEST_BYTES]
+    names = map(leaf_name, _stated(top, statements), contexts)
+    require(
+        _name(top, names) == digest,
+        "the aggregate is of other statements or contexts, or of another order",
+    )
+    verify_bytes(top.key.system, top.key.terms, found.statement, found.proof, b"")
+    settle(top, found.statement)
+    return key
+
+
+def settle(kind: Kind, statement: bytes) -> None:
+    """Checks the claims that a node's circuit has left open."""
+    readings = readings_beneath(kind.groups)
+    stated = field.to_ints(field.from_bytes(statement[DIGEST_BYTES:]))
+    point, values = stated[: -len(readings)], stated[-len(readings) :]
+    for reading, value in zip(readings, values, strict=True):
+        require(
+            reading.extension(get_arithmetic(), point) == value,
+            "a proof in the aggregate does not fit its key",
+        )
+
+
+def leaf_name(statement: bytes, context: bytes) -> bytes:
+    """What a node hashes for a leaf. For a child that is a node, it hashes that one's digest."""
+    return blake3(statement).digest() + blake3(context).digest()
+
+
+def node_name(children: Iterable[bytes]) -> bytes:
+    return blake3(b"".join(children)).digest()
+
+
+def _name(kind: Kind, leaves: Iterator[bytes]) -> bytes:
+    if not kind.groups:
+        return next(leaves)
+    return node_name(
+        [_name(group.kind, leaves) for group in kind.groups for _ in range(group.proofs)]
+    )
+
+
+def _stated(top: Kind, statements: Sequence[Statement]) -> Iterator[bytes]:
+    for index, (key, statement) in enumerate(zip(top.leaves(), statements, strict=True)):
+        try:
+            yield statement_bytes(statement, system_for(key, statement)[0])
+        except InvalidProof as error:
+            raise InvalidProof(f"statement {index}: {error}") from None
+
+
+def require_count(found: Aggregate, statements: Sequence[Statement]) -> None:
+    count = found.outline.statements
+    require(
+        count == len(statements),
+        f"the aggregate is of {count:,} statements, not {len(statements):,}",
+    )
+
+
+def as_statements(statements: Iterable[Statement] | Statement) -> list[Statement]:
+    if isinstance(statements, Statement):
+        raise TypeError("expected the statements of all the proofs: put a single one in a list")
+    listed = list(statements)
+    for each in listed:
+        if not isinstance(each, Statement):
+            raise TypeError(f"expected a Statement, not a {type(each).__name__}")
+    return listed
+
+
+def as_contexts(context: Contexts, count: int) -> list[bytes]:
+    if not isinstance(context, list | tuple):
+        return [as_bytes("context", context)] * count
+    return [as_bytes("context", each) for each in _each("context", context, count)]
+
+
+def _each(name: str, values: Any, count: int) -> Sequence[Any]:
+    if len(values) != count:
+        raise InputError(
+            f"`{name}` has {len(values):,} entries, and there are {count:,} statements"
+        )
+    return values

@@ -1,0 +1,137 @@
+"""An aggregate and its key, as data and as bytes. Both begin with the outline of the tree."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from blake3 import blake3
+
+from binius_py.core import field, limits
+from binius_py.core.errors import InputError, InvalidProof
+from binius_py.core.validation import require as require_of_key
+from binius_py.core.values import as_bytes
+from binius_py.files import key as keys
+from binius_py.files.key import VerifyingKey
+from binius_py.files.tree import Entry, Group, Kind, Outline, readings_beneath
+from binius_py.protocol.commitment.bounds import MAX_PROOF_BYTES
+from binius_py.protocol.transcript import DIGEST_BYTES, Reader, require
+
+MAGIC, KEY_MAGIC = b"BNAGGRE\n", b"BNAGKEY\n"
+FORMAT_VERSION = 2
+MAX_BYTES = 2 * MAX_PROOF_BYTES
+
+_VERSION = FORMAT_VERSION.to_bytes(4, "little")
+
+
+class Aggregate(NamedTuple):
+    """The top node's statement, as bytes, and its proof."""
+
+    outline: Outline
+    statement: bytes
+    proof: bytes
+
+    def to_bytes(self) -> bytes:
+        parts = (
+            MAGIC,
+            _VERSION,
+            self.outline.to_bytes(),
+            _framed(self.statement),
+            _framed(self.proof),
+        )
+        return b"".join(parts)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Aggregate":
+        reader = _opened(data, MAGIC, "an aggregate")
+        found = cls(Outline.read(reader), _unframed(reader), _unframed(reader))
+        reader.finish()
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class AggregateKey:
+    """The keys of all the proofs in one shape of aggregate, from `aggregate_key`. It verifies those
+    aggregates with no compiling, in every later release. Trust it as you would any key.
+    """
+
+    top: Kind
+
+    @property
+    def statements(self) -> int:
+        return self.top.outline.statements
+
+    @property
+    def security(self) -> int:
+        """That of the weakest proof in the tree."""
+        return min(kind.key.security for kind in self.top.kinds)
+
+    @property
+    def inner(self) -> list[VerifyingKey]:
+        """The distinct keys of the aggregated proofs."""
+        return [kind.key for kind in self.top.kinds if not kind.groups]
+
+    @cached_property
+    def identity(self) -> str:
+        """A hash of all of the key."""
+        parts = [
+            self.top.outline.to_bytes(),
+            *(bytes.fromhex(k.key.identity) for k in self.top.kinds),
+        ]
+        return blake3(b"".join(parts), derive_key_context="binius-py 2 aggregate key").hexdigest()
+
+    def __repr__(self) -> str:
+        return f"<AggregateKey {self.identity}>"
+
+    def to_bytes(self) -> bytes:
+        parts = [_framed(kind.key.to_bytes()) for kind in self.top.kinds]
+        head = KEY_MAGIC, _VERSION, self.top.outline.to_bytes()
+        data = b"".join([*head, *parts, bytes.fromhex(self.identity)])
+        limits.check(len(data), keys.MAX_BYTES, "bytes in the key")
+        return data
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "AggregateKey":
+        """Raises InputError if it is malformed or damaged."""
+        data = as_bytes("key", data)
+        limits.check(len(data), keys.MAX_BYTES, "bytes in the key")
+
+        def next_key(_: Entry, groups: tuple[Group, ...]) -> VerifyingKey:
+            key = VerifyingKey.from_bytes(_unframed(reader))
+            require_of_key(key.version == FORMAT_VERSION, "it holds a key of another version")
+            if readings := readings_beneath(groups):
+                elements = max(reading.variables for reading in readings) + len(readings)
+                fits = key.system.interface.statement_size == DIGEST_BYTES + field.BYTES * elements
+                require_of_key(fits, "a node's statement does not fit the keys beneath it")
+            return key
+
+        try:
+            reader = _opened(data, KEY_MAGIC, "an aggregate's key")
+            key = cls(Outline.read(reader).filled(next_key))
+            require(
+                reader.read(DIGEST_BYTES).hex() == key.identity, "it does not end with its own hash"
+            )
+            reader.finish()
+        except InvalidProof as error:
+            raise InputError(
+                f"the key cannot be read: {error}".replace("the proof", "it")
+            ) from None
+        return key
+
+
+def _opened(data: bytes, magic: bytes, what: str) -> Reader:
+    require(data.startswith(magic), f"this is not {what}")
+    reader = Reader(data, len(magic))
+    version = int.from_bytes(reader.read(len(_VERSION)), "little")
+    require(
+        version == FORMAT_VERSION,
+        f"this is {what} of format version {version}, and this release reads {FORMAT_VERSION}",
+    )
+    return reader
+
+
+def _framed(data: bytes) -> bytes:
+    return len(data).to_bytes(4, "little") + data
+
+
+def _unframed(reader: Reader) -> bytes:
+    return reader.read(int.from_bytes(reader.read(4), "little"))

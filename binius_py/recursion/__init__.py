@@ -1,0 +1,1 @@
+"""Aggregation: circuits that run the verifier, and the tree of their proofs."""
