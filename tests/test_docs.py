@@ -29,7 +29,10 @@ def pages_with(language, pages=PAGES):
 
 
 @pages_with("python")
-def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path):
+def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
+    if source := blocks(page, "c"):
+        monkeypatch.chdir(tmp_path)
+        Path("main.c").write_text(source[0])
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
     runpy.run_path(str(tmp_path / "page.py"))
 
@@ -49,6 +52,7 @@ def users_folder(tmp_path):
         "secret.json": json.dumps({"leaf": "ab" * 32, "index": 5, "siblings": ["cd" * 32] * 20}),
         "jobs.jsonl": '{"message": "@secret.json"}\n',
         "mine.py": blocks(ROOT / "docs/tutorial.md", "python")[0].rsplit("\n", 3)[0],
+        "main.c": blocks(ROOT / "docs/programs.md", "c")[0],
         "ca.pem": security.tls_ca_file,
         "node.pem": security.tls_client_cert,
         "node.key": security.tls_client_key,
