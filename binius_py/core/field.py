@@ -4,7 +4,6 @@ A scalar is a Python int whose bit i is the coefficient of x^i, so addition is `
 elements is uint64 with a last axis of two, low half first: 16 little-endian bytes an element.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -26,18 +25,18 @@ Array: TypeAlias = Any
 """NumPy's, or a backend's own."""
 
 
-class Unknown(ABC):
+class Unknown:
     """Elements that have no values yet, because a circuit is being traced. The verifier takes them
     for arrays, and single ones for scalars, so the conversions below leave them unknown.
     """
 
-    @abstractmethod
-    def scalars(self) -> list[Any]: ...
+    def scalars(self) -> list[Any]:
+        raise NotImplementedError
 
     @staticmethod
-    @abstractmethod
     def joined(scalars: Sequence[Any]) -> Any:
         """The array of these, of which some may be ints."""
+        raise NotImplementedError
 
 
 _DIGIT_OF_PARITY = bytes(ord("0") + (count & 1) for count in range(256))
@@ -94,13 +93,13 @@ ONE = POWERS_OF_X[:1]
 
 def to_ints(elements: Elements | Unknown) -> list[int]:
     """All the elements, in row-major order."""
-    if not isinstance(elements, np.ndarray):
+    if isinstance(elements, Unknown):
         return elements.scalars()
     return [low | high << 64 for low, high in elements.reshape(-1, 2).tolist()]
 
 
 def to_int(element: Elements | Unknown) -> int:
-    if not isinstance(element, np.ndarray):
+    if isinstance(element, Unknown):
         return element.scalars()[0]
     return int.from_bytes(element.tobytes(), "little")
 

@@ -38,6 +38,16 @@ class Runs(NamedTuple):
     def entries(self) -> int:
         return self.table.size + self.listed.size
 
+    def merged(self) -> "Runs":
+        """The same rows, where a run that goes on with the one before is part of it."""
+        first, count, start, stride = self.table.T
+        follows = (np.diff(first) == count[:-1]) & (stride[1:] == stride[:-1])
+        follows &= np.diff(start) == np.where(stride == LISTED, 1, stride)[:-1] * count[:-1]
+        heads = np.flatnonzero(np.append(True, ~follows)[: len(first)])
+        table = self.table[heads]
+        table[:, 1] = np.add.reduceat(count, heads)
+        return Runs(table, self.listed)
+
     @classmethod
     def joined(cls, parts: Sequence["Runs"]) -> "Runs":
         if len(parts) == 1:

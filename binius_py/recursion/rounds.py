@@ -17,7 +17,7 @@ from binius_py.protocol.readings.reading import Axis, Reading
 from binius_py.protocol.readings.spans import Places
 from binius_py.protocol.reductions.sumcheck import summed
 
-_LONG = 32
+_LONG = 16
 """A long run has so many times the rows that its closed form costs."""
 _BLOCK = 13
 """The most variables whose table stays in the cache."""
@@ -85,19 +85,22 @@ def _over_tensor(
     if not isinstance(reading, Places):
         return (yield from _by_values(host, reading, axis, scale, vectors))
     long, short = _split(reading)
-    parts = [_by_rows(host, short, axis, scale, vectors)]
-    if any(ends.places for ends, w in zip(long.lists, vectors[2], strict=True) if w.any()):
-        parts.append(_by_values(host, long, axis, scale, vectors))
+    parts = [
+        by(host, part, axis, scale, vectors)
+        for by, part in ((_by_values, long), (_by_rows, short))
+        if any(ends.places for ends, w in zip(part.lists, vectors[2], strict=True) if w.any())
+    ]
+    parts = parts or [_by_values(host, long, axis, scale, vectors)]
     return (yield from summed(*parts))[0]
 
 
 @weak_cache
 def _split(reading: Places) -> tuple[Places, Places]:
-    """The runs that are quicker by their closed form, twice in every round; and all the others."""
+    """The runs that are quicker by their closed form, once in every round; and all the others."""
     long, short = [], []
     for ends in reading.lists:
         parts: tuple[list[Runs], list[Runs]] = [], []
-        for table, listed in ends.places:
+        for table, listed in map(Runs.merged, ends.places):
             is_long = np.array(
                 [
                     stride != LISTED and count > _LONG * rows_visited(count, stride)
@@ -134,19 +137,28 @@ def _by_rows(
 def _by_values(
     host: Host, reading: Reading, axis: int, scale: int, vectors: Sequence[Elements]
 ) -> Rounds[int]:
-    """Each round takes two values of the reading."""
+    """The reading is linear in each variable's two factors. A round takes its value at (0, 1), and
+    that at the tensor's own factors is known from the round before.
+    """
     tensor = vectors[axis].copy()
-    for j, (at_zero, at_one) in enumerate(map(field.to_ints, vectors[axis])):
+    given = [*vectors[:axis], tensor, *vectors[axis + 1 :]]
 
-        def value(low: int, high: int, j: int = j) -> int:
-            tensor[j] = field.to_array([low, high])
-            return reading.at(host, *vectors[:axis], tensor, *vectors[axis + 1 :])
+    def value(j: int, *factors: int) -> int:
+        tensor[j] = field.to_array(factors)
+        return reading.at(host, *given)
 
-        slope = at_zero ^ at_one
-        step = host.mul(scale, slope)
-        r = yield value(0, host.mul(scale, at_one)), value(step, step)
+    known, mul = reading.at(host, *given), host.mul
+    for j, (low, high) in enumerate(map(field.to_ints, vectors[axis])):
+        at_one = value(j, 0, 1)
+        # The second result is the reciprocal of 1 + the coordinate.
+        at_zero = (
+            mul(known ^ mul(high, at_one), host.as_monomials([1 ^ low])[1])
+            if low
+            else value(j, 1, 0)
+        )
+        r = yield mul(scale, mul(high, at_one)), mul(scale, mul(low ^ high, at_zero ^ at_one))
         tensor[j] = field.to_array([1 ^ r, r])
-        scale = host.mul(scale, at_zero ^ host.mul(r, slope))
+        scale, known = mul(scale, low ^ mul(r, low ^ high)), at_zero ^ mul(r, at_zero ^ at_one)
     return scale
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from binius_py.core.field import ELEMENT, Elements
+from binius_py.core.field import ELEMENT, Elements, Indices
 from binius_py.core.ports import Ends
 from binius_py.core.runs import FIELDS, LISTED, MAX_CARRIES, ROWS_PER_CARRY
 from binius_py.core.system import COUNTER, COUNTER_BYTES
@@ -36,6 +36,7 @@ from binius_py.cpu.runtime.simd import (
     wide_zero,
     zero,
 )
+from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.cpu.sumcheck.halves import (
     entries_at,
     gather,
@@ -46,6 +47,7 @@ from binius_py.cpu.sumcheck.halves import (
     upper_entry,
 )
 from binius_py.cpu.sumcheck.port_bytes import combined
+from binius_py.cpu.sumcheck.vectors import GRAIN
 
 _COUNTER_BITS = 8 * COUNTER_BYTES
 _STATE_VECTORS = 2 * MAX_CARRIES
@@ -66,10 +68,18 @@ def sum_places(ends: Ends, u: Elements, v: Elements) -> int:
 def sum_places_by(
     ends: Ends, u: Elements, v: Elements, of_numbers: bool, start: int, stop: int
 ) -> Elements:
-    out, tensors = np.zeros(1 << stop - start, ELEMENT), (*halves_of(u)[2:], *halves_of(v)[2:])
-    for table, listed in ends.places:
-        _sum_places_by(out, of_numbers, start, len(out) - 1, table, len(table), listed, *tensors)
-    return out
+    size, tensors = 1 << stop - start, (*halves_of(u)[2:], *halves_of(v)[2:])
+
+    def some_runs(first: int, last: int, table: Indices, listed: Indices) -> Elements:
+        out, runs = np.zeros(size, ELEMENT), table[first:last]
+        _sum_places_by(out, of_numbers, start, size - 1, runs, len(runs), listed, *tensors)
+        return out
+
+    parts = [np.zeros(size, ELEMENT)]
+    for runs in ends.places:
+        count = len(runs.table)
+        parts += parallel_for(some_runs, count, count * GRAIN / runs.table[:, 1].sum(), *runs)
+    return np.bitwise_xor.reduce(parts)
 
 
 def sum_public(
