@@ -1,11 +1,13 @@
 """A circuit with its inputs: checked, compiled, and ready to run on a backend."""
 
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
 from binius_py.backends import get_card
 from binius_py.core.backend import Array, Backend
@@ -24,6 +26,7 @@ from binius_py.core.values import (
     written,
 )
 from binius_py.core.word_types import WordType
+from binius_py.files.shapes import Shapes
 from binius_py.files.statement import Statement
 from binius_py.frontend import Circuit, Compiled
 from binius_py.frontend.language.circuits import SHOW_VALUES
@@ -55,11 +58,26 @@ _DEFAULTS = Settings()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Chain(ABC):
+    """What `prepare` gives for work that takes many proofs, each at these shapes and constants."""
+
+    shapes: Shapes
+    constants: Mapping[str, int]
+    outputs: Mapping[str, npt.NDArray[Any]]
+
+    @abstractmethod
+    def prove(self, job: "Job", scheduler: str | None, tls: Any) -> bytes: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Job:
+    """With a `chain`, `compiled` is each of its segments, and there are no arrays."""
+
     compiled: Compiled
     arrays: Mapping[str, Array]
     terms: Terms
     settings: Settings
+    chain: Chain | None = None
 
     @classmethod
     def of(
@@ -81,12 +99,17 @@ class Job:
         show_values: bool = False,
     ) -> "Job":
         """From what `convert_inputs` gives."""
+        chain = None
         if circuit.prepare:
             prepared = call_on_host(circuit.prepare, arrays, constants, show_values)
-            arrays, constants = _converted(circuit.name, circuit.parameters, prepared)
-        compiled = circuit.compile({name: array.shape for name, array in arrays.items()}, constants)
+            if isinstance(prepared, Chain):
+                chain, arrays, constants = prepared, {}, prepared.constants
+            else:
+                arrays, constants = _converted(circuit.name, circuit.parameters, prepared)
+        shapes = chain.shapes if chain else {name: array.shape for name, array in arrays.items()}
+        compiled = circuit.compile(shapes, constants)
         terms = Terms.of(circuit, compiled.interface, NEWEST_VERSION, settings.security)
-        return cls(compiled, arrays, terms, settings)
+        return cls(compiled, arrays, terms, settings, chain)
 
     @property
     def levels(self) -> Sequence[Level]:
@@ -98,9 +121,10 @@ class Job:
 
     def evaluate(self, backend: Backend, show_values: bool) -> tuple[Statement, Sequence[Array]]:
         """The statement and each chip's records. Raises Unsatisfied if an assertion fails."""
+        if self.chain:
+            return self._statement(self.chain.outputs), ()
         system, interface = self.compiled.system, self.compiled.system.interface
-        public = {slot.name: self.arrays[slot.name] for slot in interface.public}
-        known = b"".join(array.tobytes() for array in public.values())
+        known = b"".join(self.arrays[slot.name].tobytes() for slot in interface.public)
         inputs = {STATEMENT: np.frombuffer(known.ljust(interface.statement_size, b"\0"), np.uint8)}
         for name, buffer in self.compiled.private_buffers.items():
             array = self.arrays[name]
@@ -118,13 +142,16 @@ class Job:
             for slot in interface.outputs:
                 words = data[start : start + slot.nbytes].copy().view(slot.word.dtype)
                 outputs[slot.name], start = words.reshape(slot.shape), start + slot.nbytes
-            private = {slot.name: slot.shape for slot in interface.private}
-            constants = dict(interface.constants)
-            digest, (version, security, _) = fingerprint(system, self.terms).hex(), self.terms
-            statement = Statement(digest, constants, private, public, outputs, version, security)
-            return statement, memory[FIRST_CHIP : FIRST_CHIP + len(system.chips)]
+            return self._statement(outputs), memory[FIRST_CHIP : FIRST_CHIP + len(system.chips)]
         # Raised outside the handler: the failure holds secrets, and must not be chained.
         raise error
+
+    def _statement(self, outputs: Mapping[str, npt.NDArray[Any]]) -> Statement:
+        system, (version, security, _) = self.compiled.system, self.terms
+        private = {slot.name: slot.shape for slot in system.interface.private}
+        public = {slot.name: self.arrays[slot.name] for slot in system.interface.public}
+        digest, constants = fingerprint(system, self.terms).hex(), dict(system.interface.constants)
+        return Statement(digest, constants, private, public, outputs, version, security)
 
 
 def convert_inputs(circuit: Circuit, inputs: Inputs) -> tuple[dict[str, Array], dict[str, int]]:

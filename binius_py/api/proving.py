@@ -9,7 +9,7 @@ import numpy.typing as npt
 from binius_py.api.job import Inputs, Job, Settings, call_on_host, convert_inputs
 from binius_py.api.resources import backend_for_proving, backend_for_running, proving_bytes
 from binius_py.api.verifying import statement_bytes
-from binius_py.backends import get_backend, get_hardware
+from binius_py.backends import get_backend, get_hardware, get_host
 from binius_py.core.backend import Array
 from binius_py.core.errors import InputError
 from binius_py.core.system import System
@@ -35,6 +35,8 @@ def prove(
     seed: bytes | None = None,
     show_values: bool = False,
     on_phase: prover.OnPhase = lambda _: None,
+    scheduler: str | None = None,
+    tls: Any = None,
 ) -> tuple[Statement, bytes]:
     """Runs the circuit, and proves in zero knowledge that it gave its outputs.
 
@@ -42,7 +44,8 @@ def prove(
     supply the same bytes. `security` is the bits of soundness, from 100 to 128. `small` trades
     proving time for a shorter proof. `seed`, 32 bytes, makes the proof repeatable, for tests:
     whoever knows it can test guesses of the private inputs. `on_phase` is called as each phase
-    starts.
+    starts. `scheduler` and `tls` are as in `prove_many`, and serve a program's run that is cut into
+    segments.
 
     Raises Unsatisfied, before any proving, if an assertion fails. Its message has the private
     values only with `show_values`.
@@ -51,7 +54,8 @@ def prove(
     if seed is not None and len(seed := as_bytes("seed", seed)) != SEED_BYTES:
         raise InputError(f"the seed must have {SEED_BYTES} bytes, not {len(seed)}")
     on_phase("compile")
-    return prove_job(Job.of(circuit, inputs, settings, show_values), seed, show_values, on_phase)
+    job = Job.of(circuit, inputs, settings, show_values)
+    return prove_job(job, seed, show_values, on_phase, scheduler, tls)
 
 
 def run(
@@ -94,7 +98,14 @@ def prove_job(
     seed: bytes | None = None,
     show_values: bool = False,
     on_phase: prover.OnPhase = lambda _: None,
+    scheduler: str | None = None,
+    tls: Any = None,
 ) -> tuple[Statement, bytes]:
+    if job.chain:
+        if seed is not None:
+            raise InputError("a seed cannot fix a proof that is made in segments")
+        on_phase("evaluate")
+        return job.evaluate(get_host(), show_values)[0], job.chain.prove(job, scheduler, tls)
     name = backend_for_proving(job.settings.backend, job)
     backend = get_backend(name)
     with get_hardware(name).reserved(proving_bytes(name, job)):

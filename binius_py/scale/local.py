@@ -46,7 +46,7 @@ class LocalWorkers:
 
     def _start(self, task: CopiedTask) -> Wait:
         job = task.job(self._circuit)
-        if self._most == 1:
+        if self._most == 1 or job.chain:
             return lambda: attempt(prove_job, job)
         if job.on_device or committed_elements(job) > SMALL_ELEMENTS:
             return self._start_large(job)

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from binius_py.core import limits
 from binius_py.core.errors import InputError, Unsatisfied
 from binius_py.core.field import ceil_log2
+from binius_py.files.chain import MOST_SEGMENTS
+from binius_py.vm.dear import USED
 from binius_py.vm.execution import Execution
-from binius_py.vm.interpreter import ROW, TOUCHED, USED
+from binius_py.vm.interpreter import ROW, TOUCHED
 from binius_py.vm.shape import CYCLES_PER_ZERO, dear_tables
 
 SEGMENT_CYCLES = 1 << 22
 LEAST_SEGMENT_CYCLES = 1 << 6
 """The loads of any hash call fit in it."""
 MOST_ROWS = 1 << 25
-MOST_SEGMENTS = 1 << 12
 RUN_CYCLES = 1 << 32
 """The bound on a run that is given no budget."""
 

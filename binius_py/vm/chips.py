@@ -184,11 +184,23 @@ def cell(number: u32, first: u32, last: u32, stamp: u32, read_only: bool) -> tup
 
 @bn.chip
 def zero_cell(row: Annotated[u32, 3], following: u32, bounds: tuple[range, ...]) -> tuple[u32, u32]:
-    """One that the prover picks. Their numbers rise, so that none is picked twice."""
+    """One that the prover picks. Their numbers rise, so that none is picked twice. Idle rows come
+    last, with numbers that no step can name.
+    """
     number, last, stamp = row
-    bn.assert_true(number < following, "the cells are out of order")
-    inside = u1(0)
+    inside = idle = number.bit(31) & number.bit(30)
+    bn.assert_true(bn.sub_borrow(number, following, idle)[1], "the cells are out of order")
     for each in bounds:
         inside ^= number - each.start < len(each)
     bn.assert_true(inside, "the cell is outside memory")
     return cell(number, 0, last, stamp, False)
+
+
+@bn.chip
+def equal_if(flag: u32, x: u32, y: u32) -> None:
+    bn.assert_eq(_only(flag.bit(0), x ^ y), 0, "a run's start or its end is wrong")
+
+
+@bn.chip
+def zero_if(flag: u32, x: u32) -> u32:
+    return _only(~flag.bit(0), x)

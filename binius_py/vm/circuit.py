@@ -13,10 +13,8 @@ from binius_py.frontend import u8, u32
 from binius_py.vm import chips, firmware
 from binius_py.vm.decoding import OP
 from binius_py.vm.machine import Machine, Region, cell_count
-from binius_py.vm.operations import OUTPUT_CELLS, PC
+from binius_py.vm.operations import NO_CELL, OUTPUT_CELLS, PC
 from binius_py.vm.shape import SALT_WORDS, Shape, output_cells, table_of
-
-_PAST_ALL_CELLS = (1 << 32) - 1
 
 
 def prove_run(machine: Machine, shape: Shape, trace: u32) -> dict[str, Any]:
@@ -32,7 +30,7 @@ def prove_run(machine: Machine, shape: Shape, trace: u32) -> dict[str, Any]:
     if shape.segmented:
         regions, final_pc = [*machine.writable, output], tables["ends"][0]
         first, written = list(_split(tables["first"], regions)), tables["output"]
-        results = {ENDS: _ends(machine, tables, pcs[0], final_pc, last[-output.size :])}
+        results = {ENDS.name: _ends(machine, tables, pcs[0], final_pc, last[-output.size :])}
     else:
         regions, final_pc = [machine.registers, *machine.data, output], u32(machine.firmware.halt)
         first = [0 if region.values is None else region.values for region in regions]
@@ -80,26 +78,24 @@ def _cells(
 
 
 def _zeros(bus: bn.Bus, regions: list[Region], rows: u32) -> None:
-    following = bn.concatenate([rows[1:, 0], u32([_PAST_ALL_CELLS])])
+    following = bn.concatenate([rows[1:, 0], u32([NO_CELL])])
     bounds = tuple(range(region.first, region.first + region.size) for region in regions)
     _exchange(bus, *chips.zero_cell(rows, following, bounds))
 
 
 def _ends(machine: Machine, tables: dict[str, u32], pc: u32, final_pc: u32, written: u32) -> u8:
     """Salted hashes of the first state and the last. Zeros stand for a run's start and its end."""
-    starts, ends = (flag.bit(0) for flag in tables["ends"][1:])
-    salts = tables["salts"]
+    (_, starts, ends), salts = tables["ends"], tables["salts"]
     before = _digest(tables["first"], pc, salts[0])
     after = _digest(tables["last"], final_pc, salts[1])
-    initial = np.frombuffer(_initial_digest(machine, len(written)), np.uint8)
-    bn.assert_true(~starts | (before == initial).all(), "the run starts elsewhere")
-    bn.assert_true(~ends | (final_pc == machine.firmware.halt), "the run does not end")
-    bn.assert_true(~ends | (written == tables["output"]).all(), "the output is another")
-    return bn.stack([bn.where(starts, 0, before), bn.where(ends, 0, after)])
+    chips.equal_if(starts, before, np.frombuffer(_initial_digest(machine, len(written)), "<u4"))
+    chips.equal_if(ends, final_pc, machine.firmware.halt)
+    chips.equal_if(ends, written, tables["output"])
+    return chips.zero_if(tables["ends"][1:, None], bn.stack([before, after])).view(u8)
 
 
-def _digest(values: u32, pc: u32, salt: u32) -> u8:
-    return blake3(bn.concatenate([values, pc[None], salt]).view(u8))
+def _digest(values: u32, pc: u32, salt: u32) -> u32:
+    return blake3(bn.concatenate([values, pc[None], salt]).view(u8)).view(u32)
 
 
 def _initial_digest(machine: Machine, output: int) -> bytes:

@@ -85,3 +85,8 @@ def hash_calls_in(code: list[bytes]) -> tuple[HashCall, ...]:
         return np.array([lui, *([addi] if low else []), ECALL], "<u4").tobytes()
 
     return tuple(call for call in HASH_CALLS if any(sequence(call) in each for each in code))
+
+
+def names_number(words: Words, number: int) -> bool:
+    """Whether `li` loads that small number anywhere, into any register."""
+    return bool((words & 0xFFFF_F07F == number << 20 | 0x13).any())

@@ -7,12 +7,13 @@ import numpy as np
 
 from binius_py.core.errors import TooLarge, Unsatisfied
 from binius_py.core.field import Bytes
-from binius_py.vm import firmware, hashing
+from binius_py.vm import dear, firmware, hashing
 from binius_py.vm import interpreter as k
 from binius_py.vm.decoding import Words
 from binius_py.vm.elf import Image
+from binius_py.vm.entries import entries_of
 from binius_py.vm.machine import Machine, cell_count
-from binius_py.vm.operations import HASH_CALLS, LINK, PC, READ_ONLY
+from binius_py.vm.operations import HASH_CALLS, LINK, NOWHERE, PC, READ_ONLY
 from binius_py.vm.shape import Shape, dear_tables, output_cells
 
 MOST_OUTPUT_BYTES = 1 << 24
@@ -46,7 +47,7 @@ class Execution:
         log: Callable[[bytes], None] | None = None,
     ) -> None:
         """With `symbols`, errors show values, and name its functions. `log` gets descriptor 2."""
-        self.machine, self._data, self._symbols, self._log = machine, data, symbols, log
+        self.machine, self.data, self._symbols, self._log = machine, data, symbols, log
         self.regions = [*machine.writable, *machine.fixed]
         self.starts = np.cumsum([0, *(region.size for region in self.regions)])
         self.first_zero = cell_count([machine.registers, *machine.data])
@@ -60,18 +61,24 @@ class Execution:
         self.cells[self.first_fixed : self.first_output, 1] = READ_ONLY
         self._regions = np.array([(r.first, r.size, start) for r, start in places[1:]], np.int64)
 
-        self.code = np.zeros((len(machine.listing), k.ENTRY_WORDS), np.uint32)
-        self.code[:, [*range(k.COUNT), k.OP]] = machine.listing
-        self.tables = np.zeros((1 + len(HASH_CALLS), k.TABLE_FIELDS), np.int64)
+        self._entries = entries_of(machine)
+        self.code = self._entries.code.copy()
+        self.tables = np.zeros((1 + len(HASH_CALLS), dear.TABLE_FIELDS), np.int64)
         self.state = np.zeros(k.STATE_FIELDS, np.int64)
-        self.state[k.AT], self.state[k.FIRST_WAIT] = firmware.START, machine.first_wait
+        self.state[k.ENTRY] = self._entries.at(firmware.START)
+        self.state[k.FIRST_WAIT] = self._entries.first_wait
         self.state[k.REGIONS], self.state[k.INPUT_BYTES] = len(self._regions), len(data)
         self.state[k.FIRST_ZERO], self.state[k.FIRST_OUTPUT] = self.first_zero, self.first_output
         self.state[k.OUTPUT_BYTES] = MOST_OUTPUT_BYTES
 
     @property
     def pc(self) -> int:
-        return int(self.state[k.AT])
+        return int(self.code[self.state[k.ENTRY], PC])
+
+    @property
+    def instructions(self) -> int:
+        """So far, and without the firmware's."""
+        return int(self.code[self.code[:, PC] % 2 == 0, k.COUNT].sum())
 
     @property
     def halted(self) -> bool:
@@ -97,7 +104,7 @@ class Execution:
         written, output = np.split(snapshot.values, [self.first_fixed])
         self.cells[: len(written), 0] = written
         self.cells[self.first_output :][: len(output), 0] = output
-        self.state[k.AT], self.state[k.INPUT_BYTES] = snapshot.pc, input_bytes
+        self.state[k.ENTRY], self.state[k.INPUT_BYTES] = self._entries.at(snapshot.pc), input_bytes
 
     def advance(self, rows: int, limited: bool) -> int:
         """Takes up to so many steps, records nothing, and says how many it took. If `limited`, it
@@ -107,7 +114,7 @@ class Execution:
         for number, words, cycles in dear_tables(self.machine).values():
             self.tables[number] = 0, -(-rows // cycles) if limited else rows, words, 0
         spare = np.empty(64, np.uint32)
-        return self._run(0, spare, spare)
+        return self._run(False, spare, spare)
 
     def record(self, shape: Shape, trace: Words) -> Words:
         """Fills the steps and the dear tables, and gives the zero cells that were used. Once the
@@ -115,22 +122,21 @@ class Execution:
         """
         self._begin(shape.rows)
         tables, touched = shape.cut(trace), np.empty(shape.rows + 1, np.uint32)
-        dear = dear_tables(self.machine)
-        for name, (number, words, _) in dear.items():
+        for name, (number, words, _) in dear_tables(self.machine).items():
             self.tables[number] = 0, len(tables[name]), words, shape.starts[name]
-        if self._run(-1, trace, touched) < shape.rows:
-            waits = self.machine.listing[self.machine.first_wait :, PC]
-            self.state[k.ENTRY] = self.machine.first_wait + np.searchsorted(waits, self.pc)
-            self._run(-1, trace, touched)
-        for name, (number, _, _) in dear.items():
-            tables[name][self.tables[number, k.USED] :] = 0
-        tables["counts"][:] = self.code[:, k.COUNT]
+        if self._run(True, trace, touched) < shape.rows:
+            self.state[k.ENTRY] = self._entries.at(self.pc, waiting=True)
+            self._run(True, trace, touched)
+        for name, (number, _, _) in dear_tables(self.machine).items():
+            tables[name][self.tables[number, dear.USED] :] = 0
+        tables["counts"][:] = self.code[self._entries.listed, k.COUNT]
+        self.cells[NOWHERE, 1] = 0  # advice took only its own tokens
         return touched[: self.state[k.TOUCHED]]
 
     def _begin(self, rows: int) -> None:
         self.state[k.ROW], self.state[k.ROWS] = 0, rows
 
-    def _run(self, keep: int, trace: Words, touched: Words) -> int:
+    def _run(self, recording: bool, trace: Words, touched: Words) -> int:
         state, status = self.state, k.STOPPED
         arrays = (
             state,
@@ -138,13 +144,13 @@ class Execution:
             self.cells,
             self._regions,
             self.tables,
-            self._data,
+            self.data,
             trace,
             touched,
         )
         while status != k.HELD and state[k.ROW] < state[k.ROWS]:
             stop = int(min(state[k.ROWS], state[k.ROW] + _STEPS_PER_CALL))
-            status = k.interpret(stop, keep, *arrays, hashing.CONSTANTS)
+            status = k.interpreter(recording)(stop, *arrays, hashing.CONSTANTS)
             if status == k.LOGGED and self._log:
                 self._log(self._bytes_at(*self.cells[[firmware.A1, firmware.A2], 0].tolist()))
             elif status == k.LONG_OUTPUT:

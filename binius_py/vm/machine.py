@@ -8,9 +8,9 @@ import numpy as np
 from binius_py.core import limits
 from binius_py.core.errors import InputError
 from binius_py.vm import firmware
-from binius_py.vm.decoding import OP, Words, decode, hash_calls_in, listing
+from binius_py.vm.decoding import OP, Words, decode, hash_calls_in, listing, names_number
 from binius_py.vm.elf import Image, Segment
-from binius_py.vm.operations import PC, REGISTER_CELLS, REGISTER_COUNT, Op
+from binius_py.vm.operations import IDLE, PC, REGISTER_CELLS, REGISTER_COUNT, Op
 
 MEMORY, STACK = 1 << 24, 1 << 20
 MOST_BYTES = 1 << 30
@@ -18,6 +18,8 @@ MOST_BYTES = 1 << 30
 
 _PAGE = 1 << 12
 _TOP = 0xF000_0000
+_LAST_CODE = 0xFFF0_0000
+"""No branch from below it reaches the firmware's addresses."""
 _ARGUMENT_BYTES = 32
 """Zeros above the stack pointer: argc, and the ends of argv, envp and auxv."""
 
@@ -38,13 +40,16 @@ class Machine:
             raise InputError("`memory` and `stack` must be multiples of 16, and `stack` 32 or more")
         blank = sum(segment.size - len(segment.data) for segment in image.segments)
         limits.check(memory + stack + blank, MOST_BYTES, "bytes of memory, stack and zeros")
+        if any(s.executable and s.end > _LAST_CODE for s in image.segments):
+            raise InputError(f"the program's code must lie below {_LAST_CODE:#x}")
+        code = [_whole_words(each) for each in image.segments if each.executable]
+        memory *= any(names_number(words, firmware.BRK) for _, words in code)
         heap, top = _place(image, memory, stack)
         self.registers = Region(REGISTER_CELLS, REGISTER_COUNT)
         self.data, self.zeros, self.fixed = _regions(image)
         self.zeros += [Region(heap.start // 4, memory // 4)] * bool(memory)
         self.zeros = sorted([*self.zeros, Region((top - stack) // 4, stack // 4)])
 
-        code = [_whole_words(each) for each in image.segments if each.executable]
         self.hashes = hash_calls_in([words.tobytes() for _, words in code])
         self.firmware = firmware.assemble(image.entry, top - _ARGUMENT_BYTES, heap, self.hashes)
         parts = [decode(*each, self.firmware.on_call) for each in code]
@@ -53,7 +58,7 @@ class Machine:
         self.multiplies = bool((found[:, OP] == Op.PRODUCT).any())
         # Where a run can be held up, a second instruction at the same address jumps to itself.
         held = found[np.isin(found[:, OP], (Op.PRODUCT, Op.RESERVE, Op.HALT)), PC]
-        self.listing = np.concatenate([found, listing(held, Op.WAIT, immediate=held)])
+        self.listing = np.concatenate([found, listing(held, Op.WAIT, IDLE, immediate=held)])
         self.first_wait = len(found)
 
     @property

@@ -14,13 +14,17 @@ PC, IMMEDIATE, REGISTERS, FLAGS = range(4)
 REGISTER_COUNT = 128
 SINK, LINK = 32, 33
 """What is written to x0 goes to the sink. The link has the address after the last `ecall`."""
+IDLE = 63
+"""What a waiting step writes zero to, so that it changes nothing."""
 HASHED = 64
 """The first of the registers that a hash function works on."""
-NOWHERE = 255
-"""A register that has no cell, from which advice is read."""
+NOWHERE = 127
+"""The register that advice is read from."""
 
 # The two high bits of a cell's number. Memory has zeros there, and then the word's address.
 OUTPUT_CELLS, REGISTER_CELLS = 1 << 30, 2 << 30
+NO_CELL = (1 << 32) - 1
+"""No step can name a number whose two high bits are both set."""
 READ_ONLY = 1 << 31
 """In a cell's stamp."""
 
@@ -60,7 +64,7 @@ class Op(IntEnum):
     SLL, SRL, SRA, BEQ, BNE, BLT, BGE, BLTU, BGEU, JUMP, ENTER, PRODUCT = range(13, 25)
     LB, LBU, LH, LHU, LW, SB, SH, SW = range(25, 33)
     INPUT_LENGTH, INPUT_BYTE, INPUT_WORD, OUTPUT_BYTE, OUTPUT_WORD = range(33, 38)
-    LOG, RESERVE, HASH, HALT, WAIT = range(38, 43)
+    LOG, RESERVE, HASH, HALT, WAIT, MISSING = range(38, 44)
 
 
 _COMPARE = Flag.SECOND | Flag.SUBTRACT
@@ -112,6 +116,7 @@ FLAGS_OF = {
     Op.HASH: _NOTHING,  # it computes that hash
     Op.HALT: Flag.ALWAYS,
     Op.WAIT: Flag.ALWAYS,
+    Op.MISSING: _NOTHING,  # only the interpreter has it, where there is no instruction
 }
 
 

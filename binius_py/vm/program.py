@@ -4,7 +4,7 @@ import codecs
 import functools
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -12,15 +12,16 @@ from binius_py.core import limits
 from binius_py.core.errors import InputError
 from binius_py.core.values import as_bytes, input_words
 from binius_py.core.word_types import BYTE
+from binius_py.files.shapes import Shapes
 from binius_py.frontend import Circuit, Compiled, Private, u8, u32
-from binius_py.vm import budgets, elf
+from binius_py.scale.chain import Segments
+from binius_py.vm import budgets, elf, segments
 from binius_py.vm.budgets import SEGMENT_CYCLES
 from binius_py.vm.circuit import prove_run
 from binius_py.vm.execution import MOST_OUTPUT_BYTES, Execution
-from binius_py.vm.interpreter import INSTRUCTIONS
 from binius_py.vm.machine import MEMORY, STACK, Machine
 from binius_py.vm.shape import Shape
-from binius_py.vm.witness import whole_trace
+from binius_py.vm.witness import output_words, whole_trace
 
 
 class Usage(NamedTuple):
@@ -65,11 +66,9 @@ class Program(Circuit):
         """Runs the program to find what it needs."""
         start = self._starter(input_words("input", input, BYTE), memory, stack, show_values)
         run, cycles = budgets.least_budget(start, segment_cycles)
-        return Usage(int(run.state[INSTRUCTIONS]), cycles, run.output.tobytes())
+        return Usage(run.instructions, cycles, run.output.tobytes())
 
-    def compile(
-        self, shapes: Mapping[str, tuple[int, ...]], constants: Mapping[str, int]
-    ) -> Compiled:
+    def compile(self, shapes: Shapes, constants: Mapping[str, int]) -> Compiled:
         """The private shape follows from the constants, and may be left out."""
         names = [p.name for p in self.parameters if p.kind == "constant"]
         values = {"memory": MEMORY, "stack": STACK, **constants}
@@ -108,15 +107,27 @@ class Program(Circuit):
                 f"this run needs a budget of at least cycles={needed}. The budget that you give "
                 "will be public, so choose one that fits every input that you mean to hide among"
             )
-        segments = budgets.segments_for(cycles, segment_cycles)
-        constants = {"cycles": cycles, "segments": segments, "memory": memory, "stack": stack}
-        if segments > 1:
-            raise NotImplementedError
+        count = budgets.segments_for(cycles, segment_cycles)
+        constants = {"cycles": cycles, "segments": count, "memory": memory, "stack": stack}
+        if count > 1:
+            return self._chain(start, constants, segment_cycles)
         run = start()
-        found = whole_trace(run, budgets.rows_for(cycles, segments))
+        found = whole_trace(run, budgets.rows_for(cycles, count))
         if found is None:
             raise budgets.spent(run, cycles)
         return {"trace": found[0], "output_bytes": found[1], **constants}
+
+    def _chain(self, start: budgets.Start, constants: dict[str, int], rows: int) -> Segments:
+        budgets.rows_for(constants["cycles"], constants["segments"])  # before the long run
+        run = start()
+        budgets.run_segments(run, constants["cycles"], rows, constants["segments"])
+        constants, output = {**constants, "output_bytes": len(run.output)}, output_words(run)
+        _, shape = _shaped(self._image, **constants)
+
+        def tasks() -> Iterator[dict[str, Any]]:
+            return segments.tasks(start(), shape, output, constants)
+
+        return Segments({}, constants, {"output": run.output}, _Segment(self), tasks)
 
     def _simulate(
         self,
@@ -130,6 +141,21 @@ class Program(Circuit):
         run = self._starter(input, memory, stack, show_values)(_logger())
         budgets.require_fit(run, cycles, segment_cycles)
         return {"output": run.output}
+
+
+class _Segment(Circuit):
+    """The program's circuit, whose arguments are the state that a segment starts from."""
+
+    def __init__(self, program: Program) -> None:
+        prepare = segments.preparer(functools.partial(_shaped, program._image))
+        super().__init__(program.function, prepare=prepare)
+        self._program = program
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Segment, (self._program,)
+
+    def compile(self, shapes: Shapes, constants: Mapping[str, int]) -> Compiled:
+        return self._program.compile(shapes, constants)
 
 
 _machine = functools.lru_cache(8)(Machine)

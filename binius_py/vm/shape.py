@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from binius_py.vm.interpreter import PRODUCT_WORDS, STEP_WORDS
+from binius_py.vm.dear import HASH_HEAD, PRODUCT_WORDS
+from binius_py.vm.interpreter import STEP_WORDS
 from binius_py.vm.machine import Machine, cell_count
 from binius_py.vm.operations import HashCall
 
@@ -24,7 +25,7 @@ def table_of(call: HashCall) -> str:
 def dear_tables(machine: Machine) -> dict[str, tuple[int, int, int]]:
     """Each one's number in the interpreter, its row's words, and the cycles that pay for a row."""
     tables = {"products": (0, PRODUCT_WORDS, CYCLES_PER_PRODUCT)} if machine.multiplies else {}
-    return tables | {table_of(c): (c.tag, 2 + c.words, c.cycles) for c in machine.hashes}
+    return tables | {table_of(c): (c.tag, HASH_HEAD + c.words, c.cycles) for c in machine.hashes}
 
 
 class Shape:

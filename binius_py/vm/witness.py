@@ -2,16 +2,20 @@
 
 import numpy as np
 
+from binius_py.cpu.runtime import memory
+from binius_py.cpu.runtime.jit import kernel
+from binius_py.cpu.runtime.simd import U32
 from binius_py.vm.decoding import Words
 from binius_py.vm.execution import MOST_OUTPUT_BYTES, Execution
+from binius_py.vm.operations import NO_CELL
 from binius_py.vm.shape import Shape
 
 
 def whole_trace(run: Execution, rows: int) -> tuple[Words, int] | None:
     """With the output's length. It is None if the run does not fit."""
-    # The output's length is not known yet, and pages that are not written cost nothing.
+    # The output's length is not known yet.
     widest = Shape(run.machine, rows, min(rows, MOST_OUTPUT_BYTES), segmented=False)
-    trace = np.empty(widest.size, np.uint32)
+    trace = memory.empty(widest.size, np.uint32)
     touched = run.record(widest, trace)
     if not run.halted or len(touched) > widest.tables["zeros"][0]:
         return None
@@ -22,9 +26,11 @@ def whole_trace(run: Execution, rows: int) -> tuple[Words, int] | None:
     return trace[: shape.size], shape.output_bytes
 
 
-def segment_trace(run: Execution, shape: Shape, output: Words, salts: Words, ends: Words) -> Words:
+def segment_trace(
+    run: Execution, shape: Shape, output: Words, salts: Words, ends: list[int]
+) -> Words:
     """`ends` says whether the segment is the first, and whether it is the last."""
-    trace = np.empty(shape.size, np.uint32)
+    trace = memory.empty(shape.size, np.uint32)
     tables = shape.cut(trace)
     tables["first"][:] = run.snapshot(shape.output_bytes).values
     run.record(shape, trace)
@@ -44,11 +50,16 @@ def _list_cells(run: Execution, shape: Shape, tables: dict[str, Words], stop: in
 
 
 def _list_zeros(run: Execution, touched: Words, rows: Words) -> None:
-    """The first cells that were not touched fill the table."""
-    unused = np.flatnonzero(run.cells[run.first_zero :][: len(rows), 1] == 0)
-    fillers = (run.first_zero + unused[: len(rows) - len(touched)]).astype(np.uint32)
-    chosen = np.sort(np.concatenate([touched, fillers]))
-    rows[:, 1:] = run.cells.take(chosen, axis=0)
-    bounds = np.searchsorted(chosen, run.starts.astype(np.uint32)).tolist()
+    touched.sort()
+    bounds = np.searchsorted(touched, run.starts.astype(np.uint32)).tolist()
     for region, start, low, high in zip(run.regions, run.starts, bounds, bounds[1:], strict=False):
-        rows[low:high, 0] = chosen[low:high] + np.uint32((region.first - start) % (1 << 32))
+        _gather(high - low, int(region.first - start), touched[low:], run.cells, rows[low:])
+    rows[len(touched) :] = 0
+    rows[len(touched) :, 0] = NO_CELL
+
+
+@kernel
+def _gather(count: int, shift: int, touched: U32, cells: U32, rows: U32) -> None:
+    for i in range(count):
+        at = touched[i]
+        rows[3 * i], rows[3 * i + 1], rows[3 * i + 2] = at + shift, cells[2 * at], cells[2 * at + 1]
