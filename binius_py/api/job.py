@@ -66,7 +66,8 @@ class Chain(ABC):
     outputs: Mapping[str, npt.NDArray[Any]]
 
     @abstractmethod
-    def prove(self, job: "Job", scheduler: str | None, tls: Any) -> bytes: ...
+    def prove(self, job: "Job", options: dict[str, Any]) -> bytes:
+        """`options` say where, as in `prove_many`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

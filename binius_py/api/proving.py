@@ -35,6 +35,7 @@ def prove(
     seed: bytes | None = None,
     show_values: bool = False,
     on_phase: prover.OnPhase = lambda _: None,
+    workers: int | None = None,
     scheduler: str | None = None,
     tls: Any = None,
 ) -> tuple[Statement, bytes]:
@@ -44,8 +45,8 @@ def prove(
     supply the same bytes. `security` is the bits of soundness, from 100 to 128. `small` trades
     proving time for a shorter proof. `seed`, 32 bytes, makes the proof repeatable, for tests:
     whoever knows it can test guesses of the private inputs. `on_phase` is called as each phase
-    starts. `scheduler` and `tls` are as in `prove_many`, and serve a program's run that is cut into
-    segments.
+    starts. `workers`, `scheduler` and `tls` are as in `prove_many`, and serve only a program's run
+    that is cut into segments.
 
     Raises Unsatisfied, before any proving, if an assertion fails. Its message has the private
     values only with `show_values`.
@@ -55,7 +56,9 @@ def prove(
         raise InputError(f"the seed must have {SEED_BYTES} bytes, not {len(seed)}")
     on_phase("compile")
     job = Job.of(circuit, inputs, settings, show_values)
-    return prove_job(job, seed, show_values, on_phase, scheduler, tls)
+    return prove_job(
+        job, seed, show_values, on_phase, workers=workers, scheduler=scheduler, tls=tls
+    )
 
 
 def run(
@@ -98,14 +101,13 @@ def prove_job(
     seed: bytes | None = None,
     show_values: bool = False,
     on_phase: prover.OnPhase = lambda _: None,
-    scheduler: str | None = None,
-    tls: Any = None,
+    **where: Any,
 ) -> tuple[Statement, bytes]:
     if job.chain:
         if seed is not None:
             raise InputError("a seed cannot fix a proof that is made in segments")
         on_phase("evaluate")
-        return job.evaluate(get_host(), show_values)[0], job.chain.prove(job, scheduler, tls)
+        return job.evaluate(get_host(), show_values)[0], job.chain.prove(job, where)
     name = backend_for_proving(job.settings.backend, job)
     backend = get_backend(name)
     with get_hardware(name).reserved(proving_bytes(name, job)):

@@ -10,6 +10,7 @@ from binius_py.core.definition import Definition
 from binius_py.core.errors import InvalidProof
 from binius_py.core.system import System
 from binius_py.core.values import as_bytes
+from binius_py.files import chain
 from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes
 from binius_py.files.statement import Statement
@@ -52,9 +53,19 @@ def verify_unexamined(
     circuit: Definition | VerifyingKey, statement: Statement, proof: bytes, context: bytes
 ) -> None:
     """For a caller that has checked what the statement says."""
-    verifier.require_version(proof, statement.version)  # before the work of compiling
+    if not proof.startswith(chain.MAGIC):
+        verifier.require_version(proof, statement.version)  # before the work of compiling
     system, terms = system_for(circuit, statement)
-    verify_bytes(system, terms, statement_bytes(statement, system), proof, context)
+    if chain.is_chain(system.interface):
+        from binius_py.api import aggregates  # which is built on this module
+
+        found = chain.ChainProof.from_bytes(proof)
+        segments = found.statements(statement)
+        key = circuit.tree if isinstance(circuit, chain.ChainKey) else VerifyingKey(system, terms)
+        contexts = [context] * len(segments)
+        aggregates.verify_unexamined(key, segments, found.aggregate, contexts, terms.security)
+    else:
+        verify_bytes(system, terms, statement_bytes(statement, system), proof, context)
 
 
 def verify_bytes(
@@ -112,6 +123,10 @@ def statement_bytes(statement: Statement, system: System) -> bytes:
     private = {slot.name: slot.shape for slot in interface.private}
     require(statement.private_shapes == private, "the private inputs are not the circuit's")
     require(statement.constants == dict(interface.constants), "the constants are not the circuit's")
+    require(
+        chain.ENDS.name in statement.outputs or not chain.is_chain(interface),
+        "a proof in segments is an aggregate already, which only `verify` takes",
+    )
     parts = []
     for slots, arrays in (
         (interface.public, statement.public),

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from types import EllipsisType
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from binius_py.core.system import NEWEST_VERSION, System
 from binius_py.core.word_types import BYTE, WordType
@@ -62,6 +62,10 @@ class Definition(ABC):
         version: int = NEWEST_VERSION,
     ) -> System:
         """A shape that the annotation fixes, or a constant's default, may be left out."""
+
+    def whole_key(self, key: Any) -> Any:
+        """From the key of one of its systems, the key that verifies its proofs."""
+        return key
 
     @abstractmethod
     def check_batch(

@@ -20,7 +20,7 @@ MAGIC, KEY_MAGIC = b"BNAGGRE\n", b"BNAGKEY\n"
 FORMAT_VERSION = 2
 MAX_BYTES = 2 * MAX_PROOF_BYTES
 
-_VERSION = FORMAT_VERSION.to_bytes(4, "little")
+VERSION = FORMAT_VERSION.to_bytes(4, "little")
 
 
 class Aggregate(NamedTuple):
@@ -33,7 +33,7 @@ class Aggregate(NamedTuple):
     def to_bytes(self) -> bytes:
         parts = (
             MAGIC,
-            _VERSION,
+            VERSION,
             self.outline.to_bytes(),
             _framed(self.statement),
             _framed(self.proof),
@@ -42,7 +42,7 @@ class Aggregate(NamedTuple):
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Aggregate":
-        reader = _opened(data, MAGIC, "an aggregate")
+        reader = opened(data, MAGIC, "an aggregate")
         found = cls(Outline.read(reader), _unframed(reader), _unframed(reader))
         reader.finish()
         return found
@@ -84,7 +84,7 @@ class AggregateKey:
 
     def to_bytes(self) -> bytes:
         parts = [_framed(kind.key.to_bytes()) for kind in self.top.kinds]
-        head = KEY_MAGIC, _VERSION, self.top.outline.to_bytes()
+        head = KEY_MAGIC, VERSION, self.top.outline.to_bytes()
         data = b"".join([*head, *parts, bytes.fromhex(self.identity)])
         limits.check(len(data), keys.MAX_BYTES, "bytes in the key")
         return data
@@ -96,7 +96,7 @@ class AggregateKey:
         limits.check(len(data), keys.MAX_BYTES, "bytes in the key")
 
         def next_key(_: Entry, groups: tuple[Group, ...]) -> VerifyingKey:
-            key = VerifyingKey.from_bytes(_unframed(reader))
+            key = VerifyingKey.from_plain_bytes(_unframed(reader))
             require_of_key(key.version == FORMAT_VERSION, "it holds a key of another version")
             if readings := readings_beneath(groups):
                 elements = max(reading.variables for reading in readings) + len(readings)
@@ -105,7 +105,7 @@ class AggregateKey:
             return key
 
         try:
-            reader = _opened(data, KEY_MAGIC, "an aggregate's key")
+            reader = opened(data, KEY_MAGIC, "an aggregate's key")
             key = cls(Outline.read(reader).filled(next_key))
             require(
                 reader.read(DIGEST_BYTES).hex() == key.identity, "it does not end with its own hash"
@@ -118,10 +118,10 @@ class AggregateKey:
         return key
 
 
-def _opened(data: bytes, magic: bytes, what: str) -> Reader:
+def opened(data: bytes, magic: bytes, what: str) -> Reader:
     require(data.startswith(magic), f"this is not {what}")
     reader = Reader(data, len(magic))
-    version = int.from_bytes(reader.read(len(_VERSION)), "little")
+    version = int.from_bytes(reader.read(len(VERSION)), "little")
     require(
         version == FORMAT_VERSION,
         f"this is {what} of format version {version}, and this release reads {FORMAT_VERSION}",

@@ -81,7 +81,8 @@ class VerifyingKey:
         system = circuit.system(shapes, constants, version)
         validate(system)  # or else its file could be written and not read
         terms = Terms.of(circuit, system.interface, version, security)
-        return cls(system, terms, version > 1 and is_batch(circuit, shapes, constants))
+        batch = version > 1 and is_batch(circuit, shapes, constants)
+        return circuit.whole_key(cls(system, terms, batch))
 
     @property
     def version(self) -> int:
@@ -158,7 +159,16 @@ class VerifyingKey:
     @classmethod
     def from_bytes(cls, data: bytes) -> "VerifyingKey":
         """Raises InputError if it is malformed or damaged."""
+        from binius_py.files import aggregate, chain  # which are built on this module
+
         data = as_bytes("key", data)
+        if data.startswith(aggregate.KEY_MAGIC):
+            return chain.ChainKey.around(aggregate.AggregateKey.from_bytes(data))
+        return cls.from_plain_bytes(data)
+
+    @classmethod
+    def from_plain_bytes(cls, data: bytes) -> "VerifyingKey":
+        """As `from_bytes`, but never the key of a chain, which holds other keys."""
         limits.check(len(data), MAX_BYTES, "bytes in the key")
         if not data.startswith(MAGIC):
             raise InputError("this is not a binius-py key")

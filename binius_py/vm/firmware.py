@@ -134,8 +134,9 @@ def _loop(
 
 
 def _brk(code: _Assembler, heap: range) -> None:
+    """The break never goes down, so what it gives is always zeros."""
     code.label(str(BRK))
-    code.branch_on(Op.BLTU, A0, heap.start, "keep")
+    code.branch(Op.BLTU, A0, _BREAK, "keep")
     code.branch_on(Op.BGEU, A0, heap.stop + 1, "keep")
     code(Op.ADDI, _BREAK, A0)
     code.label("keep")

@@ -12,13 +12,15 @@ from binius_py.core import limits
 from binius_py.core.errors import InputError
 from binius_py.core.values import as_bytes, input_words
 from binius_py.core.word_types import BYTE
+from binius_py.files.chain import is_chain
+from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes
 from binius_py.frontend import Circuit, Compiled, Private, u8, u32
-from binius_py.scale.chain import Segments
 from binius_py.vm import budgets, elf, segments
 from binius_py.vm.budgets import SEGMENT_CYCLES
 from binius_py.vm.circuit import prove_run
 from binius_py.vm.execution import MOST_OUTPUT_BYTES, Execution
+from binius_py.vm.joining import Segments, chain_key
 from binius_py.vm.machine import MEMORY, STACK, Machine
 from binius_py.vm.shape import Shape
 from binius_py.vm.witness import output_words, whole_trace
@@ -80,6 +82,9 @@ class Program(Circuit):
         if shapes.get("trace", (shape.size,)) != (shape.size,):
             raise InputError(f"the trace of this program must have the shape ({shape.size},)")
         return super().compile({**shapes, "trace": (shape.size,)}, values)
+
+    def whole_key(self, key: VerifyingKey) -> VerifyingKey:
+        return chain_key(key) if is_chain(key.system.interface) else key
 
     def _starter(
         self, data: Any, memory: int, stack: int, show_values: bool

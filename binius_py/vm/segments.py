@@ -1,11 +1,12 @@
-"""A long run as a chain. The caller runs it and hands out states; each task records its own rows."""
+"""A long run as a chain. The caller runs it and hands out states. Each task records its rows."""
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
+from binius_py.core.field import Bytes
 from binius_py.frontend import Private, u8, u32
 from binius_py.vm.decoding import Words
 from binius_py.vm.execution import Execution, Snapshot
@@ -14,7 +15,12 @@ from binius_py.vm.machine import Machine
 from binius_py.vm.shape import SALT_WORDS, Shape
 from binius_py.vm.witness import segment_trace
 
-Row = Private[Annotated[u32, None]]
+# `prepare` gets NumPy arrays, and its annotations say of which words.
+if TYPE_CHECKING:
+    Row = Words
+    Data = Bytes
+else:
+    Row, Data = Private[Annotated[u32, None]], Private[u8]
 
 
 def tasks(
@@ -43,7 +49,7 @@ def preparer(shaped: Callable[..., tuple[Machine, Shape]]) -> Callable[..., dict
         place: Row,
         salts: Row,
         output: Row,
-        unread: Private[u8],
+        unread: Data,
         cycles: int,
         segments: int,
         output_bytes: int,
