@@ -1,0 +1,150 @@
+// The page. All that comes from a file goes in as text, and never as markup.
+
+import { printable, typeName } from "./claims.js";
+
+const $ = (id) => document.getElementById(id);
+const PIECE = 20000;
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const named = (name, hint) => [
+  element("bdi", {}, printable(name)),
+  " ",
+  element("span", { className: "hint" }, hint),
+];
+
+// A worker from a blob is bound by the page's content security policy. One from a file is not.
+const source = `import ${JSON.stringify(new URL("worker.js", import.meta.url))}`;
+const workerUrl = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+
+const files = {};
+let worker, busy, key, fields = [];
+
+/** Drops the verdict and any work towards one, so that none outlives its inputs. */
+function reset() {
+  if (busy) worker.terminate();
+  if (busy || !worker) worker = new Worker(workerUrl, { type: "module" });
+  busy = false;
+  worker.onmessage = null;
+  worker.onerror = () => {
+    busy = true;
+    say("error", "No verdict", "The verifier could not run. Is node_modules served with the page?");
+  };
+  $("verdict").replaceChildren();
+  $("claim").hidden = true;
+  $("verify").disabled = !(files.statement && files.proof);
+}
+
+function say(tone, title, text) {
+  const notice = [element("strong", {}, title), printable(text)];
+  $("verdict").replaceChildren(element("div", { className: `notice ${tone}` }, ...notice));
+}
+
+function ask(terms, then) {
+  reset();
+  busy = true;
+  say("busy", terms ? "Verifying…" : "Reading the key…", "");
+  worker.postMessage({ files, terms });
+  worker.onmessage = ({ data }) => {
+    busy = false;
+    const { failure, invalid } = data;
+    if (failure === undefined) then(data);
+    else {
+      const reason = `${failure.charAt(0).toUpperCase()}${failure.slice(1)}.`;
+      say(invalid ? "invalid" : "error", invalid ? "Invalid" : "No verdict", reason);
+    }
+    $("verdict").scrollIntoView({ block: "nearest" });
+  };
+}
+
+async function roleOf(file) {
+  const start = await file.slice(0, 6).text().catch(() => "");
+  if (start.startsWith("BN")) return start === "BNVKEY" ? "key" : "proof";
+  return /\.(key|proof)$/i.exec(file.name)?.[1].toLowerCase() ?? "statement";
+}
+
+async function take(chosen) {
+  const roles = await Promise.all(chosen.map(roleOf));
+  reset();
+  const twice = roles.find((role, i) => roles.indexOf(role) < i);
+  if (twice) return say("error", "No verdict", `Two of those files could be the ${twice}.`);
+  roles.forEach((role, i) => {
+    files[role] = chosen[i];
+    $(`${role}-file`).textContent = printable(chosen[i].name);
+  });
+  if (key && !roles.includes("key")) return verifyIfReady();
+  key = null;
+  $("terms").hidden = true;
+  if (files.key) ask(null, showKey);
+}
+
+function showKey(answer) {
+  key = answer.key;
+  $("identity").textContent = key.identity;
+  for (const id of ["demands", "optional"]) $(id).replaceChildren();
+  fields = [...key.constants, ...key.public, ...key.outputs].map((slot) => {
+    const demanded = key.demands.includes(slot.name), empty = slot.shape?.includes(0);
+    const input = element("input", { required: demanded && !empty });
+    const label = element("label", {}, ...named(slot.name, slot.type ? typeName(slot) : "constant"), input);
+    $(demanded ? "demands" : "optional").append(label);
+    return { name: slot.name, input, demanded };
+  });
+  $("demanded").hidden = key.demands.length === 0;
+  $("terms").hidden = false;
+  verifyIfReady();
+}
+
+function verifyIfReady() {
+  reset();
+  if (files.statement && files.proof && $("terms").checkValidity()) verify();
+}
+
+function verify() {
+  const given = fields.filter(({ input, demanded }) => demanded || input.value.trim());
+  const typed = given.map(({ name, input }) => [name, input.value]);
+  ask({ typed, context: $("context").value, security: $("security").valueAsNumber }, showClaim);
+}
+
+function showClaim({ security, parts }) {
+  say("valid", "Valid", `The proof shows the claim below, with ${security} bits of security.`);
+  $("parts").replaceChildren();
+  for (const { name, kind, text } of parts) {
+    $("parts").append(element("dt", {}, ...named(name, kind)), valueOf(text));
+  }
+  $("claim").hidden = false;
+}
+
+/** A long value comes a piece at a time, since laying it all out would stall the page. */
+function valueOf(text) {
+  const code = element("code", {}), more = element("button", { className: "button" });
+  let shown = 0;
+  more.onclick = () => {
+    code.append(element("div", {}, text.slice(shown, (shown += PIECE))));
+    more.textContent = `Show more: ${(text.length - shown).toLocaleString()} characters are left`;
+    more.hidden = shown >= text.length;
+  };
+  more.onclick();
+  return element("dd", {}, code, more);
+}
+
+$("picker").onchange = ({ target }) => {
+  take([...target.files]);
+  target.value = "";
+};
+document.ondragover = document.ondragleave = document.ondrop = (event) => {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  document.body.classList.toggle("dragging", event.type === "dragover");
+  if (event.type === "drop") take([...event.dataTransfer.files]);
+};
+$("terms").oninput = reset;
+$("terms").onsubmit = (event) => {
+  event.preventDefault();
+  verify();
+};
+$("stalled").remove();
+reset();
