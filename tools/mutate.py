@@ -18,7 +18,7 @@ from pathlib import Path
 
 from mutants import ROOT, Mutant
 
-COPIED = ("binius_py", "gpu", "protocol", "tests", "examples")
+COPIED = ("binius_py", "gpu", "protocol", "tests", "examples", "web")
 
 HONEST = "tests/soundness/test_honest_prover.py"
 FORGERY = "the verifier accepted a false proof"

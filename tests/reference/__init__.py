@@ -1,4 +1,3 @@
-"""A second verifier, written from docs/protocol.md in Python ints. It imports nothing of binius_py.
-
-It reads the key's bytes itself, and builds every vector in full, so it is slow.
+"""What the simulator needs of a verifier: steps 2 to 9 of docs/protocol.md, in Python ints, with
+every vector built in full.
 """

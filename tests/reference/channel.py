@@ -1,38 +1,15 @@
-"""The transcript, its challenges, and masked messages.
+"""Challenges and masked messages.
 
 A claim on masked messages is a function of m, the list of their true values.
 """
 
-from blake3 import blake3
-
+from binius_py.backends import get_host
 from tests.model.field import monomials, mul
 from tests.reference.system import log2
 
 
-class Rejected(Exception):
-    pass
-
-
-def check(condition):
-    if not condition:
-        raise Rejected
-
-
 def elements(data):
     return [int.from_bytes(data[at : at + 16], "little") for at in range(0, len(data), 16)]
-
-
-class Transcript:
-    def __init__(self):
-        self.state, self.pending = b"binius-py 2 transcript, at first", b""
-
-    def absorb(self, data):
-        self.pending += data
-
-    def squeeze(self, count):
-        output = blake3(self.pending, key=self.state).digest(32 + count)
-        self.state, self.pending = output[:32], b""
-        return output[32:]
 
 
 class Channel:
@@ -42,13 +19,8 @@ class Channel:
         self.sent, self.numbered = [], 0
         """What was sent for each unknown, and how many have been numbered in the order read."""
 
-    def take(self, count):
-        data = self.proof.read(count)
-        check(len(data) == count)
-        return data
-
     def read_bytes(self, count):
-        data = self.take(count)
+        data = self.proof.read(count)
         self.transcript.absorb(data)
         return data
 
@@ -62,15 +34,10 @@ class Channel:
         return first
 
     def grind(self, bits):
-        def works(nonce):
-            work = blake3(seed + nonce.to_bytes(8, "little")).digest()
-            return int.from_bytes(work, "little") % 2**bits == 0
-
+        """A nonce depends on no secret, so the simulator finds it as the prover does."""
         if bits > 0:
-            check(bits <= 32)
-            seed = self.transcript.squeeze(32)
-            nonce = int.from_bytes(self.read_bytes(8), "little")
-            check(works(nonce) and not (bits <= 4 and any(map(works, range(nonce)))))
+            nonce = get_host().grind(self.transcript.squeeze(32), bits)
+            self.proof.messages.append(nonce.to_bytes(8, "little"))
 
     def draw(self, count, degree, fold=0):
         self.grind(log2(degree * self.candidates + fold) + self.security - 128)

@@ -91,14 +91,3 @@ def between(even, odd, filler, xi):
 
 def count_layers(placed):
     return log2(len(placed.sides[0])) + bool(placed.operands[0])
-
-
-def count_masks(placed):
-    shuffled, multiplied, layers = (
-        len(placed.sides[0]),
-        len(placed.operands[0]),
-        count_layers(placed),
-    )
-    masks = 1 + log2(shuffled) * (log2(shuffled) + 1) if shuffled else 0
-    masks += 1 + 2 * log2(multiplied) if multiplied else 0
-    return masks + (4 * layers + 1 if layers else 0)

@@ -1,18 +1,10 @@
-"""The verifier's steps, numbered as in docs/protocol.md."""
+"""The verifier's steps up to the opening, numbered as in docs/protocol.md."""
 
-import io
-import struct
-
-from blake3 import blake3
-
-from tests.model.field import basis_at, dot, eq, monomials, mul, total
-from tests.reference.channel import Channel, Transcript, check, elements, step, steps
-from tests.reference.key import read_key
-from tests.reference.levels import Level, check_levels
-from tests.reference.relations import Relations, count_masks
+from tests.model.field import dot, eq, monomials, mul, total
+from tests.reference.channel import elements, steps
+from tests.reference.relations import Relations
 from tests.reference.system import log2, ports_of, run, tables_of
 
-HEADER = b"BNPROOF\n\x02\0\0\0"
 POWERS_OF_X = [1 << v for v in range(128)]
 
 
@@ -138,72 +130,3 @@ def reduce_to_opening(channel, system, statement, level):
 
     w = bind_lanes(weights, lane_length, lane_point)
     return e, eq(lane_point)[: level.lanes], w, combined_check
-
-
-def query(channel, level, root):
-    """Each query's position and leaf."""
-    channel.grind(level.grinding)
-    draws = struct.unpack(f"<{level.queries}I", channel.transcript.squeeze(4 * level.queries))
-    draws = [draw % level.length for draw in draws]
-    positions = sorted(set(draws))
-    size = level.leaf_bytes
-    data = channel.take(size * len(positions))
-    leaves = {p: data[size * i :][:size] for i, p in enumerate(positions)}
-
-    on_paths = {level.length + p >> up for p in positions for up in range(log2(level.length) + 1)}
-    siblings = sorted(
-        {n ^ 1 for n in on_paths - {1}} - on_paths, key=lambda n: (-n.bit_length(), n)
-    )
-    data = channel.take(32 * len(siblings))
-    nodes = {n: data[32 * i :][:32] for i, n in enumerate(siblings)}
-    for n in sorted(on_paths, reverse=True):
-        if n >= level.length:
-            nodes[n] = blake3(leaves[n - level.length]).digest()
-        else:
-            children = nodes[2 * n] + nodes[2 * n + 1]
-            nodes[n] = blake3(children, key=b"binius-py 1 Merkle tree node key").digest()
-    check(nodes[1] == root)
-    return [(p, elements(leaves[p])) for p in draws]
-
-
-def verify(key_body, statement, context, proof):
-    system, fingerprint, security = read_key(key_body)
-    channel = Channel(Transcript(), io.BytesIO(proof), security)
-    check(len(statement) == system.statement_size and channel.read_bytes(12) == HEADER)
-    channel.transcript.absorb(fingerprint + blake3(statement).digest() + blake3(context).digest())
-    (count,) = channel.read_bytes(1)
-    levels = [Level(*struct.unpack("<4B2HB", channel.read_bytes(9))) for _ in range(count)]
-    tables = tables_of(system)
-    placed = ports_of(system, tables, statement)
-    size, *variables = sizes(tables, placed)
-    masks = 1 + 2 * (log2(size) + 7 + sum(variables)) + count_masks(placed)
-    check_levels(levels, size, masks, security)
-
-    root, channel.candidates = channel.read_bytes(32), levels[0].candidates
-    e, on_lanes, w, combined_check = reduce_to_opening(channel, system, statement, levels[0])
-
-    mu, sigma = channel.read(2)
-    (beta,) = channel.draw(1, 2, levels[0].fold_error)
-    tail, masks = channel.read(levels[0].tail), levels[0].mask_count
-    on_tail = combined_check(tail[-masks:]) ^ combined_check([0] * masks)
-    check(on_tail == sigma ^ mul(beta, combined_check(channel.sent)))
-    claim, on_lanes = e ^ mul(beta, mu), [*on_lanes, beta]
-
-    for level, following in zip(levels, [*levels[1:], None], strict=True):
-        sent = channel.read_bytes(32 if following else 16 * len(w))
-        channel.candidates = following.candidates if following else 1
-        leaves = query(channel, level, root)
-        for (p, leaf), weight in zip(leaves, channel.batch(len(leaves)), strict=True):
-            basis = basis_at(level.length + p, len(w) + len(tail))
-            claim ^= mul(weight, dot(leaf, on_lanes) ^ dot(basis[len(w) :], tail))
-            w = [old ^ mul(weight, value) for old, value in zip(w, basis, strict=False)]
-        point = []
-        for _ in range(log2(following.lanes if following else len(w))):
-            at_one, leading = channel.read(2)
-            point += channel.draw(1, 2, following.fold_error if following else 0)
-            claim = step(claim, at_one, leading, point[-1])
-        root, tail, on_lanes = sent, [], eq(point)
-        w = bind_lanes(w, len(w) >> len(point), point)
-
-    check(claim == mul(w[0], dot(elements(sent), on_lanes)))
-    check(not channel.proof.read(1))

@@ -38,15 +38,6 @@ class Noise:
         return self.messages[-1]
 
 
-class Grinder(Channel):
-    """A nonce depends on no secret, so the simulator finds it as the prover does."""
-
-    def grind(self, bits):
-        if bits > 0:
-            nonce = get_host().grind(self.transcript.squeeze(32), bits)
-            self.proof.messages.append(nonce.to_bytes(8, "little"))
-
-
 def simulate(system, statement, challenges, seed):
     """The proof without its header, and every leaf of its first tree.
 
@@ -54,7 +45,7 @@ def simulate(system, statement, challenges, seed):
     """
     host, levels = get_host(), levels_of(system)
     level, noise = levels[0], Noise(seed)
-    verifier = Grinder(challenges, noise)
+    verifier = Channel(challenges, noise)
     first = Level(*astuple(level))
     verifier.candidates = first.candidates
     e, on_lanes, w, check = reduce_to_opening(verifier, system, statement, first)

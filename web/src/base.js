@@ -65,7 +65,7 @@ export class Reader {
   }
 
   skip(count) {
-    if (count > this.bytes.length - this.at) throw new this.Failure(`${this.what} is cut short`);
+    if (count > this.bytes.length - this.at) throw new this.Failure(`${this.what} ends too early`);
     return (this.at += count) - count;
   }
 

@@ -38,7 +38,8 @@ export function boundsOf({ l, T, logN, m: multiplicity }) {
 
 /** `masks` leaves out those of the lane rounds. */
 export function checkLevels(levels, size, masks, security) {
-  const [dear, unfit] = ["the proof's levels cost too much", "the proof's levels do not fit"];
+  const dear = "the proof is too costly to verify";
+  const unfit = "the proof is for another statement or circuit: its levels do not fit";
   check(levels.length >= 1 && levels.length <= 12, dear);
   for (const { width, logN, q, grinding } of levels) {
     check(width <= 64 && logN <= 32 && q <= 512 && grinding <= 32, dear);
@@ -55,7 +56,7 @@ export function checkLevels(levels, size, masks, security) {
   });
   check(last.l >= 1 && levels.every((level) => level.logRate >= 1), unfit);
 
-  const weak = `the proof's levels do not give ${security} bits of security`;
+  const weak = `the proof has fewer than ${security} bits of security`;
   const bounds = levels.map(boundsOf);
   levels.forEach(({ m, q, logN, grinding }, depth) => {
     const { A, L, E } = bounds[depth], lucky = (bounds[depth + 1]?.L ?? 1n) * A ** BigInt(q);

@@ -63,12 +63,7 @@ function readSystem(reader, statementBytes) {
   const constantBytes = reader.take(reader.u32()), chips = reader.each(() => readChip(reader));
   limit(total(chips, (chip) => chip.rows), 2 ** 26, "rows");
   limit(total(chips, (chip) => chip.rows * chip.bits), 2 ** 36, "committed bits");
-  let steps = 0;
-  const span = () => {
-    const read = readSpan(reader, chips, [constantBytes.length, statementBytes]);
-    limit((steps += stepsOf(read)), 2 ** 29, "steps to verify the circuit's spans");
-    return read;
-  };
+  const span = () => readSpan(reader, chips, [constantBytes.length, statementBytes]);
   // A relation is a few sides, and a side is a list of spans.
   const links = reader.each(() => [[span()], [span()]]);
   const shuffles = reader.each(() => [reader.each(span), reader.each(span)]);
@@ -76,6 +71,8 @@ function readSystem(reader, statementBytes) {
   for (const sides of links) checkRelation(sides, sides[0]);
   for (const sides of [...shuffles, ...products]) checkRelation(sides, sides.flat());
   wellFormed(products.every(([[a]]) => a.offsets.length === 16), "a product is not of elements");
+  const steps = total([links, shuffles, products].flat(3), stepsOf);
+  limit(steps, 2 ** 29, "steps to verify the circuit's spans");
   return { constantBytes, chips, links, shuffles, products };
 }
 

@@ -102,9 +102,10 @@ export function verifyProof(key, statement, proof, context, acceptLevels = check
 }
 
 function readHeader(transcript) {
-  const header = transcript.readBytes(12), [version] = vectorOf(header.subarray(8));
-  const is = (magic) => same(header.subarray(0, 8), utf8(magic));
-  check(is("BNPROOF\n"), is("BNPARTS\n") ? `this is a bundle: ${USE_PYTHON}` : "this is not a proof");
+  const { bytes } = transcript.proof;
+  const is = (magic) => bytes.length >= 12 && same(bytes.subarray(0, 8), utf8(magic));
+  check(is("BNPROOF\n"), is("BNPARTS\n") ? `this is a bundle: ${USE_PYTHON}` : "this is not a binius-py proof");
+  const [, , version] = vectorOf(transcript.readBytes(12));
   const advice = version === 1 ? `: with a key of version 1, ${USE_PYTHON}` : "";
   check(version === 2, `the proof has format version ${version}, and the key has 2${advice}`);
 }

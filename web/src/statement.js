@@ -82,12 +82,12 @@ export function checkStatement(statement, key, expect, security) {
   for (const name of expect.keys()) need(known.has(name), `'${name}' is not in the statement`);
   const bits = statement.security;
   check(bits >= security, `the proof has ${bits} bits of security, and you asked for ${security}`);
+  for (const name of key.demands) {
+    need(expect.has(name), `what the circuit proves depends on '${name}': give the value you expect`);
+  }
   for (const [name, given, words] of expected) {
     const equal = agree(given, words) && given.type === words.type && given.hex === words.hex;
     check(equal, `the statement's '${name}' is not the expected one`);
-  }
-  for (const name of key.demands) {
-    need(expect.has(name), `what the circuit proves depends on '${name}': give the value you expect`);
   }
   check(statement.version === 2n, `the statement has format version 1: with its own key, ${USE_PYTHON}`);
   check(bits === BigInt(key.security), "the statement's bits of security are not the key's");

@@ -30,13 +30,14 @@ export class Transcript {
 
   grind(bits) {
     if (bits <= 0) return;
-    check(bits <= 32, "the proof would need too much grinding");
+    check(bits <= 32, "no proof this large has so many bits of security");
     const seed = this.squeeze(32), nonce = this.readBytes(8);
     const works = (bytes) => vectorOf(blake3(concatBytes(seed, bytes)))[0] << (32 - bits) === 0;
-    check(works(nonce), `${FOR_ANOTHER}, or a grinding nonce is wrong`);
+    const wrong = `${FOR_ANOTHER}, or a grinding nonce is wrong`;
+    check(works(nonce), wrong);
     const [given] = new BigUint64Array(nonce.slice().buffer);
     for (let n = 0n; bits <= 4 && n < given; n++) {
-      check(!works(new Uint8Array(BigUint64Array.of(n).buffer)), "a nonce is not the least");
+      check(!works(new Uint8Array(BigUint64Array.of(n).buffer)), wrong);
     }
   }
 
