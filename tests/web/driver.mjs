@@ -3,19 +3,20 @@
 import { createInterface } from "node:readline";
 
 import { parseValue } from "../../web/front/notation.js";
-import { InputError, InvalidProof, verify, VerifyingKey } from "../../web/index.js";
+import { AggregateKey, InputError, InvalidProof, verify } from "../../web/index.js";
+import { verifyAggregate, VerifyingKey } from "../../web/index.js";
 import { readKey } from "../../web/src/key.js";
-import { layOut } from "../../web/src/layout.js";
 import { verifyProof } from "../../web/src/protocol.js";
 import { toWords } from "../../web/src/words.js";
 
 const CALLS = {
   verify,
+  verifyAggregate,
+  aggregateKey: (bytes) => new AggregateKey(bytes),
   key: (bytes) => new VerifyingKey(bytes),
   words: (value, slot) => toWords(parseValue(value, slot), slot),
   proof(bytes, statement, proof, context, trustLevels) {
-    const key = readKey(bytes), acceptLevels = trustLevels ? () => {} : undefined;
-    verifyProof({ ...key, layout: layOut(key) }, statement, proof, context, acceptLevels);
+    verifyProof(readKey(bytes), statement, proof, context, trustLevels ? () => {} : undefined);
   },
 };
 

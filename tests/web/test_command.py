@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import binius_py as bn
+from binius_py.circuits.builtins import BUILTINS
 from binius_py.cli import app
 from binius_py.cli.literals import parse_words
 from binius_py.core.word_types import TYPE_OF_NAME
@@ -119,6 +120,11 @@ def test_the_packed_package_works_from_another_folder(folder, tmp_path):
         console.log(verify(...files, {{ expect: {{ k: -2 }}, context: "é" }}).outputs.z.words[1]);
     """
     assert run("node", "--input-type=module", "-e", script, **options).stdout == "-2\n"
+    manual = (WEB.parent / "docs/web.md").read_text("utf-8").split("```js")[1].split("```")[0]
+    hashed = files_of(BUILTINS["sha256"], {"message": b"abc"})
+    for name, data in zip(FILES.replace("x.", "abc.").split(), hashed, strict=True):
+        (tmp_path / name).write_bytes(data)
+    assert "[ 3 ]" in run("node", "--input-type=module", "-e", manual, **options).stdout
     installed = Path(tmp_path, "node_modules/binius-verify")
     assert all((installed / name).exists() for name in ("index.d.ts", "index.html", "LICENSE"))
 

@@ -32,6 +32,7 @@ export const USE_PYTHON = "check it with `binius verify`, of the Python package 
 
 export const utf8 = (text) => new TextEncoder().encode(text);
 export const same = (a, b) => a.length === b.length && a.every((x, i) => x === b[i]);
+export const startsWith = (bytes, text) => same(bytes.subarray(0, text.length), utf8(text));
 export const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 export const total = (items, size) => items.reduce((sum, item) => sum + size(item), 0);
 

@@ -95,11 +95,17 @@ export const BLINDING = new Chip(
 
 /** Writes a weighted sum of one row's bits as weights on its committed bits, and a constant. */
 export class Walk {
-  constructor(chip) {
+  /** Its vectors hold the weights on the words, on both operands, and on the committed bits. */
+  constructor(chips) {
+    const room = (size) => vector(chips.reduce((most, chip) => Math.max(most, size(chip)), 0));
+    this.words = room((chip) => chip.slot.at(-1) / 4);
+    [this.a, this.b, this.z] = [0, 1, 2].map(() => room((chip) => chip.bits));
+  }
+
+  begin(chip) {
     this.chip = chip;
-    this.words = vector(chip.slot.at(-1) / 4);
-    // The weights on the operands' bits.
-    [this.a, this.b] = [vector(128 * chip.columns), vector(128 * chip.columns)];
+    this.words.fill(0, 0, chip.slot.at(-1));
+    for (const weights of [this.a, this.b, this.z]) weights.fill(0, 0, 4 * chip.bits);
   }
 
   /** Gives bit v of the slot weight·x^v, for `bits` bits. Returns weight·x^span. */
@@ -110,10 +116,6 @@ export class Walk {
     return weight;
   }
 
-  weighWord(i, weight) {
-    this.weigh(this.chip.slot[i], this.chip.width[i], weight);
-  }
-
   /** Each 16 of the record's bytes at these offsets are an element, with its own weight. */
   weighString(offsets, weightOf) {
     for (let j = 0, weight; j < offsets.length; j++) {
@@ -122,9 +124,9 @@ export class Walk {
     }
   }
 
+  /** Fills z, and returns the constant. */
   run() {
-    const { words, a, b } = this, { op, width, x, y, k, slot, position } = this.chip;
-    const z = new Int32Array(a.length);
+    const { words, a, b, z } = this, { op, width, x, y, k, slot, position } = this.chip;
     let constant = ZERO;
     for (let i = op.length - 1; i >= 0; i--) {
       const own = slot[i], toX = slot[x[i]], toY = slot[y[i]];
@@ -179,6 +181,6 @@ export class Walk {
           for (let j = 0; j < size; j++) words[toX + (j & 3)] ^= words[own + j];
       }
     }
-    return { z, constant };
+    return constant;
   }
 }

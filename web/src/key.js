@@ -1,8 +1,9 @@
 // Reads and checks a key, as docs/formats.md gives it.
 
-import { blake3, bytesToHex, concatBytes, InputError, limit, need, Reader } from "./base.js";
-import { same, total, USE_PYTHON, utf8, wellFormed } from "./base.js";
+import { blake3, concatBytes, InputError, limit, need, Reader } from "./base.js";
+import { same, startsWith, total, USE_PYTHON, utf8, wellFormed } from "./base.js";
 import { readChip, WIDTHS } from "./chips.js";
+import { layOut } from "./layout.js";
 import { FIRST_CHIP, readSpan, stepsOf } from "./spans.js";
 import { bytesOf, checkShape } from "./words.js";
 
@@ -10,7 +11,7 @@ export const MOST_KEY_BYTES = 2 ** 30;
 
 export function readKey(bytes) {
   limit(bytes.length, MOST_KEY_BYTES, "bytes in the key");
-  need(same(bytes.subarray(0, 8), utf8("BNVKEY\0\n")), "the key is not a binius-py key");
+  need(startsWith(bytes, "BNVKEY\0\n"), "the key is not a binius-py key");
   const reader = new Reader(bytes, "the key", InputError);
   reader.skip(8);
   const version = reader.u32();
@@ -21,7 +22,7 @@ export function readKey(bytes) {
   const batch = reader.u8(), identity = identityOf(fingerprint, terms.demands, batch === 1);
   const sealed = batch <= 1 && same(bytes.subarray(reader.at), identity);
   need(sealed, "the key is damaged: it does not end with its own hash");
-  return { ...terms, ...system, fingerprint, identity: bytesToHex(identity) };
+  return { ...terms, ...system, fingerprint, identity, layout: layOut(system) };
 }
 
 function identityOf(fingerprint, demands, batch) {

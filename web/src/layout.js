@@ -1,6 +1,6 @@
 // Where a system's tables, ports and numbered rows lie.
 
-import { limit, log, times } from "./base.js";
+import { limit, log, times, total } from "./base.js";
 import { BLINDING } from "./chips.js";
 import { eachRunInTable, FIRST_CHIP } from "./spans.js";
 
@@ -32,6 +32,7 @@ function compareLists(a, b) {
   return i < 0 || i === b.length ? a.length - b.length : a[i] - b[i];
 }
 
+/** `chunks` is the number of elements in the longest port's string. */
 export function layOut(key) {
   const byChip = [...key.chips, BLINDING].map(tablesOf);
   const tables = byChip.flat().sort((a, b) => b.h - a.h);
@@ -53,7 +54,7 @@ export function layOut(key) {
     else eachRunInTable(span, own, (number, row, stride, count, t) => (span.ports[t] ??= touch(t)));
   }
 
-  let columns = 0, size = 0, places = 0, longest = 0;
+  let columns = 0, size = 0, places = 0, chunks = 0;
   for (const table of tables) {
     [table.column, table.start] = [columns, size];
     columns += table.chip.columns;
@@ -62,9 +63,10 @@ export function layOut(key) {
     for (const port of table.ports) {
       port.start = places;
       places += 2 ** table.h;
-      longest = Math.max(longest, port.offsets.length);
+      chunks = Math.max(chunks, Math.ceil(port.offsets.length / 16));
     }
   }
   limit(places, 2 ** 36, "values of ports");
-  return { byChip, tables, columns, size, places, longest, links, shuffles, products };
+  const asserted = total(tables, (table) => table.chip.assertions.length);
+  return { byChip, tables, columns, size, places, chunks, asserted, links, shuffles, products };
 }

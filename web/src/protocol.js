@@ -1,18 +1,22 @@
 // Steps 1 to 10 of docs/protocol.md, with its symbols.
 
-import { blake3, check, log, same, times, total, USE_PYTHON, utf8 } from "./base.js";
+import { blake3, check, log, same, startsWith, times, USE_PYTHON } from "./base.js";
 import { boundsOf, checkLevels, monAt, open, readLevels } from "./commitment.js";
 import { add, addAt, addScaled, at, bit, dot, elementsOf, eq, invertAll, mon } from "./field.js";
 import { mul, ONE, product, sum, timesX, vector, vectorOf, ZERO } from "./field.js";
 import { rowsOf } from "./key.js";
 import { CONSTANTS, COUNTER, STATEMENT } from "./spans.js";
 import { chipSum, COUNTER_BYTES, placeSum, publicSum } from "./sums.js";
-import { FOR_ANOTHER, known, MaskedTranscript, plus, scaled, sumcheck, unknown } from "./transcript.js";
+import { FOR_ANOTHER, known, later, MaskedTranscript, plus, scaled, sumcheck, unknown } from "./transcript.js";
 
 const ones = (count) => Array(count).fill(ONE);
 const orbit = (count, first, next) => times(count, (i) => (first = i ? next(first) : first));
 const squares = (count) => orbit(count, [2, 0, 0, 0], (a) => mul(a, a));
 const timesBasis = (a) => orbit(128, a, timesX);
+
+/** For each of the table's columns, the tensor's entry for the bits of its start from h on. */
+const startsOf = ({ chip, h, start }, tensor) =>
+  times(chip.columns, (c) => tensor.from(h).at(start / 2 ** h + c));
 
 /** Throws unless the proof shows these bytes of a statement. */
 export function verifyProof(key, statement, proof, context, acceptLevels = checkLevels) {
@@ -35,7 +39,7 @@ export function verifyProof(key, statement, proof, context, acceptLevels = check
 
   // 2. Draw the points
   const t = transcript.draw(n), nu = mon(transcript.draw(log(layout.links.count)));
-  const kappa = transcript.drawBatch(Math.ceil(layout.longest / 16), S || 1);
+  const kappa = transcript.drawBatch(layout.chunks, S || 1);
 
   // 3 to 5. A port claim has a sum, and weights as [spans, a tensor, a factor].
   const layers = new Layers(transcript, k - 1 - 4 * J);
@@ -48,36 +52,40 @@ export function verifyProof(key, statement, proof, context, acceptLevels = check
   const factors = [ONE, ...(claims.length ? transcript.drawBatch(claims.length) : [])];
   const linked = layout.links.sides.flat();
   const buffers = [[COUNTER, COUNTER_BYTES], [CONSTANTS, key.constantBytes], [STATEMENT, statement]];
-  const fromPublic = publicSum(linked, new Map(buffers), nu, kappa);
-  claims.unshift({ sum: known(fromPublic), weights: [[linked, nu, ONE]] });
+  const fromPublic = later(() => known(publicSum(linked, new Map(buffers), nu, kappa)));
+  claims.unshift({ sum: fromPublic, weights: [[linked, nu, ONE]] });
+  const P = plus(...claims.map((claim, i) => scaled(factors[i], claim.sum)));
   const Z = transcript.readMasked();
   const [zerocheck, wiring] = sideBySide(transcript, [...t, ...squares(7)], ones(log(layout.places)));
-  const [a, b] = transcript.read(2);
+  const [a, b] = transcript.read(2), r = zerocheck.point.slice(0, n);
   transcript.checks.push(plus(zerocheck.reduce(Z), known(mul(a, b))));
-  const P = plus(...claims.map((claim, i) => scaled(factors[i], claim.sum)));
-  const r = zerocheck.point.slice(0, n), places = eq(wiring.point);
-  const omega = dot(factors, claims.map(({ weights }) =>
-    sum(weights.map(([spans, u, factor]) => mul(factor, placeSum(layout, spans, u, places)))),
-  ));
 
   // 7. Lincheck
-  const asserted = total(layout.tables, (table) => table.chip.assertions.length);
-  const [onA, onB, onPorts, ...alphas] = transcript.drawBatch(3 + asserted);
+  const [onA, onB, onPorts, ...alphas] = transcript.drawBatch(3 + layout.asserted);
   const lincheck = transcript.rounds(ones(log(layout.columns)), 2), columns = eq(lincheck.point);
-  const s = transcript.read(128), bits = elementsOf(eq(zerocheck.point.slice(n)).expand());
-  const onBits = (factor) => Int32Array.from(bits.flatMap((weight) => mul(factor, weight)));
-  const weights = { rows: eq(r), a: onBits(onA), b: onBits(onB), places, alphas };
-  weights.kappa = kappa.map((each) => product([each, onPorts, omega]));
-  const { constant, linear } = chipSum(layout, weights, columns, s);
-  const claimed = known(sum([mul(onA, a), mul(onB, b), constant]));
-  transcript.checks.push(
-    plus(lincheck.reduce(plus(claimed, scaled(onPorts, wiring.reduce(P)))), known(linear)),
-  );
+  const s = transcript.read(128);
+  transcript.checks.push(later(() => {
+    const places = eq(wiring.point), rows = eq(r), bits = elementsOf(eq(zerocheck.point.slice(n)).expand());
+    const weigh = ([spans, u, factor]) => mul(factor, placeSum(layout, spans, u, places));
+    const omega = dot(factors, claims.map((claim) => sum(claim.weights.map(weigh))));
+    const entries = [
+      ...layout.tables.flatMap((table) => startsOf(table, rows)),
+      ...alphas,
+      ...layout.tables.flatMap(({ h, ports }) => ports.map((port) => places.from(h).at(port.start / 2 ** h))),
+    ];
+    const each = (list, factor) => list.map((element) => mul(element, factor));
+    const weights = [...each(bits, onA), ...each(bits, onB), ONE, ...each(kappa, mul(onPorts, omega))];
+    const { constant, linear } = chipSum(layout, entries, weights, columns, s);
+    const claimed = known(sum([mul(onA, a), mul(onB, b), constant]));
+    return plus(lincheck.reduce(plus(claimed, scaled(onPorts, wiring.reduce(P)))), known(linear));
+  }));
 
   // 8. Ring switch. As φ respects XOR, its values at the x^v give all the others.
-  const frobenius = squares(128), next = (terms) => terms.map((c, j) => mul(c, frobenius[j]));
-  const phi = orbit(128, transcript.drawBatch(128), next).map(sum);
-  const switched = known(dot(phi, elementsOf(outer(s, timesBasis(ONE)))));
+  const c = transcript.drawBatch(128), frobenius = squares(128);
+  let atBasis;
+  const phi = (bits) =>
+    dot(bits, (atBasis ??= orbit(128, c, (terms) => terms.map((x, j) => mul(x, frobenius[j]))).map(sum)));
+  const switched = later(() => known(phi(elementsOf(outer(s, timesBasis(ONE))))));
 
   // 9. Lane rounds
   const folding = transcript.rounds(ones(log(lanes)), 2, E), [e] = transcript.read(1);
@@ -96,14 +104,14 @@ export function verifyProof(key, statement, proof, context, acceptLevels = check
   open(transcript, levels, root, add(e, mul(beta, mu)), [...onLanes, beta], tail, (point) => {
     const overLanes = dot(onLanes, elementsOf(mon(t.slice(l)).expand()));
     const H = extendH(layout, columns, r, [...point, ...folding.point]);
-    return add(dot(phi, H), mul(overLanes, monAt(t.slice(0, l), point)));
+    return add(phi(H), mul(overLanes, monAt(t.slice(0, l), point)));
   });
   check(transcript.proof.at === proof.length, "the proof has bytes after its end");
 }
 
 function readHeader(transcript) {
   const { bytes } = transcript.proof;
-  const is = (magic) => bytes.length >= 12 && same(bytes.subarray(0, 8), utf8(magic));
+  const is = (magic) => bytes.length >= 12 && startsWith(bytes, magic);
   check(is("BNPROOF\n"), is("BNPARTS\n") ? `this is a bundle: ${USE_PYTHON}` : "this is not a binius-py proof");
   const [, , version] = vectorOf(transcript.readBytes(12));
   const advice = version === 1 ? `: with a key of version 1, ${USE_PYTHON}` : "";
@@ -189,9 +197,9 @@ function extendH({ tables }, columns, r, point) {
   const starts = eq(point);
   let entries = vector(128);
   for (let h = tables[0].h; ; h--) {
-    for (const { chip, column, start } of tables.filter((table) => table.h === h)) {
-      const places = times(chip.columns, (c) => starts.from(h).at(start / 2 ** h + c));
-      outer(times(chip.columns, (c) => columns.at(column + c)), places, entries);
+    for (const table of tables.filter((table) => table.h === h)) {
+      const own = times(table.chip.columns, (c) => columns.at(table.column + c));
+      outer(own, startsOf(table, starts), entries);
     }
     if (h === 0) return elementsOf(entries);
     // One more variable of the rows has the factor (1 + r)·H + point·H.

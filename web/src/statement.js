@@ -1,15 +1,16 @@
 // Reads a statement, and holds it against a key and against what the verifier expects.
 
-import { bytesToHex, check, limit, need, total, USE_PYTHON } from "./base.js";
-import { readJson } from "./json.js";
+import { bytesToHex, check, need, total, USE_PYTHON } from "./base.js";
 import { ARRAYS, checkShape, fromHex, littleEndian, toInteger, toWords } from "./words.js";
 
 const FORMAT = "binius-py statement";
 const SECTIONS = ["constants", "private", "public", "outputs"];
 
+export const MOST_JSON_BYTES = 513 * 2 ** 20;
+
 export function mostStatementBytes(key) {
   const names = total(SECTIONS.flatMap((s) => key[s]), ({ name }) => 4096 + 48 * [...name].length);
-  return Math.min(16384 + names + 12 * key.statementBytes, 513 * 2 ** 20);
+  return Math.min(16384 + names + 12 * key.statementBytes, MOST_JSON_BYTES);
 }
 
 export function needSecurity(bits) {
@@ -47,9 +48,7 @@ const READERS = {
   outputs: readWords,
 };
 
-export function readStatement(data, key) {
-  limit(data.length, mostStatementBytes(key), "bytes in a statement for this key");
-  const json = readJson(data, "the statement");
+export function readStatement(json) {
   need(json instanceof Map && json.get("format") === FORMAT, `the statement is not a ${FORMAT}`);
   const version = json.get("version");
   need(version === 1n || version === 2n, "the statement has an unknown format version");
@@ -117,5 +116,5 @@ export function claimOf(statement, key) {
       entries.map(([name, entry]) => [name, entry.type ? shown(entry) : (entry.value ?? entry)]),
     );
   }
-  return { bytes, claim: { identity: key.identity, fingerprint: bytesToHex(key.fingerprint), ...claim } };
+  return { bytes, claim: { identity: bytesToHex(key.identity), fingerprint: bytesToHex(key.fingerprint), ...claim } };
 }

@@ -141,28 +141,29 @@ export const COUNTER_BYTES = new Uint8Array(ROW.buffer);
 
 /**
  * Step 7's Λ, as its constant and its linear part at B[c, v] = columns[c]·bits[v].
- * `rows` and `places` are eq(r) and eq(r″), and `a` and `b` weigh each operand's 128 bits.
+ * `entries` and `factors` are its weights, in the order of docs/recursion.md.
  */
-export function chipSum(layout, { rows, a, b, places, kappa, alphas }, columns, bits) {
-  const folded = vector(128);
-  let constant = ZERO, assertion = 0;
-  for (const { chip, h, start, column, ports } of layout.tables) {
-    const walk = new Walk(chip);
+export function chipSum(layout, entries, factors, columns, bits) {
+  const [a, b] = [0, 128].map((i) => Int32Array.from(factors.slice(i, i + 128).flat()));
+  const walk = new Walk(layout.tables.map((table) => table.chip)), folded = vector(128);
+  let constant = ZERO, nextWord = layout.columns, nextPort = nextWord + layout.asserted;
+  for (const { chip, column, ports } of layout.tables) {
     const words = (c) => 4 * Math.min(128, chip.bits - 128 * c);
+    walk.begin(chip);
     for (let c = 0; c < chip.columns; c++) {
-      const weight = rows.from(h).at(start / 2 ** h + c);
-      addScaled(walk.a, 512 * c, weight, a, 0, words(c));
-      addScaled(walk.b, 512 * c, weight, b, 0, words(c));
+      addScaled(walk.a, 512 * c, entries[column + c], a, 0, words(c));
+      addScaled(walk.b, 512 * c, entries[column + c], b, 0, words(c));
     }
-    for (const port of ports) {
-      const weight = places.from(h).at(port.start / 2 ** h);
-      walk.weighString(port.offsets, (i) => mul(weight, kappa[i]));
+    for (const i of chip.assertions) {
+      walk.weigh(chip.slot[i], chip.width[i], mul(entries[nextWord++], factors[256]));
     }
-    for (const word of chip.assertions) walk.weighWord(word, alphas[assertion++]);
-    const { z, constant: own } = walk.run();
-    constant = add(constant, own);
+    for (const { offsets } of ports) {
+      const entry = entries[nextPort++];
+      walk.weighString(offsets, (i) => mul(entry, factors[257 + i]));
+    }
+    constant = add(constant, walk.run());
     for (let c = 0; c < chip.columns; c++) {
-      addScaled(folded, 0, columns.at(column + c), z, 512 * c, words(c));
+      addScaled(folded, 0, columns.at(column + c), walk.z, 512 * c, words(c));
     }
   }
   return { constant, linear: dot(elementsOf(folded), bits) };

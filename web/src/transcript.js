@@ -59,6 +59,8 @@ export const FOR_ANOTHER = "the proof is for another statement, circuit or conte
 export const known = (value) => (m, one) => mul(value, one);
 export const unknown = (i) => (m) => m[i];
 export const scaled = (factor, claim) => (m, one) => mul(factor, claim(m, one));
+/** Puts off a dear claim, so that a proof that stops short costs little. */
+export const later = (make) => (m, one) => make()(m, one);
 export const plus = (...claims) => (m, one) => sum(claims.map((claim) => claim(m, one)));
 
 /** Sumcheck rounds, and the messages and checks that are masked. */

@@ -1,0 +1,110 @@
+// An aggregate's key, and what its last verifier checks, as docs/recursion.md gives them.
+
+import { blake3, check, concatBytes, InputError, InvalidProof } from "./base.js";
+import { limit, log, need, Reader, same, startsWith, times, total, utf8, wellFormed } from "./base.js";
+import { add, dot, elementsOf, eq, product, vectorOf } from "./field.js";
+import { MOST_KEY_BYTES, readKey } from "./key.js";
+import { verifyProof } from "./protocol.js";
+import { CONSTANTS, COUNTER } from "./spans.js";
+import { chipSum, COUNTER_BYTES, placeSum, publicSum } from "./sums.js";
+
+export const AGGREGATE = "BNAGGRE\n", AGGREGATE_KEY = "BNAGKEY\n";
+
+function readOutline(reader) {
+  const kinds = [];
+  for (let count = reader.u8(); count > 0; count--) {
+    const fingerprint = reader.take(32);
+    const groups = times(reader.u8(), () => {
+      const kind = kinds[reader.u8()], proofs = reader.u8();
+      wellFormed(kind && proofs > 0, "a group is empty, or of no earlier kind");
+      reader.skip(9 * reader.u8());
+      return { kind, proofs };
+    });
+    limit(total(groups, (group) => group.proofs), 16, "proofs in a node");
+    const beneath = [...new Set(groups.flatMap(({ kind }) => [...kind.beneath, kind]))];
+    const leaves = total(groups, ({ kind, proofs }) => kind.leaves * proofs) || 1;
+    kinds.push({ fingerprint, groups, beneath, leaves });
+  }
+  const top = kinds.at(-1);
+  wellFormed(kinds.length > 1 && same(top.beneath, kinds.slice(0, -1)), "its kinds are out of order");
+  const distinct = new Set(kinds.map((kind) => kind.fingerprint.join()));
+  wellFormed(distinct.size === kinds.length, "it has a kind twice");
+  limit(total(kinds, (kind) => kind.groups.length), 32, "groups");
+  limit(top.leaves, 2 ** 20, "statements");
+  return kinds;
+}
+
+export function readAggregateKey(bytes) {
+  limit(bytes.length, MOST_KEY_BYTES, "bytes in the key");
+  need(startsWith(bytes, `${AGGREGATE_KEY}\x02\0\0\0`), "the key is not an aggregate's, of version 2");
+  const reader = new Reader(bytes, "the key", InputError);
+  reader.skip(12);
+  const kinds = readOutline(reader), outline = bytes.subarray(12, reader.at);
+  for (const kind of kinds) {
+    const key = (kind.key = readKey(reader.take(reader.u32())));
+    wellFormed(same(key.fingerprint, kind.fingerprint), "a kind has another's key");
+    const variables = kind.beneath.flatMap((each) => sizesOf(each.key.layout));
+    const longest = Math.max(...variables.map((sizes) => total(sizes, variablesOf)));
+    const size = 32 + 16 * (longest + 3 * kind.beneath.length);
+    wellFormed(!kind.groups.length || key.statementBytes === size, "a node has another's statement");
+  }
+  const hashed = concatBytes(outline, ...kinds.map((kind) => kind.key.identity));
+  const identity = blake3(hashed, { context: utf8("binius-py 2 aggregate key") });
+  need(same(bytes.subarray(reader.at), identity), "the key is damaged: it does not end with its own hash");
+  const leavesOf = (kind) => (kind.groups.length ? childrenOf(kind).flatMap(leavesOf) : [kind.key]);
+  const security = Math.min(...kinds.map((kind) => kind.key.security)), top = kinds.at(-1);
+  return { top, outline, identity, security, leaves: leavesOf(top) };
+}
+
+const childrenOf = ({ groups }) => groups.flatMap(({ kind, proofs }) => Array(proofs).fill(kind));
+
+/** `leaves` has the bytes of each statement and of its context. */
+export function verifyTree({ top, outline }, leaves, aggregate) {
+  check(startsWith(aggregate, `${AGGREGATE}\x02\0\0\0`), "this is not an aggregate of version 2");
+  const reader = new Reader(aggregate, "the aggregate", InvalidProof);
+  reader.skip(12);
+  check(same(reader.take(outline.length), outline), "the aggregate is for another key");
+  const statement = reader.take(reader.u32()), proof = reader.take(reader.u32());
+  check(reader.at === aggregate.length, "the aggregate has bytes after its end");
+
+  const next = leaves.values();
+  const nameOf = (kind) =>
+    kind.groups.length
+      ? blake3(concatBytes(...childrenOf(kind).map(nameOf)))
+      : concatBytes(...next.next().value.map((bytes) => blake3(bytes)));
+  check(same(statement.subarray(0, 32), nameOf(top)), "the aggregate is for other statements or contexts");
+  verifyProof(top.key, statement, proof, new Uint8Array());
+
+  const point = elementsOf(vectorOf(statement.subarray(32))), values = point.splice(-3 * top.beneath.length);
+  const readings = top.beneath.flatMap(({ key }) => readingsAt(key, point));
+  check(same(readings.flat(), values.flat()), "the aggregate misreads a key");
+}
+
+const variablesOf = (size) => Math.max(log(size), 1);
+
+/** The sizes of the vectors of each reading: places, constants and chips. */
+function sizesOf({ places, links, shuffles, products, chunks, columns, asserted, tables }) {
+  const entries = columns + asserted + total(tables, (table) => table.ports.length);
+  return [
+    [places, Math.max(links.count, shuffles.count, products.count), 6],
+    [links.count, chunks],
+    [129, columns, 257 + chunks, entries],
+  ];
+}
+
+function readingsAt({ layout, constantBytes }, point) {
+  const [[v, u, w], [pairs, kappa], [bits, columns, factors, entries]] = sizesOf(layout).map((sizes) => {
+    const rest = [...point];
+    return sizes.map((size) => eq(rest.splice(0, variablesOf(size))));
+  });
+  const listed = (tensor) => elementsOf(tensor.expand());
+  const linked = layout.links.sides.flat();
+  const lists = [linked, ...layout.shuffles.sides, ...layout.products.sides];
+  const buffers = new Map([[COUNTER, COUNTER_BYTES], [CONSTANTS, constantBytes]]);
+  const { constant, linear } = chipSum(layout, listed(entries), listed(factors), columns, listed(bits));
+  return [
+    dot(lists.map((spans) => placeSum(layout, spans, u, v)), listed(w)),
+    publicSum(linked, buffers, pairs, listed(kappa)),
+    add(linear, product([constant, bits.at(128), columns.at(0)])),
+  ];
+}
