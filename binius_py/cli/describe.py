@@ -10,6 +10,7 @@ from typer import Argument
 from binius_py.cli import console, options
 from binius_py.cli.files import Files
 from binius_py.cli.loading import ELF_MAGIC, load_circuit
+from binius_py.cli.programs import describe_program, describe_segments
 from binius_py.core.errors import InputError, InvalidProof
 
 if TYPE_CHECKING:
@@ -34,7 +35,8 @@ def stats(
         values = read_inputs(target, gather(assignments or (), inputs or (), files), files)
         with console.progress("compiling"):
             found = _by_cost(bn.stats(target, values, security=security, small=small))
-        console.report(as_json, asdict(found), _stats_lines(found))
+        more, lines = describe_segments(target, values)
+        console.report(as_json, asdict(found) | more, [*_stats_lines(found), *lines])
 
 
 def _by_cost(found: "Stats") -> "Stats":
@@ -63,15 +65,14 @@ def _stats_lines(found: "Stats") -> Iterator[str]:
 def inspect(file: Annotated[Path, Argument(metavar="FILE")], as_json: options.Json = False) -> None:
     """Describe a proof, a bundle, a statement, a key or a program, verifying nothing."""
     with console.command(as_json):
-        from binius_py.files import bundle, key
+        from binius_py.files import bundle, chain, key
         from binius_py.protocol.formats import base
 
         data = Files().read(file, max(key.MAX_BYTES, bundle.MAX_BYTES))
         if data.startswith(ELF_MAGIC):
-            from binius_py.cli.programs import describe_program
-
             return console.report(as_json, *describe_program(data))
         describers = {key.MAGIC: _key, base.MAGIC: _proof, bundle.MAGIC: _bundle}
+        describers[chain.MAGIC] = _chain
         try:
             kind, version, details, lines = describers.get(data[:8], _statement)(data)
         except InvalidProof as error:
@@ -98,6 +99,15 @@ def _proof(data: bytes) -> Description:
     lines = [f"security    {bits} bits at most", "what it proves is in its statement"]
     lines += console.table([("lanes", "rate", "queries", "grinding"), *rows]) if rows else []
     return "proof", version, {"security_bits": bits, "levels": list(map(asdict, named))}, lines
+
+
+def _chain(data: bytes) -> Description:
+    from binius_py.files.chain import ChainProof
+
+    joints, aggregate = ChainProof.from_bytes(data)
+    _, version, details, lines = _proof(aggregate.proof)
+    count = len(joints) + 1
+    return "proof", version, {"segments": count, **details}, [f"segments    {count:,}", *lines]
 
 
 def _bundle(data: bytes) -> Description:

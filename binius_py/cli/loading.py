@@ -49,10 +49,10 @@ def load_circuit_or_key(name: str, files: Files) -> "Circuit | VerifyingKey":
 
 
 def _load_program(path: Path, data: bytes) -> "Circuit":
-    from binius_py.files import key
+    from binius_py.files import aggregate, key
     from binius_py.vm import Program
 
-    if data.startswith(key.MAGIC):
+    if data.startswith((key.MAGIC, aggregate.KEY_MAGIC)):
         raise InputError(f"{path} is a key, which can only verify")
     try:
         return Program(data, path.stem)

@@ -1,26 +1,45 @@
 """What the commands say of a RISC-V program, beyond what they say of any circuit."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from binius_py.cli import console
-from binius_py.core.definition import Definition
+
+if TYPE_CHECKING:
+    from binius_py.frontend import Circuit
+    from binius_py.vm import Program
 
 _SHOWN_LINES = 50
 
 Report = tuple[dict[str, Any], list[str]]
 
 
-def describe_run(circuit: Definition, values: Mapping[str, Any]) -> Report:
-    """Nothing, unless the circuit is a program."""
-    from binius_py.vm import Program
+def is_program(circuit: "Circuit") -> TypeGuard["Program"]:
+    """An ordinary circuit is settled without importing the machine."""
+    from binius_py import vm
 
-    if not isinstance(circuit, Program):
+    return circuit.simulate is not None and isinstance(circuit, vm.Program)
+
+
+def describe_run(circuit: "Circuit", values: Mapping[str, Any]) -> Report:
+    """Nothing, unless the circuit is a program."""
+    if not is_program(circuit):
         return {}, []
     used = circuit.usage(**{name: value for name, value in values.items() if name != "cycles"})
     needs = f"ran {used.instructions:,} instructions; a proof needs cycles={used.cycles} or more"
     document = {"instructions": used.instructions, "cycles": used.cycles}
     return document, [*_text_lines(used.output), needs]
+
+
+def describe_segments(circuit: "Circuit", values: Mapping[str, Any]) -> Report:
+    """What `stats` adds for a program."""
+    if not is_program(circuit):
+        return {}, []
+    from binius_py.vm.budgets import SEGMENT_CYCLES, segments_for
+
+    count = segments_for(values["cycles"], values.get("segment_cycles", SEGMENT_CYCLES))
+    lines = [f"segments     {count:,}, each as above, and aggregated into one proof"]
+    return {"segments": count}, lines if count > 1 else []
 
 
 def _text_lines(output: bytes) -> Iterator[str]:

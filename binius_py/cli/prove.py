@@ -9,6 +9,7 @@ from typer import Option
 from binius_py.cli import console, options
 from binius_py.cli.files import Files, statement_path
 from binius_py.cli.loading import load_circuit
+from binius_py.cli.programs import describe_run, is_program
 from binius_py.core.errors import InputError, InvalidProof
 
 
@@ -36,10 +37,11 @@ def prove(
         int | None, Option(help="Prove independent rows in this many parts, as one bundle.")
     ] = None,
     workers: Annotated[
-        int | None, Option(help="The most local workers for --each or --parts. [default: to suit]")
+        int | None, Option(help="The most local workers for many proofs. [default: to suit]")
     ] = None,
     scheduler: Annotated[
-        str | None, Option(help="A Dask scheduler for --each or --parts: loopback, or tls://.")
+        str | None,
+        Option(help="A Dask scheduler for jobs, parts or segments: loopback, or tls://."),
     ] = None,
     tls_ca_file: Annotated[Path | None, Option(help="The cluster's certificate authority.")] = None,
     tls_cert: Annotated[Path | None, Option(help="This client's certificate.")] = None,
@@ -58,13 +60,13 @@ def prove(
 
         if each is not None and parts is not None:
             raise InputError("--each and --parts cannot be used together")
-        for name, value in (("--scheduler", scheduler), ("--workers", workers)):
-            if value is not None and each is None and parts is None:
-                raise InputError(f"{name} needs --each or --parts")
         if show_values and (each is not None or parts is not None):
             raise InputError("--show-values is for one job, so not with --each or --parts")
         files = Files()
         target = load_circuit(circuit, files)
+        for name, value in (("--scheduler", scheduler), ("--workers", workers)):
+            if value is not None and each is None and parts is None and not is_program(target):
+                raise InputError(f"{name} needs --each or --parts, or a program")
         entries = gather(assignments or (), inputs or (), files)
         settings: dict[str, Any] = {"backend": backend, "context": os.fsencode(context)}
         settings |= {"security": security, "small": small}
@@ -141,7 +143,6 @@ def run(
         import binius_py as bn
         from binius_py.cli.claims import word_lines
         from binius_py.cli.inputs import gather, read_inputs
-        from binius_py.cli.programs import describe_run
         from binius_py.files.statement import write_words
 
         files = Files()
@@ -149,7 +150,7 @@ def run(
         values = read_inputs(target, gather(assignments or (), inputs or (), files), files)
         with console.progress("running"):
             outputs = bn.run(target, values, backend=backend, show_values=show_values)
-            needs, lines = describe_run(target, values) if target.simulate else ({}, [])
+            needs, lines = describe_run(target, values)
         document = {"outputs": {name: write_words(words) for name, words in outputs.items()}}
         lines = [*word_lines("", outputs), *lines]
         console.report(as_json, document | needs, lines or ["satisfied"])

@@ -91,6 +91,17 @@ def test_stats_and_inspect_describe_a_program(built):
     assert [segment["access"] for segment in segments] == ["r-x", "r--", "rw-"]
 
 
+def test_a_long_run_is_one_proof_of_several_segments(built):
+    sizes = ("memory=0", "stack=256")
+    arguments = ("main.elf", "input=0x15", "cycles=3072", "segment_cycles=1024", *sizes)
+    assert "segments     3, each as above" in built("stats", *arguments).stdout
+    built("prove", *arguments, "--workers", "1", "-o", "run.proof")
+    assert json.loads(built("inspect", "run.proof", "--json").stdout)["segments"] == 3
+    built("key", "main.elf", CLAIM[0], *sizes)
+    built("verify", "main.key", *CLAIM, "output=0x2a000000")
+    built("verify", "main.key", *CLAIM, "output=0x2b000000", status=1)
+
+
 def test_a_failed_build_shows_the_line_and_keeps_the_old_file(built):
     before = Path("main.elf").read_bytes()
     Path("main.c").write_text("int main() {\n  return missing; /* \x1b[2J */\n}")
