@@ -1,5 +1,5 @@
-/* Reads a number of words, of steps, and a seed. It fills a table of that many words, takes a random
- * walk that reads and changes one at each step, and writes where the walk ends. */
+/* Reads a number of words, of steps, and a seed. It fills a table of that many words, takes a
+ * random walk that reads and changes one at each step, and writes where the walk ends. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

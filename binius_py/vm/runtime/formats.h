@@ -5,7 +5,8 @@
 /* Passes over the letters that give an integer's type, and gives its bits. */
 static inline int read_size(const char **format) {
     char letter = **format;
-    if (letter != 'h' && letter != 'l' && letter != 'j' && letter != 'z' && letter != 't') return 32;
+    if (letter != 'h' && letter != 'l' && letter != 'j' && letter != 'z' && letter != 't')
+        return 32;
     int doubled = *++*format == letter;
     *format += doubled;
     return letter == 'h' ? 16 >> doubled : letter == 'j' ? 64 : 32 << doubled;

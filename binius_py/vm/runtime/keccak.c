@@ -13,7 +13,8 @@ static SOFTWARE void compute(uint64_t a[25]) {
     for (int round = 0; round < 24; round++) {
         uint64_t b[25], parity[5] = {0};
         for (unsigned i = 0; i < 25; i++) parity[i % 5] ^= a[i];
-        for (unsigned i = 0; i < 25; i++) a[i] ^= parity[(i + 4) % 5] ^ rotl(parity[(i + 1) % 5], 1);
+        for (unsigned i = 0; i < 25; i++)
+            a[i] ^= parity[(i + 4) % 5] ^ rotl(parity[(i + 1) % 5], 1);
         b[0] = a[0];
         for (unsigned t = 0, x = 1, y = 0; t < 24; t++) {
             unsigned row = (2 * x + 3 * y) % 5;

@@ -27,7 +27,10 @@ __attribute__((always_inline)) static inline long call(enum call number, long x,
                                                        long z) {
     register long a0 __asm__("a0") = x, a2 __asm__("a2") = z;
     register const void *a1 __asm__("a1") = y;
-    __asm__ volatile("li a7, %1\necall" : "+r"(a0) : "i"(number), "r"(a1), "r"(a2) : "a7", "memory");
+    __asm__ volatile("li a7, %1\necall"
+                     : "+r"(a0)
+                     : "i"(number), "r"(a1), "r"(a2)
+                     : "a7", "memory");
     return a0;
 }
 

@@ -1,4 +1,4 @@
-/* Allocates, resizes and frees at random. Each block keeps its bytes, and at the end all is whole. */
+/* Allocates, resizes and frees at random. Blocks keep their bytes, and all join at the end. */
 #include <assert.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -13,7 +13,7 @@
 /* Writes to descriptor 2. */
 void __complain(const char *message);
 
-/* Exits as a shell reports SIGABRT. It is inlined, so that a trap names the function that failed. */
+/* Exits as a shell reports SIGABRT. Inlined, it lets a trap name the function that failed. */
 __attribute__((always_inline)) static inline _Noreturn void __abort(void) {
     __asm__ volatile("li a0, 134\nli a7, 93\necall" ::: "memory");
     __builtin_unreachable();

@@ -1,4 +1,4 @@
-/* Hashes whose inner step is one call of the machine. Under Linux, that step is computed instead. */
+/* Hashes whose inner step is one call of the machine. Under Linux, it is computed instead. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
