@@ -41,9 +41,8 @@ def rows_for(cycles: int, segments: int) -> int:
 
 
 def spent(run: Execution, cycles: int) -> Unsatisfied:
-    return run.failure(
-        f"the budget of {cycles:,} cycles is spent (`prove` without one finds the least)"
-    )
+    advice = "" if cycles >= RUN_CYCLES else " (with no `cycles`, `prove` says what the run needs)"
+    return run.failure(f"the budget of {cycles:,} cycles is spent{advice}")
 
 
 def least_budget(start: Start, segment_cycles: int) -> tuple[Execution, int]:
