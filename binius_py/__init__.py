@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from binius_py.files.aggregate import AggregateKey
     from binius_py.files.key import VerifyingKey
     from binius_py.files.statement import Statement
+    from binius_py.files.statements import statements_from_json, statements_to_json
     from binius_py.frontend import (
         Bus,
         Circuit,
@@ -94,6 +95,7 @@ _HOMES = {
         "Unsatisfied",
     ),
     "files.statement": ("Statement",),
+    "files.statements": ("statements_from_json", "statements_to_json"),
     "files.key": ("VerifyingKey",),
     "files.aggregate": ("AggregateKey",),
     "api.verifying": ("verify",),
@@ -168,6 +170,8 @@ __all__ = [
     "shift_right_signed",
     "sort",
     "stack",
+    "statements_from_json",
+    "statements_to_json",
     "stats",
     "sub_borrow",
     "take_along_axis",

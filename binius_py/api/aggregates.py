@@ -1,6 +1,6 @@
 """`verify_aggregate`: one proof, a digest of the statements, and a few readings of each key."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from blake3 import blake3
@@ -41,15 +41,12 @@ def verify_aggregate(
     aggregate's is compiled. The rest is as for `verify`. `expect` and `context` hold for every
     statement, or are lists with an entry for each.
     """
-    listed, found = as_statements(statements), Aggregate.from_bytes(as_bytes("combined", combined))
+    found, listed = Aggregate.from_bytes(as_bytes("combined", combined)), as_statements(statements)
     require_count(found, listed)
     contexts, security = as_contexts(context, len(listed)), as_security(security)
-    one = expect is None or isinstance(expect, Mapping)
-    expected: Sequence[Any] = (
-        [expect] * len(listed) if one else _each("expect", expect, len(listed))
-    )
+    expected = for_each("expect", expect, len(listed))
     if isinstance(key, AggregateKey):
-        require(found.outline == key.top.outline, ANOTHER_KEY)
+        key.require_fits(found)
     circuits = key.top.leaves() if isinstance(key, AggregateKey) else [key] * len(listed)
     for index, (circuit, statement) in enumerate(zip(circuits, listed, strict=True)):
         try:
@@ -57,11 +54,6 @@ def verify_aggregate(
         except InvalidProof as error:
             raise InvalidProof(f"statement {index}: {error}") from None
     verify_unexamined(key, listed, found, contexts, security)
-
-
-ANOTHER_KEY = (
-    "the aggregate has another tree of proofs than its key, which is for another aggregate"
-)
 
 
 def verify_unexamined(
@@ -77,7 +69,7 @@ def verify_unexamined(
         from binius_py.recursion.keys import key_of_outline
 
         key = key_of_outline(key, statements, found.outline)
-    require(found.outline == key.top.outline, ANOTHER_KEY)
+    key.require_fits(found)
     require(
         security <= key.security,
         f"the aggregate has {key.security} bits of security, and you asked for {security}",
@@ -149,12 +141,13 @@ def as_statements(statements: Iterable[Statement] | Statement) -> list[Statement
 
 
 def as_contexts(context: Contexts, count: int) -> list[bytes]:
-    if not isinstance(context, list | tuple):
-        return [as_bytes("context", context)] * count
-    return [as_bytes("context", each) for each in _each("context", context, count)]
+    return [as_bytes("context", each) for each in for_each("context", context, count)]
 
 
-def _each(name: str, values: Any, count: int) -> Sequence[Any]:
+def for_each(name: str, values: Any, count: int) -> Sequence[Any]:
+    """An option's value for each statement, from a list of them or from one for all."""
+    if not isinstance(values, list | tuple):
+        return [values] * count
     if len(values) != count:
         raise InputError(
             f"`{name}` has {len(values):,} entries, and there are {count:,} statements"

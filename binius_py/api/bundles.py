@@ -38,7 +38,10 @@ def verify_bundle(
         statements, contexts = [part.statement for part in parts], [part.context for part in parts]
         aggregates.verify_unexamined(circuit, statements, found, contexts, security)
     else:
-        require(not isinstance(circuit, AggregateKey), "the key is for an aggregated bundle")
+        require(
+            not isinstance(circuit, AggregateKey),
+            "the key is an aggregate's, and this bundle is not aggregated: use the circuit's key",
+        )
         for part in parts:
             verify_unexamined(circuit, part.statement, part.proof, part.context)  # type: ignore[arg-type]
     # This takes time and memory for all of a row, so it waits for proofs of rows that large.

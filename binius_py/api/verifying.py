@@ -7,10 +7,10 @@ from binius_py.api.expecting import Expected, check_expected
 from binius_py.backends import get_arithmetic, get_hardware
 from binius_py.core import field
 from binius_py.core.definition import Definition
-from binius_py.core.errors import InvalidProof
+from binius_py.core.errors import InputError, InvalidProof
 from binius_py.core.system import System
 from binius_py.core.values import as_bytes
-from binius_py.files import chain
+from binius_py.files import aggregate, chain
 from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes
 from binius_py.files.statement import Statement
@@ -45,6 +45,15 @@ def verify(
     `context` must be the prover's. `security` is the fewest bits of soundness to accept.
     """
     proof, context = as_bytes("proof", proof), as_bytes("context", context)
+    require(
+        not proof.startswith(aggregate.MAGIC),
+        "this is an aggregate: check it with `verify_aggregate`, and the list of its statements",
+    )
+    if isinstance(circuit, aggregate.AggregateKey):
+        raise InputError(
+            "this is an aggregate's key, which is for `verify_aggregate`: a single proof needs its "
+            "circuit, or that circuit's key"
+        )
     check_expected(circuit, statement, expect, shapes, security)
     verify_unexamined(circuit, statement, proof, context)
 

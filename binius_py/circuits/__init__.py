@@ -6,7 +6,7 @@ from binius_py.circuits.ciphers.chacha import chacha20, chacha20_block
 from binius_py.circuits.ciphers.gcm import aes_gcm_decrypt
 from binius_py.circuits.ciphers.poly1305 import chacha20_poly1305_decrypt
 from binius_py.circuits.hashes.blake2 import blake2s, blake2s_compress
-from binius_py.circuits.hashes.blake3 import blake3, blake3_compress
+from binius_py.circuits.hashes.blake3 import blake3, blake3_compress, blake3_keyed
 from binius_py.circuits.hashes.keccak import keccak256, keccak_f, sha3_256
 from binius_py.circuits.hashes.mac import hmac
 from binius_py.circuits.hashes.ripemd import ripemd160, ripemd160_compress
@@ -37,6 +37,7 @@ __all__ = [
     "blake2s_compress",
     "blake3",
     "blake3_compress",
+    "blake3_keyed",
     "cbor_field",
     "chacha20",
     "chacha20_block",

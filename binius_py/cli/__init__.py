@@ -9,7 +9,17 @@ from typing import Annotated
 import typer
 
 from binius_py import __version__
-from binius_py.cli import bench, build, catalog, console, describe, loading, prove, verify
+from binius_py.cli import (
+    aggregate,
+    bench,
+    build,
+    catalog,
+    console,
+    describe,
+    loading,
+    prove,
+    verify,
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -21,6 +31,7 @@ app = typer.Typer(
 for command in (
     prove.prove,
     verify.verify,
+    aggregate.aggregate,
     prove.run,
     build.build,
     describe.stats,

@@ -1,7 +1,9 @@
 """A statement or a key in words, for a person to check."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy.typing as npt
@@ -10,6 +12,7 @@ from binius_py.core.definition import Pattern
 from binius_py.core.word_types import BYTE, TYPE_OF_DTYPE, WordType
 from binius_py.files.key import VerifyingKey
 from binius_py.files.statement import Statement, words_to_hex
+from binius_py.files.tree import MAX_GROUPS
 
 _SHOWN_BYTES = 128
 
@@ -21,6 +24,41 @@ def claim_lines(statement: Statement) -> Iterator[str]:
         yield f"  private   {name}: shape {list(shape)}"
     yield from word_lines("  public    ", statement.public)
     yield from word_lines("  output    ", statement.outputs)
+
+
+def count_of(statements: Sequence[Statement]) -> str:
+    """A proof can be aggregated many times over, so a count alone could mislead."""
+    count = len(statements)
+    distinct = len({json.dumps(each.to_dict(), sort_keys=True) for each in statements})
+    repeats = f", only {distinct:,} of them distinct" if distinct < count else ""
+    return f"{count:,} statement{'s' * (count != 1)}{repeats}"
+
+
+def summary_lines(statements: Sequence[Statement]) -> Iterator[str]:
+    """Statements of one form together. A value is shown only if they all have it."""
+    forms: dict[str, list[Statement]] = {}
+    for each in statements:
+        arrays = [{n: (a.dtype.str, a.shape) for n, a in s.items()} for s in _sections(each)]
+        form = [each.fingerprint, each.security, each.constants, each.private_shapes, arrays]
+        forms.setdefault(json.dumps(form, sort_keys=True), []).append(each)
+    for alike in list(forms.values())[:MAX_GROUPS]:
+        first = alike[0]
+        yield f"{len(alike):,} with fingerprint {first.fingerprint}, at {first.security} bits"
+        yield from claim_lines(replace(first, public={}, outputs={}))
+        for index, prefix in enumerate(("  public    ", "  output    ")):
+            for name, words in _sections(first)[index].items():
+                values = len({_sections(each)[index][name].tobytes() for each in alike})
+                if values == 1:
+                    yield from word_lines(prefix, {name: words})
+                else:
+                    kind = type_name(TYPE_OF_DTYPE[words.dtype], words.shape)
+                    yield f"{prefix}{name}: {kind} takes {values:,} values, which --json lists"
+    if len(forms) > MAX_GROUPS:  # no valid aggregate has so many
+        yield f"and statements of {len(forms) - MAX_GROUPS:,} more forms, which --json lists"
+
+
+def _sections(statement: Statement) -> tuple[Mapping[str, npt.NDArray[Any]], ...]:
+    return statement.public, statement.outputs
 
 
 def key_lines(key: VerifyingKey) -> Iterator[str]:

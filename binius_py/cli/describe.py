@@ -63,15 +63,17 @@ def _stats_lines(found: "Stats") -> Iterator[str]:
 
 
 def inspect(file: Annotated[Path, Argument(metavar="FILE")], as_json: options.Json = False) -> None:
-    """Describe a proof, a bundle, a statement, a key or a program, verifying nothing."""
+    """Describe a proof of any kind, a statement, a key or a program, verifying nothing."""
     with console.command(as_json):
-        from binius_py.files import bundle, chain, key
+        from binius_py.cli import describe_aggregates as more
+        from binius_py.files import aggregate, bundle, chain, key
         from binius_py.protocol.formats import base
 
         data = Files().read(file, max(key.MAX_BYTES, bundle.MAX_BYTES))
         if data.startswith(ELF_MAGIC):
             return console.report(as_json, *describe_program(data))
         describers = {key.MAGIC: _key, base.MAGIC: _proof, bundle.MAGIC: _bundle}
+        describers |= {aggregate.MAGIC: more.aggregate, aggregate.KEY_MAGIC: more.key}
         describers[chain.MAGIC] = _chain
         try:
             kind, version, details, lines = describers.get(data[:8], _statement)(data)
@@ -111,21 +113,27 @@ def _chain(data: bytes) -> Description:
 
 
 def _bundle(data: bytes) -> Description:
-    from binius_py.files import bundle
+    from binius_py.files import aggregate, bundle
 
-    parts = [{"fingerprint": name, "bytes": len(proof)} for name, proof in bundle.read_parts(data)]
+    found = list(bundle.read_parts(data))
+    kind = "aggregated bundle" if found[0][1].startswith(aggregate.MAGIC) else "bundle"
+    parts = [{"fingerprint": name, "bytes": len(proof)} for name, proof in found]
     rows = [("fingerprint", "bytes"), *(tuple(part.values()) for part in parts)]
-    return "bundle", bundle.FORMAT_VERSION, {"parts": parts}, console.table(rows)
+    return kind, bundle.FORMAT_VERSION, {"parts": parts}, console.table(rows)
 
 
 def _statement(data: bytes) -> Description:
     from binius_py.cli.claims import claim_lines
-    from binius_py.files import statement
+    from binius_py.cli.describe_aggregates import statements
+    from binius_py.files.statements import statements_from_json
 
     try:
-        found = statement.Statement.from_json(data)
+        listed = statements_from_json(data)
     except InputError as error:
         raise InputError(f"this is no proof or key, and as a statement: {error}") from None
+    if len(listed) != 1:
+        return statements(listed)
+    (found,) = listed
     lines = [f"fingerprint {found.fingerprint}", f"security    {found.security} bits"]
     lines += claim_lines(found)
     return "statement", found.version, {"statement": found.to_dict()}, lines

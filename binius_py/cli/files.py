@@ -101,5 +101,13 @@ def _real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def beside(proof: Path, suffix: str) -> Path:
+    return proof.with_name(proof.name.removesuffix(".proof") + suffix)
+
+
 def statement_path(proof: Path) -> Path:
-    return proof.with_name(proof.name.removesuffix(".proof") + ".statement.json")
+    return beside(proof, ".statement.json")
+
+
+def statements_path(aggregate: Path) -> Path:
+    return beside(aggregate, ".statements.json")

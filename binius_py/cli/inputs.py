@@ -37,6 +37,13 @@ def kinds_of(parameters: Iterable[Parameter]) -> dict[str, ValueType]:
     }
 
 
+def read_constants(
+    parameters: Iterable[Parameter], owner: str, assignments: Iterable[str], files: Files
+) -> dict[str, Any]:
+    kinds = {name: kind for name, kind in kinds_of(parameters).items() if kind.word is None}
+    return read_values(gather(assignments, (), files), kinds, f"a constant of {owner}", files)
+
+
 def gather(assignments: Iterable[str], documents: Iterable[Path], files: Files) -> list[NamedValue]:
     entries: list[NamedValue] = []
     for path in documents:

@@ -9,6 +9,7 @@ from binius_py.cli.files import Files
 from binius_py.core.errors import InputError
 
 if TYPE_CHECKING:
+    from binius_py.files.aggregate import AggregateKey
     from binius_py.files.key import VerifyingKey
     from binius_py.frontend import Circuit
 
@@ -37,14 +38,21 @@ def load_circuit(name: str, files: Files) -> "Circuit":
     return _load_from_file(Path(path), attribute, files)
 
 
-def load_circuit_or_key(name: str, files: Files) -> "Circuit | VerifyingKey":
-    from binius_py.files import key
+def load_circuit_or_key(name: str, files: Files) -> "Circuit | VerifyingKey | AggregateKey":
+    from binius_py.files import aggregate, chain, key
 
     if not _names_data(path := Path(name)) or _is_built_in(name):
         return load_circuit(name, files)
     data = files.read(path, key.MAX_BYTES)
     if data.startswith(ELF_MAGIC) or path.suffix in (".elf", ".c"):
         return _load_program(path, data)
+    if data.startswith(aggregate.KEY_MAGIC):
+        found = aggregate.AggregateKey.from_bytes(data)
+        return (
+            chain.ChainKey.around(found)
+            if chain.is_chain(found.inner[0].system.interface)
+            else found
+        )
     return key.VerifyingKey.from_bytes(data)
 
 

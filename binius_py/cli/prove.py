@@ -43,9 +43,9 @@ def prove(
         str | None,
         Option(help="A Dask scheduler for jobs, parts or segments: loopback, or tls://."),
     ] = None,
-    tls_ca_file: Annotated[Path | None, Option(help="The cluster's certificate authority.")] = None,
-    tls_cert: Annotated[Path | None, Option(help="This client's certificate.")] = None,
-    tls_key: Annotated[Path | None, Option(help="This client's private key.")] = None,
+    tls_ca_file: options.TlsAuthority = None,
+    tls_cert: options.TlsCertificate = None,
+    tls_key: options.TlsKey = None,
     show_values: options.ShowValues = False,
     as_json: options.Json = False,
 ) -> None:
@@ -73,7 +73,7 @@ def prove(
         if workers is not None:
             settings["workers"] = workers
         if scheduler is not None:
-            tls = _tls(tls_ca_file, tls_cert, tls_key, files)
+            tls = tls_settings(tls_ca_file, tls_cert, tls_key, files)
             settings |= {"scheduler": scheduler, "tls": tls}
         if each is not None:
             from binius_py.cli.each import prove_each
@@ -117,7 +117,9 @@ def _check(*claim: Any) -> None:
         raise RuntimeError("the new proof is not valid, so it was not saved") from error
 
 
-def _tls(authority: Path | None, certificate: Path | None, key: Path | None, files: Files) -> Any:
+def tls_settings(
+    authority: Path | None, certificate: Path | None, key: Path | None, files: Files
+) -> Any:
     """Dask's own configuration supplies what is not given."""
     paths = {"tls_ca_file": authority, "tls_client_cert": certificate, "tls_client_key": key}
     given = {name: path for name, path in paths.items() if path is not None}

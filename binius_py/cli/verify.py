@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -18,14 +18,12 @@ if TYPE_CHECKING:
 
 
 def verify(
-    circuit: Annotated[
-        str, Argument(metavar="CIRCUIT", help="A built-in, file.py:name, an ELF file or a key.")
-    ],
+    circuit: options.CircuitOrKey,
     statement_file: options.StatementFile,
     proof_file: Annotated[Path, Argument(metavar="PROOF")],
     assignments: Annotated[
         list[str] | None,
-        Argument(metavar="[NAME=VALUE]...", help="Values that the statement must have."),
+        Argument(metavar="[NAME=VALUE]...", help="Values that each statement must have."),
     ] = None,
     expect: Annotated[list[Path] | None, Option(help="A JSON object of such values.")] = None,
     shapes: options.ShapeOptions = None,
@@ -37,7 +35,7 @@ def verify(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Check a proof, and print the claim that it shows.
+    """Check a proof or an aggregate, and print the claim that it shows.
 
     Exits with 0 if it is valid, 1 if it is not, and 2 on bad usage.
     """
@@ -46,39 +44,40 @@ def verify(
         from binius_py.cli.claims import claim_lines
         from binius_py.cli.expected import read_expected, read_shapes
         from binius_py.cli.inputs import gather
+        from binius_py.cli.verify_aggregate import check_aggregate
+        from binius_py.files import aggregate
         from binius_py.files import bundle as bundles
-        from binius_py.protocol.commitment.bounds import MAX_PROOF_BYTES
 
         files = Files()
         target = load_circuit_or_key(circuit, files)
-        statement = read_statement(statement_file, files, target)
         entries = gather(assignments or (), expect or (), files)
         pinned = read_shapes(shapes or ())
-        expected = read_expected(target, statement, entries, pinned, bundle, files)
+        settings: dict[str, Any] = {"context": os.fsencode(context), "security": security}
         try:
-            proof = files.read(proof_file, bundles.MAX_BYTES if bundle else MAX_PROOF_BYTES)
+            proof = files.read(proof_file, bundles.MAX_BYTES if bundle else aggregate.MAX_BYTES)
         except TooLarge as error:
             raise InvalidProof(f"{error}; if it is a bundle, see --bundle") from None
         if proof.startswith(bundles.MAGIC) and not bundle:
             raise InvalidProof("this is a proof in parts: use --bundle")
+        inner = target.inner[0] if isinstance(target, bn.AggregateKey) else target
+        many = proof.startswith(aggregate.MAGIC) or inner is not target or statement_file.is_dir()
         with console.progress("verifying"):
-            check = bn.verify_bundle if bundle else bn.verify
-            check(
-                target,
-                statement,
-                proof,
-                expect=expected,
-                shapes=pinned,
-                context=os.fsencode(context),
-                security=security,
-            )
-        lines = [f"valid: {circuit}", f"fingerprint {statement.fingerprint}"]
-        lines.append(f"security    {statement.security} bits")
-        document = {"valid": True, "statement": statement.to_dict()}
-        if isinstance(target, bn.VerifyingKey):
-            lines.append(f"identity    {target.identity}")
+            if many and not bundle:
+                document, lines = check_aggregate(
+                    target, statement_file, proof, entries, pinned, settings, files
+                )
+            else:
+                statement = read_statement(statement_file, files, inner)
+                expected = read_expected(inner, statement, entries, pinned, bundle, files)
+                check: Any = bn.verify_bundle if bundle else bn.verify
+                check(target, statement, proof, expect=expected, shapes=pinned, **settings)
+                document = {"statement": statement.to_dict()}
+                lines = [f"fingerprint {statement.fingerprint}"]
+                lines += [f"security    {statement.security} bits", *claim_lines(statement)]
+        if isinstance(target, bn.VerifyingKey | bn.AggregateKey):
+            lines.insert(2, f"identity    {target.identity}")
             document["identity"] = target.identity
-        console.report(as_json, document, [*lines, *claim_lines(statement)])
+        console.report(as_json, {"valid": True, **document}, [f"valid: {circuit}", *lines])
 
 
 def key(
@@ -105,17 +104,13 @@ def key(
         import binius_py as bn
         from binius_py.cli.claims import key_lines
         from binius_py.cli.expected import read_shapes
-        from binius_py.cli.inputs import gather, kinds_of, read_values
+        from binius_py.cli.inputs import read_constants
 
         files, assignments, statement = Files(), list(arguments or ()), None
         target = load_circuit(circuit, files)
         if assignments and ("=" not in assignments[0] or Path(assignments[0]).exists()):
             statement = read_statement(Path(assignments.pop(0)), files, target)
-        kinds = {
-            name: kind for name, kind in kinds_of(target.parameters).items() if kind.word is None
-        }
-        entries = gather(assignments, (), files)
-        constants = read_values(entries, kinds, f"a constant of {target.name}", files)
+        constants = read_constants(target.parameters, target.name, assignments, files)
         pinned = read_shapes(shapes or ())
         with console.progress("compiling"):
             try:

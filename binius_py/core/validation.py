@@ -29,7 +29,7 @@ _BYTES_PER_STEP = 8
 
 
 def require(condition: npt.ArrayLike, defect: str) -> None:
-    if not np.all(condition):
+    if condition is not True and not np.all(condition):  # the first is far quicker
         raise InputError(f"the circuit is malformed: {defect}")
 
 

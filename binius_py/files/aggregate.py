@@ -14,6 +14,7 @@ from binius_py.files import key as keys
 from binius_py.files.key import VerifyingKey
 from binius_py.files.tree import Entry, Group, Kind, Outline, readings_beneath
 from binius_py.protocol.commitment.bounds import MAX_PROOF_BYTES
+from binius_py.protocol.formats import base
 from binius_py.protocol.transcript import DIGEST_BYTES, Reader, require
 
 MAGIC, KEY_MAGIC = b"BNAGGRE\n", b"BNAGKEY\n"
@@ -42,6 +43,12 @@ class Aggregate(NamedTuple):
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Aggregate":
+        require(
+            not data.startswith(base.MAGIC),
+            "this is a single proof, not an aggregate: `verify` checks it, with its one statement "
+            "and its circuit or that circuit's key",
+        )
+        require(len(data) <= MAX_BYTES, f"an aggregate has at most {MAX_BYTES:,} bytes")
         reader = opened(data, MAGIC, "an aggregate")
         found = cls(Outline.read(reader), _unframed(reader), _unframed(reader))
         reader.finish()
@@ -79,6 +86,14 @@ class AggregateKey:
         ]
         return blake3(b"".join(parts), derive_key_context="binius-py 2 aggregate key").hexdigest()
 
+    def require_fits(self, found: Aggregate) -> None:
+        ours, theirs = self.statements, found.outline.statements
+        require(
+            found.outline == self.top.outline,
+            f"the key is for another tree of proofs, with {ours:,} statements where the aggregate "
+            f"has {theirs:,}: use this aggregate's own key, or the key or circuit of its proofs",
+        )
+
     def __repr__(self) -> str:
         return f"<AggregateKey {self.identity}>"
 
@@ -94,6 +109,8 @@ class AggregateKey:
         """Raises InputError if it is malformed or damaged."""
         data = as_bytes("key", data)
         limits.check(len(data), keys.MAX_BYTES, "bytes in the key")
+        if data.startswith(keys.MAGIC):
+            raise InputError("this is a circuit's key: read it with `VerifyingKey.from_bytes`")
 
         def next_key(_: Entry, groups: tuple[Group, ...]) -> VerifyingKey:
             key = VerifyingKey.from_plain_bytes(_unframed(reader))

@@ -74,7 +74,10 @@ class ChainKey(VerifyingKey):
     def around(cls, tree: AggregateKey) -> "ChainKey":
         inner, *others = tree.inner
         if others or not is_chain(inner.system.interface):
-            raise InputError("this is the key of an aggregate, and not of one proof")
+            raise InputError(
+                "this is the key of an aggregate, and not of one proof: read it with "
+                "`AggregateKey.from_bytes`"
+            )
         return cls(inner.system, inner.terms, tree=tree)
 
     @property

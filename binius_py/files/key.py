@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from blake3 import blake3
 
@@ -97,7 +98,7 @@ class VerifyingKey:
         """The public inputs and outputs that the circuit demands. A key fixes its constants."""
         return self.terms.demands
 
-    @property
+    @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         """As a circuit's, with every shape fixed."""
         interface = self.system.interface

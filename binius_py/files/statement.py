@@ -71,7 +71,15 @@ class Statement:
     def from_json(cls, data: str | bytes) -> "Statement":
         """Raises InputError if it is malformed."""
         limits.check(len(data), MAX_JSON_BYTES, "bytes in the statement")
-        document = load_json(data, "the statement")
+        return cls.from_dict(load_json(data, "the statement"))
+
+    @classmethod
+    def from_dict(cls, document: Any) -> "Statement":
+        if isinstance(document, list):
+            raise InputError(
+                "this is a list, not a binius-py statement: a list of statements goes with an "
+                "aggregate, and `statements_from_json` reads it"
+            )
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise InputError(f'this is not a binius-py statement: it lacks "format": "{FORMAT}"')
         version = typed(document.get("version"), int, "the statement's version")

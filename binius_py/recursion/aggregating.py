@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,22 @@ from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
 from binius_py.core.values import as_bytes
 from binius_py.files import bundle as bundles
+from binius_py.files.aggregate import MAGIC as AGGREGATE_MAGIC
 from binius_py.files.aggregate import Aggregate
 from binius_py.files.key import VerifyingKey
 from binius_py.files.statement import Statement
 from binius_py.files.tree import MAX_STATEMENTS, Kind
-from binius_py.recursion.keys import leaf_key
+from binius_py.protocol.formats import base
+from binius_py.protocol.transcript import require
+from binius_py.recursion.keys import leaf_key, require_inner
 from binius_py.recursion.tree import Child, prove_tree
 
 Pair = tuple[Statement | Sequence[Statement], bytes]
+
+_MISPLACED = {
+    AGGREGATE_MAGIC: "this is an aggregate: pair it with the list of its statements",
+    bundles.MAGIC: "this is a bundle: aggregate it alone, with `aggregate_bundle`",
+}
 
 
 class InvalidInput(InvalidProof):
@@ -54,7 +63,8 @@ def aggregate(
     `small` takes one more step, for a much shorter proof. `resume` names a folder that keeps each
     finished part, so that a second call does only the rest. The others are as for `prove_many`.
     """
-    given = [_pair(*pair) for pair in pairs]
+    require_inner(key)
+    given = [_pair(*pair) for pair in islice(pairs, MAX_STATEMENTS + 1)]
     count = sum(len(statements) for statements, _, _ in given)
     if not given:
         raise InputError("there are no proofs to aggregate")
@@ -65,12 +75,18 @@ def aggregate(
         try:
             if single:
                 (statement,) = statements
+                for magic, advice in _MISPLACED.items():
+                    require(not proof.startswith(magic), advice)
                 if statement.fingerprint not in kinds:
                     kinds[statement.fingerprint] = Kind(leaf_key(key, statement))
                 kind = kinds[statement.fingerprint]
                 stated = statement_bytes(statement, system_for(kind.key, statement)[0])
                 children.append(Child.of(kind, stated, proof, *own))
             else:
+                require(
+                    not proof.startswith(base.MAGIC),
+                    "this is a single proof: pair it with its statement, not with a list",
+                )
                 found = Aggregate.from_bytes(proof)
                 top = verify_unexamined(key, statements, found, own).top
                 children.append(Child.of(kinds.setdefault(top.key.fingerprint, top), *found[1:]))
@@ -78,8 +94,8 @@ def aggregate(
             raise InvalidInput(index, str(error)) from None
 
     folder = None if resume is None else Path(resume)
-    if folder:
-        folder.mkdir(parents=True, exist_ok=True)
+    if folder and folder.exists() and not folder.is_dir():
+        raise InputError(f"cannot keep the finished parts in {folder}: it is not a directory")
     options = {"backend": backend, "workers": workers, "scheduler": scheduler, "tls": tls}
     top, made = prove_tree(children, small, folder, options)
     settle(top, made.statement)

@@ -133,8 +133,14 @@ def _prove_nodes(
             stated = statement_bytes(statement, key.system)
             found = Child.of(step.kind, stated, proof), stated, proof
             if path:
+                path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(stated + proof)
         yield found
+
+
+def kept_nodes(folder: Path) -> list[Path]:
+    """The files that `prove_tree` has written there."""
+    return list(folder.glob("[0-9a-f]" * 2 * DIGEST_BYTES + ".node"))
 
 
 def _read_node(path: Path, step: Step, name: bytes) -> tuple[Child, bytes, bytes] | None:

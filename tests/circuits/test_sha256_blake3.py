@@ -5,7 +5,7 @@ import pytest
 from blake3 import blake3 as reference_blake3
 
 import binius_py as bn
-from binius_py.circuits import blake3, sha256
+from binius_py.circuits import blake3, blake3_keyed, sha256
 from tests.frontend.harness import run
 
 
@@ -56,3 +56,38 @@ def test_leading_axes_are_a_batch(circuit, reference, shape):
 def test_a_compression_commits_few_bits(circuit, bits):
     (chip,) = circuit.compile({"message": (3,)}, {}).system.chips
     assert chip.committed_bits == bits
+
+
+@bn.circuit
+def keyed(key: bn.Private[bn.u8], message: bn.Private[bn.u8], size: int):
+    return {"output": blake3_keyed(key, message, size)}
+
+
+@pytest.mark.parametrize("length", around(0, 64, 128, 1024, 2048, 3072, 5120))
+def test_keyed_blake3_matches_the_package_at_each_length_and_size(length):
+    random = np.random.default_rng(length)
+    key, message = random.bytes(32), random.bytes(length)
+    for size in (1, 32, 64, 65, 200):
+        output = bn.run(keyed, {"key": key, "message": message, "size": size})["output"]
+        assert output.tobytes() == reference_blake3(message, key=key).digest(size)
+
+
+@pytest.mark.parametrize("length", [3, 100, 2100])
+def test_keyed_blake3_broadcasts_keys_against_messages(length):
+    random = np.random.default_rng(length)
+    keys, messages = (
+        random.integers(256, size=s, dtype=np.uint8) for s in [(2, 1, 32), (3, length)]
+    )
+    output = bn.run(keyed, {"key": keys, "message": messages, "size": 70})["output"]
+    assert [[row.tobytes() for row in rows] for rows in output] == [
+        [reference_blake3(message.tobytes(), key=key.tobytes()).digest(70) for message in messages]
+        for key in keys
+    ]
+
+
+@pytest.mark.parametrize(
+    ("key", "size", "reason"), [(31, 32, "32 bytes, not 31"), (32, -1, "size")]
+)
+def test_keyed_blake3_refuses_a_short_key_and_a_negative_size(key, size, reason):
+    with pytest.raises(bn.CircuitError, match=reason):
+        bn.run(keyed, {"key": bytes(key), "message": b"abc", "size": size})

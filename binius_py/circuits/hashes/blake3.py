@@ -69,6 +69,8 @@ def blake3_keyed(key: u8, message: u8, size: int = 32) -> u8:
     *batch, capacity = shape_of(message)
     if shape_of(key)[-1] != 32:
         raise bn.CircuitError(f"a BLAKE3 key has 32 bytes, not {key.shape[-1]}")
+    if size < 1:
+        raise bn.CircuitError(f"the size of BLAKE3's output must be at least 1, not {size}")
     batch = list(np.broadcast_shapes(tuple(batch), key.shape[:-1]))
     message, state = bn.broadcast_to(message, (*batch, capacity)), key.view(u32)[..., None, :]
     if capacity > CHUNK_BYTES:
