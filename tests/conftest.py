@@ -17,6 +17,15 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--through-circuit",
+        choices=["none", "sample", "all", "alone"],
+        default="sample",
+        help="which proofs of tests/soundness a node's circuit judges too; or it alone judges all",
+    )
+
+
 @pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def backend_name(request):
     return request.param

@@ -27,8 +27,8 @@ _EDITS = (
     (
         "any circuit verifies a bundle",
         "scale/test_bundle",
-        "api/verifying",
-        "circuit.check_batch(part.shapes, part.constants)",
+        "api/bundles",
+        "circuit.check_batch(part.statement.shapes, part.statement.constants)",
         "pass",
     ),
     (

@@ -79,7 +79,7 @@ def mutants() -> Iterator[Mutant]:
     yield mutant(
         "a bundle's whole is a batch",
         "tests/scale/test_bundle.py",
-        "binius_py/api/verifying.py",
+        "binius_py/api/bundles.py",
         "circuit.check_batch(statement.shapes, statement.constants)",
         "pass",
     )

@@ -33,16 +33,16 @@ def checks_and_claims() -> Iterator[Mutant]:
         old, new = "masks.assert_zero(", "(lambda claim: masks.assert_zero(0 * claim))("
         yield changed(f"no final check of the {module}", WITNESSES, module, old, new)
 
-    use = "    a_bits, b_bits = host.outer("
+    use = "    on_bits = host.outer("
     for name, change in [
-        ("no claim on a", "on_claims[0] = 0"),
-        ("no claim on b", "on_claims[1] = 0"),
-        ("no claim on the links", "on_claims[2] = 0"),
-        ("one coefficient for a and b", "on_claims[1] = on_claims[0]"),
+        ("no claim on a", "on_claims[:1] = 0 * on_claims[:1]"),
+        ("no claim on b", "on_claims[1:2] = 0 * on_claims[:1]"),
+        ("no claim on the links", "on_claims[2:] = 0 * on_claims[:1]"),
+        ("one coefficient for a and b", "on_claims[1:2] = on_claims[:1]"),
         ("no assertions", "on_assertions = [0 * each for each in on_assertions]"),
         (
             "one coefficient for a chip's assertions",
-            "on_assertions = [each[:1].repeat(len(each), 0) for each in on_assertions]",
+            "on_assertions = [each[np.zeros(len(each), int)] for each in on_assertions]",
         ),
         (
             "the same coefficients for two tables' assertions",
@@ -80,7 +80,7 @@ def challenges() -> Iterator[Mutant]:
             "equal elements of a port",
             WITNESSES,
             "wiring",
-            "channel.batch(-(-longest // field.BYTES), compared)",
+            "channel.batch(ports.longest, compared)",
             array_of_ones,
         ),
         ("φ is the identity", WITNESSES, "ring_switch", SWITCH, identity),
@@ -133,7 +133,7 @@ def grinding() -> Iterator[Mutant]:
 def bindings() -> Iterator[Mutant]:
     for module, parts in [
         ("v1", ["self.header", "context", "v1_levels.encode(levels)", "fingerprint", "statement"]),
-        ("v2", ["self.header", "fingerprint", "*digests", "codec.encode(levels)"]),
+        ("v2", ["self.header", "fingerprint", "digests", "codec.encode(levels)"]),
     ]:
         for part in parts:
             rest = ", ".join(other for other in parts if other != part)

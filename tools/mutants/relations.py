@@ -29,7 +29,8 @@ def checks_and_claims() -> Iterator[Mutant]:
         yield changed(f"no check of the {name} layer", FALSE, "products", layer, new)
 
     for place, name in enumerate(["the leaves", "a product's A", "a product's B", "a product's C"]):
-        new = f"{{}} * (np.arange(len(claims)) != {place})[:, None]"
+        kept = f"field.to_array(int(i != {place}) for i in range(len(claims)))"
+        new = f"masks.host.multiply({{}}, {kept})"
         yield changed(f"no claim on {name}", FALSE, "wiring", CLAIMS, new)
 
     tie = "masks.on_masks(first, in_tie)"
@@ -57,7 +58,7 @@ def challenges() -> Iterator[Mutant]:
 def grinding() -> Iterator[Mutant]:
     """Both sides grind less, so only a verifier that was written apart can tell."""
     for name, module, old, new in [
-        ("κ", "wiring", "field.BYTES), compared)", "field.BYTES))"),
+        ("κ", "wiring", "ports.longest, compared)", "ports.longest)"),
         ("γ", "shuffles", "- 1, self.left.count)", "- 1, 1)"),
         ("the side", "shuffles", SIDE, "[masks.channel.challenge(1)]"),
         ("the parity", "shuffles", PARITY, "side, masks.channel.challenge(1)"),
