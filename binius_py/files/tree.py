@@ -117,6 +117,8 @@ class Outline(NamedTuple):
             entries.append(Entry(fingerprint, groups))
         outline = cls(tuple(entries))
         require(bool(entries and entries[-1].groups), _MALFORMED)
+        children = {child for entry in entries for child, _, _ in entry.groups}
+        require(len(children) == len(entries) - 1, _MALFORMED)  # or it would be compiled in vain
         require(outline.groups <= MAX_GROUPS, f"an aggregate has at most {MAX_GROUPS} groups")
         require(
             outline.statements <= MAX_STATEMENTS,

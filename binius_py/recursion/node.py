@@ -5,14 +5,15 @@ every key beneath it.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
 from binius_py import frontend as bn
 from binius_py.circuits.hashes.blake3 import blake3
+from binius_py.core.system import System
 from binius_py.files.key import VerifyingKey
-from binius_py.files.tree import Group, beneath, readings_beneath
+from binius_py.files.tree import Group, beneath
 from binius_py.frontend import Private, u8
 from binius_py.protocol import tensors, verifier
 from binius_py.protocol.formats import v2
@@ -42,7 +43,11 @@ class Node(bn.Circuit):
 
         super().__init__(aggregate)
         self.groups, self.security = groups, min(group.kind.key.security for group in groups)
-        self._kinds = {kind.key.fingerprint: kind for kind in beneath(groups)}
+        # A claim knows its kind by its system's readings, so no two kinds may share those.
+        self._systems: dict[str, System] = {}
+        for key in (kind.key for kind in beneath(groups)):
+            shared = key.system in self._systems.values()
+            self._systems[key.fingerprint] = replace(key.system) if shared else key.system
 
     def __reduce__(self) -> tuple[Any, ...]:
         return node_for, (self.groups,)
@@ -62,38 +67,38 @@ class Node(bn.Circuit):
 
     def _verify(self, children: u8) -> dict[str, Any]:
         claims: list[Claim] = []
-        states, names = [], []
+        # The prover chooses the groups, so the folding's challenges must depend on them too.
+        counts = bytes(group.proofs for group in self.groups).ljust(DIGEST_BYTES, b"\0")
+        states, names = [u8(counts)[None]], []
         for group in self.groups:
-            key, size = (
-                self._kinds[group.kind.key.fingerprint].key,
-                group.proofs * child_bytes(group),
-            )
+            key, size = group.kind.key, group.proofs * child_bytes(group)
+            system = self._systems[key.fingerprint]
             rows, children = children[:size].reshape(group.proofs, -1), children[size:]
-            stop = DIGEST_BYTES + key.system.interface.statement_size
+            stop = DIGEST_BYTES + system.interface.statement_size
             contexts, statements = rows[:, :DIGEST_BYTES], rows[:, DIGEST_BYTES:stop]
             digests = bn.concatenate([blake3(statements), contexts], -1)
 
             preamble = v2.FORMAT.framed(group.levels, bytes.fromhex(key.fingerprint), digests)
             transcript = WordTranscript(group.proofs, *preamble)
             channel = WordChannel(transcript, rows[:, stop:], key.security)
-            verifier.interact(channel, key.system, group.levels, statements)  # type: ignore[arg-type]
+            verifier.interact(channel, system, group.levels, statements)  # type: ignore[arg-type]
 
             states.append(transcript.state)
             claims += channel.arithmetic.claims
             if group.kind.groups:
-                claims += _carried(self._readings(group), statements[:, DIGEST_BYTES:])
+                claims += _carried(self._readings(group.kind.groups), statements[:, DIGEST_BYTES:])
             names.append((statements[:, :DIGEST_BYTES] if group.kind.groups else digests).ravel())
 
         point, values = fold(
-            claims, readings_beneath(self.groups), bn.concatenate(states), self.security
+            claims, self._readings(self.groups), bn.concatenate(states), self.security
         )
         digest = blake3(bn.concatenate(names))
         return {"digest": digest, "point": point.words[:, 0], "values": values.words[:, 0]}
 
-    def _readings(self, group: Group) -> list[Reading]:
-        """Those beneath the group's children, as this node's own objects."""
-        keys = (self._kinds[kind.key.fingerprint].key for kind in beneath(group.kind.groups))
-        return [reading for key in keys for reading in plan_of(key.system).readings]
+    def _readings(self, groups: tuple[Group, ...]) -> list[Reading]:
+        """As `readings_beneath`, but this node's own objects."""
+        systems = (self._systems[kind.key.fingerprint] for kind in beneath(groups))
+        return [reading for system in systems for reading in plan_of(system).readings]
 
 
 def _carried(readings: list[Reading], stated: u8) -> list[Claim]:

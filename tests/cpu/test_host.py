@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from binius_py.cpu.backend import CpuBackend
+from tests.backends.generators import random_chip
 from tests.backends.rounds import play, random_point
+from tests.model.backend import ModelTree
 from tests.model.field import random_elements
 from tests.model.host import ModelHost
 
@@ -134,3 +136,19 @@ def test_grid_rounds_equal_the_model(rounds, weighted):
 def test_round_weights_equal_the_model(rounds):
     check("round_weights", random_point(1, rounds))
     check("round_weights", random_point(1, rounds), random_point(2, rounds))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_push_forward_equals_the_model(seed):
+    chip = random_chip(seed, assertions=seed)
+    given = chip, random_elements(seed, chip.columns, 128), 3**80
+    for found, expected in zip(HOST.push_forward(*given), MODEL.push_forward(*given), strict=True):
+        np.testing.assert_array_equal(found, expected, strict=True)
+
+
+@pytest.mark.parametrize("positions", [[0], [31], [4, 5], [0, 7, 8, 9, 30], range(32)], ids=str)
+def test_merkle_paths_are_each_leafs_siblings_in_the_tree(positions):
+    tree, positions = ModelTree(random_elements(0, 32, 3)), np.array(positions)
+    leaves, siblings = tree.open(positions, MODEL.sibling_nodes(positions, 5))
+    expected = [tree.open(positions, 32 + positions >> height ^ 1)[1] for height in range(5)]
+    np.testing.assert_array_equal(HOST.merkle_paths(leaves, positions, siblings, 5), expected)

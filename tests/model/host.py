@@ -95,6 +95,13 @@ class ModelHost(ModelBackend):
         rows = (row for runs in ends.places for row in spans.unrolled(runs))
         return total(mul(spans.entry(u, number), spans.entry(v, place)) for number, place in rows)
 
+    def sum_places_by(self, ends, u, v, of_numbers, start, stop):
+        sums = [0] * 2 ** (stop - start)
+        for number, place in (row for runs in ends.places for row in spans.unrolled(runs)):
+            index = ((number if of_numbers else place) >> start) % len(sums)
+            sums[index] ^= mul(spans.entry(u, number), spans.entry(v, place))
+        return array(sums)
+
     def sum_public(self, ends, u, buffers, coefficients):
         return total(
             mul(spans.entry(u, n), spans.public_value(buffers, buffer, row, offsets, coefficients))
@@ -135,6 +142,22 @@ class ModelHost(ModelBackend):
         weights = [combination(1 << p) ^ constant for p in range(128 * chip.columns)]
         out[:] = array(weights, -1, 128)
         return constant
+
+    def push_forward(self, chip, committed, one):
+        def seen(committed):
+            words, _, a, b = chips.run(chip, committed=committed)
+            operands = [bits(x >> 128 * c, 128) for c in range(chip.columns) for x in (a, b)]
+            data = chips.record_of(chip, words).to_bytes(chip.record_size, "little")
+            return [*itertools.chain(*operands), *data, *(words[word] for word in chip.assertions)]
+
+        constant = seen(0)
+        sums = [mul(one, y) for y in constant]
+        for p, value in enumerate(ints(committed)):
+            for i, (y, known) in enumerate(zip(seen(1 << p), constant, strict=True)):
+                if y != known:
+                    sums[i] ^= mul(value, int(y ^ known))
+        operands, *rest = np.split(array(sums), np.cumsum([256 * chip.columns, chip.record_size]))
+        return operands.reshape(-1, 256, 2), *rest
 
     def sibling_nodes(self, positions, depth):
         level, nodes = {2**depth + p for p in positions.tolist()}, []

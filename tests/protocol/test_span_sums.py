@@ -24,6 +24,7 @@ from tests.backends.rounds import play
 from tests.core.lattices import STRIDES, Streamed, any_rows, lattices
 from tests.model import field, spans
 from tests.model.field import array, ints, mul, random_elements, total
+from tests.model.host import ModelHost
 
 HOST = get_host()
 CHIP = Chip((Node(Op.INPUT, 64),) * 6, ())
@@ -202,3 +203,12 @@ def test_memory_does_not_follow_streamed_rows(monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 3 * len(rows)
     finally:
         tracemalloc.stop()
+
+
+@given(st.lists(chip_spans, min_size=1, max_size=3), st.booleans(), st.data())
+def test_the_sums_by_some_bits_equal_the_model(each, of_numbers, data):
+    ports, ends, u = located(LAYOUT, each)
+    v = FACTORS[20:][: ceil_log2(ports.size)]
+    start = data.draw(st.integers(0, variables := len(u if of_numbers else v)))
+    given = ends, u, v, of_numbers, start, data.draw(st.integers(start, variables))
+    assert ints(HOST.sum_places_by(*given)) == ints(ModelHost().sum_places_by(*given))

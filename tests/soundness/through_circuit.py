@@ -5,6 +5,7 @@ and honest hints has a proof. tests/recursion/test_lying_nodes.py has the hints 
 """
 
 from contextlib import contextmanager
+from itertools import groupby
 from unittest import mock
 
 import numpy as np
@@ -16,12 +17,12 @@ from binius_py.api.job import Job, Settings
 from binius_py.api.verifying import statement_bytes
 from binius_py.backends import get_host
 from binius_py.files.tree import Kind
-from binius_py.protocol import channel, verifier
+from binius_py.protocol import channel, prover, verifier
 from binius_py.protocol.formats import v2
 from binius_py.protocol.transcript import Reader
 from binius_py.recursion import node
 from binius_py.recursion.channel import WordTranscript
-from binius_py.recursion.tree import Child, _grouped
+from binius_py.recursion.tree import Child
 from tests.soundness.cheating import ACCEPTED, BY_MASKS, BY_OPENING
 from tests.soundness.simulator import FixedChallenges
 
@@ -41,9 +42,14 @@ def unchecked_child(kind, statement, proof, context=b""):
         return Child.of(kind, statement, bytes(proof) + bytes(1 << 20), context)
 
 
+def groups_of(children):
+    runs = groupby(child.group for child in children)
+    return tuple(group._replace(proofs=len(list(run))) for group, run in runs)
+
+
 def evaluate(children, circuit=None):
     """The node's kind, statement and records. Raises InvalidProof if an assertion fails."""
-    groups = _grouped([child.group for child in children])
+    groups = groups_of(children)
     circuit = circuit or node.node_for(groups)
     inputs = {"children": b"".join(child.row for child in children)}
     job = Job.of(circuit, inputs, Settings(security=circuit.key.security))
@@ -53,6 +59,11 @@ def evaluate(children, circuit=None):
         text = str(failure)
         raise bn.InvalidProof(next((each for each in CHECKS if each in text), text)) from None
     return Kind(circuit.key, groups), statement_bytes(statement, circuit.key.system), records
+
+
+def proved(kind, statement, records):
+    system, terms = kind.key.system, kind.key.terms
+    return kind, statement, prover.prove(system, statement, records, get_host(), terms=terms)
 
 
 def judge(*children, circuit=None):
