@@ -1,6 +1,8 @@
 """Fuzzes the readers of untrusted bytes with Atheris, which must be installed.
 
-    python tools/fuzz.py proof|statement|key|key1|elf [libFuzzer options, as -max_total_time=600]
+    python tools/fuzz.py TARGET [libFuzzer options, as -max_total_time=600]
+
+The targets are proof, statement, key, key1, elf, aggregate, statements and aggregate_key.
 
 Only InvalidProof or InputError may come out, within a second and a gigabyte. Nothing but the
 original claim may verify. An input that fails is saved in the current folder; pass that file as an
@@ -23,8 +25,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 with atheris.instrument_imports(include=["binius_py"], exclude=["binius_py.cpu"]):
     import binius_py as bn
-    from binius_py.api import verifying
-    from binius_py.cli import describe
+    from binius_py.api import bundles, verifying
+    from binius_py.cli import describe, describe_aggregates
     from binius_py.core.errors import InputError, InvalidProof
     from binius_py.files import key
     from binius_py.protocol import verifier
@@ -55,20 +57,31 @@ INPUTS = {"x": [1, 2, 3], "k": [4, 5, 6], "turns": 7}
 STATEMENT, PROOF = bn.prove(sample, INPUTS, backend="cpu", seed=bytes(32))
 WHOLE, BUNDLE = bn.prove_bundle(sample, INPUTS, 2, backend="cpu")
 KEY = bn.VerifyingKey.of(sample, STATEMENT)
+PAIRS = [(STATEMENT, PROOF), bn.prove(sample, INPUTS | {"x": [7, 8, 9]}, backend="cpu")]
+STATEMENTS = [statement for statement, _ in PAIRS]
+AGGREGATE = bn.aggregate(KEY, PAIRS, backend="cpu", workers=1)
+OWN_KEY = bn.aggregate_key(KEY, STATEMENTS, AGGREGATE)
+OWN_KEY_BYTES = OWN_KEY.to_bytes()
+JOINED = bn.aggregate_bundle(sample, WHOLE, BUNDLE, backend="cpu", workers=1)
+JOINED_KEY = bn.aggregate_key(sample, WHOLE, JOINED, shapes={"k": (3,)})
+
+
+def edited(valid: bytes, edit: Any, head: int) -> bytes:
+    """Random bytes fail at the header, so the input is an edit to a valid file."""
+    start = edit.ConsumeIntInRange(0, edit.PickValueInList([head, len(valid)]))
+    removed = edit.PickValueInList([0, None, edit.ConsumeIntInRange(0, len(valid))])
+    inserted = edit.ConsumeBytes(edit.remaining_bytes())
+    return (
+        valid[:start] + inserted + valid[start + (len(inserted) if removed is None else removed) :]
+    )
 
 
 def fuzz_proof(data: bytes) -> None:
-    """Random bytes fail at the header, so the input is an edit to a valid proof or bundle."""
     edit = atheris.FuzzedDataProvider(data)
     verify, statement, valid = edit.PickValueInList(
-        [(bn.verify, STATEMENT, PROOF), (verifying.verify_bundle, WHOLE, BUNDLE)]
+        [(bn.verify, STATEMENT, PROOF), (bundles.verify_bundle, WHOLE, BUNDLE)]
     )
-    start = edit.ConsumeIntInRange(0, edit.PickValueInList([100, len(valid)]))
-    removed = edit.PickValueInList([0, None, edit.ConsumeIntInRange(0, len(valid))])
-    inserted = edit.ConsumeBytes(len(data))
-    proof = (
-        valid[:start] + inserted + valid[start + (len(inserted) if removed is None else removed) :]
-    )
+    proof = edited(valid, edit, 100)
     with suppress(InvalidProof):
         (describe._proof if valid is PROOF else describe._bundle)(proof)
     with suppress(InvalidProof):
@@ -112,6 +125,43 @@ def verify_with(data: bytes) -> None:
         with suppress(InvalidProof):
             verifier.verify(system, statement, PROOF, verifying.get_arithmetic())
             assert found.fingerprint == KEY.fingerprint, "another circuit was accepted"
+
+
+def fuzz_aggregate(data: bytes) -> None:
+    edit = atheris.FuzzedDataProvider(data)
+    verify, own, stated, valid = edit.PickValueInList(
+        [
+            (bn.verify_aggregate, OWN_KEY, STATEMENTS, AGGREGATE),
+            (bundles.verify_bundle, JOINED_KEY, WHOLE, JOINED),
+        ]
+    )
+    combined = edited(valid, edit, 300)
+    with suppress(InvalidProof):
+        (describe_aggregates.aggregate if valid is AGGREGATE else describe._bundle)(combined)
+    with suppress(InvalidProof):
+        verify(own, stated, combined)
+        assert combined == valid, "a second encoding was accepted"
+
+
+def fuzz_statements(data: bytes) -> None:
+    with suppress(InputError):
+        describe._statement(data)
+    try:
+        statements = bn.statements_from_json(data)
+    except InputError:
+        return
+    assert bn.statements_from_json(bn.statements_to_json(statements)) == statements
+    with suppress(InvalidProof):
+        bn.verify_aggregate(OWN_KEY, statements, AGGREGATE)
+        assert statements == STATEMENTS, "other statements were accepted"
+
+
+def fuzz_aggregate_key(data: bytes) -> None:
+    """`fuzz_key` covers the keys inside it, so most edits are to the outline."""
+    changed = edited(OWN_KEY_BYTES, atheris.FuzzedDataProvider(data), 120)
+    with suppress(InputError):
+        describe_aggregates.key(changed)
+        assert changed == OWN_KEY_BYTES, "a second encoding was accepted"
 
 
 def fuzz_elf(data: bytes) -> None:
@@ -162,6 +212,9 @@ TARGETS = {
     "key": (fuzz_key, KEY.to_bytes()),
     "key1": (fuzz_key, bn.VerifyingKey.of(sample, replace(STATEMENT, version=1)).to_bytes()),
     "elf": (fuzz_elf, ELF_FILE),
+    "aggregate": (fuzz_aggregate, bytes(16)),
+    "statements": (fuzz_statements, bn.statements_to_json(STATEMENTS).encode()),
+    "aggregate_key": (fuzz_aggregate_key, bytes(16)),
 }
 
 
@@ -170,6 +223,7 @@ def main() -> None:
         sys.exit(__doc__)
     (target, example), options = TARGETS[sys.argv[1]], sys.argv[2:]
     bn.verify(sample, STATEMENT, PROOF)  # compiles the kernels, outside the time limit
+    bn.verify_aggregate(OWN_KEY, STATEMENTS, AGGREGATE)
     with tempfile.TemporaryDirectory() as corpus:
         Path(corpus, "example").write_bytes(example)
         given = any(not option.startswith("-") for option in options)

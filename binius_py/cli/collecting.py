@@ -33,6 +33,8 @@ def collect(
     files: Files,
 ) -> tuple[dict[str, Any], list[str]]:
     """Gives the report. All that can be refused is refused before any proving."""
+    if any(path.is_dir() and output.parent.resolve() == path.resolve() for path in paths):
+        raise InputError(f"{output} would count among its own folder's proofs: give another -o")
     paths = [proof for path in paths for proof in (proofs_in(path) if path.is_dir() else [path])]
     limit = bundle.MAX_BYTES if len(paths) == 1 else aggregate.MAX_BYTES
     pairs = [_read_pair(target, path, limit, files) for path in paths]

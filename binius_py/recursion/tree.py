@@ -10,7 +10,7 @@ from blake3 import blake3
 
 from binius_py.api.aggregates import leaf_name, node_name
 from binius_py.api.verifying import statement_bytes
-from binius_py.core.errors import InputError, InvalidProof
+from binius_py.core.errors import InvalidProof, TooLarge
 from binius_py.files.aggregate import Aggregate
 from binius_py.files.tree import MAX_CHILDREN, MAX_GROUPS, Group, Kind
 from binius_py.protocol import prover
@@ -66,19 +66,19 @@ def plan_tree(leaves: Sequence[Group], small: bool) -> list[list[Step]]:
         shapes = [_grouped(current[start : start + size]) for start in range(0, taken, size)]
         groups += sum(map(len, set(shapes)))
         if groups > MAX_GROUPS:
-            raise InputError(_TOO_MIXED)
+            raise TooLarge(_TOO_MIXED)
         kinds = {shape: Kind(node_for(shape).key, shape) for shape in set(shapes)}
         last = small and len(current) == 1
         heights.append([Step(kinds[shape], len(list(run)), last) for shape, run in groupby(shapes)])
         current[:taken] = [_as_child(kinds[shape]) for shape in shapes]
     if heights[-1][0].kind.outline.groups > MAX_GROUPS:
-        raise InputError(_TOO_MIXED)
+        raise TooLarge(_TOO_MIXED)
     return heights
 
 
 _TOO_MIXED = (
-    "these proofs change too often from one key or set of levels to another, and each change needs "
-    "a circuit of its own: put those with the same shapes, `security` and `small` side by side"
+    f"this aggregate would have more than {MAX_GROUPS} groups of like proofs: put those with the "
+    "same shapes, `security` and `small` side by side, and aggregate in fewer rounds"
 )
 
 

@@ -119,7 +119,8 @@ def test_a_bad_input_is_named_before_any_proving_and_nothing_is_written(binius, 
 
     assert "holds no proofs" in refusal("empty")
     assert "name only the proofs" in refusal("proofs/000001.statement.json")
-    assert "is an input" in refusal("proofs", "-o", str(second))
+    assert "is an input" in refusal(str(second), "-o", str(second))
+    assert "its own folder's proofs" in refusal("proofs", "-o", "proofs/all.proof")
     assert "not a regular file" in refusal("proofs", "-o", "taken.proof")
     second.write_bytes(Path("proofs/000003.proof").read_bytes())
     assert f"invalid: {second}: " in refusal("proofs", status=1)

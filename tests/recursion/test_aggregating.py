@@ -244,8 +244,8 @@ def test_what_is_past_a_limit_is_refused_before_any_proving(no_proving, monkeypa
     no_proving()
     with pytest.raises(bn.InputError, match="no proofs"):
         bn.aggregate(KEY, [])
-    with pytest.raises(bn.InputError, match="side by side"):
-        bn.aggregate(KEY, [*many[:16], *many[1:17], *many[:2]])
+    with pytest.raises(bn.TooLarge, match="side by side"):
+        bn.aggregate(KEY, [*many[:16], *many[1:17], *pairs(16)])
     with pytest.raises(bn.InvalidProof, match="at most 2,097,152 bytes"):
         bn.verify_aggregate(KEY, statements, combined + bytes(1 << 21))
     with pytest.raises(bn.TooLarge, match="statements in one aggregate"):
