@@ -19,10 +19,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--through-circuit",
-        choices=["none", "sample", "all", "alone"],
+        "--judges",
+        choices=["sample", "all", "python", "circuit"],
         default="sample",
-        help="which proofs of tests/soundness a node's circuit judges too; or it alone judges all",
+        help="who verifies the proofs of tests/soundness: Python, JavaScript, and a node's circuit "
+        "for a sample or for all of them; or else only Python, or only that circuit",
     )
 
 

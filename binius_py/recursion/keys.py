@@ -1,14 +1,11 @@
 """Compiles the keys of an aggregate's nodes, from the circuit or the key of its leaves."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from binius_py.api.aggregates import as_statements, for_each, require_count
 from binius_py.api.verifying import system_for
-from binius_py.core.caching import weak_cache
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
-from binius_py.core.system import System
 from binius_py.core.values import as_bytes, as_mapping
 from binius_py.files import bundle
 from binius_py.files.aggregate import Aggregate, AggregateKey
@@ -17,7 +14,6 @@ from binius_py.files.shapes import Shapes, as_shapes, check_shapes
 from binius_py.files.statement import Statement
 from binius_py.files.tree import Entry, Group, Outline
 from binius_py.protocol.commitment import bounds
-from binius_py.protocol.formats.base import Terms
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.transcript import require
 from binius_py.recursion.node import node_for
@@ -120,11 +116,4 @@ def leaf_key(circuit: Definition | VerifyingKey, statement: Statement) -> Verify
     system, terms = system_for(circuit, statement)
     if isinstance(circuit, VerifyingKey):
         return circuit
-    own = _copies(system).setdefault(terms, replace(system))
-    return VerifyingKey(own, terms, is_batch(circuit, statement.shapes, statement.constants))
-
-
-@weak_cache
-def _copies(system: System) -> dict[Terms, System]:
-    """A node tells its readings apart as objects, so no two kinds may share a system."""
-    return {}
+    return VerifyingKey(system, terms, is_batch(circuit, statement.shapes, statement.constants))

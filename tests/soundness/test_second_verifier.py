@@ -4,7 +4,7 @@ import pytest
 
 import binius_py as bn
 from binius_py.protocol.formats.base import Terms
-from tests.soundness.cheating import Cheater, Forger
+from tests.soundness.cheating import Cheater, Forger, verify
 from tests.soundness.related import RELATED, related, single_rows
 from tests.soundness.systems import CHAIN, REORDERED_CHAIN, TERMS, Witness, bare, chain, with_levels
 from tests.web.node import javascript, needs_node
@@ -30,5 +30,6 @@ PROVED = {
 def test_it_accepts_the_real_provers_proof(name):
     witness, terms = PROVED[name]
     proof = Cheater(Forger(witness), context=b"here", terms=terms).run()
+    verify(witness.system, witness.statement, proof, b"here", terms)
     key = bn.VerifyingKey(witness.system, terms).to_bytes()
     assert javascript("proof", key, witness.statement, proof, b"here", False) == ("ok", None)

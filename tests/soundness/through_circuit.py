@@ -4,7 +4,9 @@ The circuit is evaluated and its claims are settled. If that fails, no witness w
 and honest hints has a proof. tests/recursion/test_lying_nodes.py has the hints that lie.
 """
 
+from collections.abc import Callable
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import groupby
 from unittest import mock
 
@@ -16,15 +18,18 @@ from binius_py.api.aggregates import settle
 from binius_py.api.job import Job, Settings
 from binius_py.api.verifying import statement_bytes
 from binius_py.backends import get_host
-from binius_py.files.tree import Kind
+from binius_py.files.tree import Group, Kind
 from binius_py.protocol import channel, prover, verifier
 from binius_py.protocol.formats import v2
+from binius_py.protocol.formats.base import Terms
 from binius_py.protocol.transcript import Reader
 from binius_py.recursion import node
 from binius_py.recursion.channel import WordTranscript
 from binius_py.recursion.tree import Child
 from tests.soundness.cheating import ACCEPTED, BY_MASKS, BY_OPENING
+from tests.soundness.related import RELATED
 from tests.soundness.simulator import FixedChallenges
+from tests.soundness.systems import DEEP_CHAIN, levels_of, with_levels
 
 VERIFY, WORK, SQUEEZE = verifier.verify, channel.VerifierChannel._work, v2.Transcript.squeeze
 
@@ -34,11 +39,7 @@ CHECKS = channel.WRONG_NONCE, channel.BY_PATHS, BY_MASKS, f"{BY_OPENING} the com
 
 def unchecked_child(kind, statement, proof, context=b""):
     """What `aggregate` would give a node, if it took any bytes for a proof."""
-    with (
-        mock.patch.object(verifier, "verify", VERIFY),
-        mock.patch.object(channel, "require"),
-        mock.patch.object(Reader, "finish"),
-    ):
+    with mock.patch.object(channel, "require"), mock.patch.object(Reader, "finish"):
         return Child.of(kind, statement, bytes(proof) + bytes(1 << 20), context)
 
 
@@ -111,22 +112,35 @@ def is_for_a_circuit(system, statement, proof, host, context, terms):
     return refusal in (None, *CHECKS) and refusal == refusal_of(VERIFY, *claim)
 
 
-def with_circuit(verify, alone, most):
+@dataclass
+class WithCircuit:
     """A `verifier.verify` that also shows its first `most` proofs to the circuit.
 
     The circuit must stop at the same check as `verify` does, unless it judges `alone`.
     """
 
-    def judged(system, statement, proof, host, context, terms):
-        nonlocal most
+    verify: Callable
+    alone: bool
+    most: int
+    shown: int = 0
+
+    def __call__(self, system, statement, proof, host, context, terms, *unfolding):
         claim = system, statement, proof, host, context, terms
-        if not (most and is_for_a_circuit(*claim)):
-            return verify(*claim)
-        most -= 1
+        if unfolding:
+            return VERIFY(*claim, *unfolding)
+        if self.shown == self.most or not is_for_a_circuit(*claim):
+            return self.verify(*claim)
+        self.shown += 1
         refusal = refusal_of(verify_in_circuit, system, statement, proof, context, terms)
-        if not alone and refusal != (expected := refusal_of(verify, *claim)):
+        if not self.alone and refusal != (expected := refusal_of(self.verify, *claim)):
             pytest.fail(f"the circuit says {refusal!r}, not {expected!r}" if refusal else ACCEPTED)
         if refusal:
             raise bn.InvalidProof(refusal)
 
-    return judged
+
+def fingerprint_of_a_node():
+    """Over every kind of step, grinding and list. A mutant that keeps it is not in the circuit."""
+    listed = with_levels(RELATED, (9, 1, 12, 8, 3), (5, 1, 12, 8, 3))
+    keys = bn.VerifyingKey(DEEP_CHAIN, Terms(2, 128)), bn.VerifyingKey(listed, Terms(2, 128))
+    groups = (Group(Kind(key), 1, levels_of(key.system)) for key in keys)
+    return node.Node(tuple(groups)).key.fingerprint

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
-CHECKS = ("require", "_require", "channel.assert_zero")
+CHECKS = ("require", "_require", "require_of_key", "channel.assert_zero")
 
 
 class Mutant(NamedTuple):

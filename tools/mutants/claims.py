@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mutants import Mutant, mutant, requirements
+from mutants.recursion import OF_AGGREGATES
 
 TESTS = (
     "tests/soundness/test_statements_and_keys.py",
@@ -13,6 +14,7 @@ TESTS = (
     "tests/files/test_shapes.py",
     "tests/api/test_proving.py",
     "tests/api/test_security.py",
+    "tests/recursion/test_aggregating.py",
 )
 
 # The checks that are no call of `require`: a name, a test file, a source file, and an edit to it.
@@ -93,6 +95,7 @@ _EDITS = (
 
 def mutants() -> Iterator[Mutant]:
     for pattern in ("api/*.py", "files/*.py", "core/validation.py"):
-        yield from requirements(f"binius_py/{pattern}", *TESTS)
+        found = requirements(f"binius_py/{pattern}", *TESTS)
+        yield from (each for each in found if each.edits[0][0] not in OF_AGGREGATES)
     for name, tests, file, old, new in _EDITS:
         yield mutant(name, f"tests/{tests}.py", f"binius_py/{file}.py", old, new)

@@ -16,6 +16,7 @@ REFERENCE = "tests/soundness/test_second_verifier.py::test_it_accepts_the_real_p
 STRONGEST, LISTS = f"{REFERENCE}[three levels at 128 bits]", f"{REFERENCE}[a list at 121 bits]"
 SWITCH = "masks.channel.batch(field.BITS)"
 QUERIES = "self.format.query_coefficients(self, len(positions), places)"
+WORD_QUERIES = "self.batch(level.queries)"
 SEEDS = "tests/protocol/test_prover.py"
 
 
@@ -26,6 +27,12 @@ def source(module: str) -> str:
 
 def changed(name: str, tests: str, module: str, old: str, new: str) -> Mutant:
     return mutant(name, tests, source(module), old, new)
+
+
+def twinned(native: Mutant, module: str, old: str, new: str) -> Mutant:
+    """For a step that a node's circuit has its own code for: the same change to that."""
+    twin = mutant("", "", f"binius_py/recursion/{module}.py", old, new)
+    return native._replace(edits=native.edits + twin.edits)
 
 
 def checks_and_claims() -> Iterator[Mutant]:
@@ -66,7 +73,8 @@ def checks_and_claims() -> Iterator[Mutant]:
     for name, dropped in [("first", 0), ("middle", 1), ("last", 2)]:
         counted = 'next(vars(self).setdefault("opened", iter(range(99))))'
         new = f"{{}} * ({counted} != {dropped})"
-        yield changed(f"no claims from the {name} queries", LIES, "channel", QUERIES, new)
+        native = changed(f"no claims from the {name} queries", LIES, "channel", QUERIES, new)
+        yield twinned(native, "channel", WORD_QUERIES, new)
 
 
 def challenges() -> Iterator[Mutant]:
@@ -92,9 +100,6 @@ def challenges() -> Iterator[Mutant]:
             array_of_ones,
         ),
         ("β = 1", LIES, "unveil", "channel.challenge(2, bounds.fold_error(level))", "{} * 0 + 1"),
-        ("equal queries", LIES, "channel", QUERIES, "{}[:1].repeat(len(positions), 0)"),
-        ("queries in one half", LIES, "channel", "(1 << level.log_length) - 1", "{} >> 1"),
-        ("one bit less work", GRINDING, "channel", "% (1 << bits)", "% (1 << bits - (bits > 4))"),
         (
             "no limit on a prover's work",
             GRINDING,
@@ -112,6 +117,15 @@ def challenges() -> Iterator[Mutant]:
         ),
     ]:
         yield changed(name, tests, module, old, new)
+
+    native = changed("equal queries", LIES, "v2", "channel.batch(len(places))", "{}[0 * places]")
+    yield twinned(native, "channel", WORD_QUERIES, "{}[[0] * level.queries]")
+    mask = "(1 << level.log_length) - 1"
+    native = changed("queries in one half", LIES, "channel", mask, "{} >> 1")
+    yield twinned(native, "channel", "draws.view(u32).T", f"{{}} & {mask} >> 1")
+    less = "(1 << bits - (bits > 4))"
+    native = changed("one bit less work", GRINDING, "channel", "% (1 << bits)", f"% {less}")
+    yield twinned(native, "channel", "(1 << bits)", less)
 
 
 def grinding() -> Iterator[Mutant]:
@@ -140,8 +154,6 @@ def bindings() -> Iterator[Mutant]:
             yield changed(f"{module} without {part}", TRANSCRIPT, module, ", ".join(parts), rest)
 
     for name, module, old, new in [
-        ("v2 without the statement", "v2", "blake3(statement)", "blake3()"),
-        ("v2 without the context", "v2", "blake3(context)", "blake3()"),
         ("v2 forgets its state", "v2", "output[:DIGEST_BYTES], b", "self._state, b"),
         ("v2 absorbs nothing", "v2", "self._pending += data", "pass"),
         ("v1 without lengths", "v1", ' + len(data).to_bytes(8, "little")', ""),
@@ -153,6 +165,15 @@ def bindings() -> Iterator[Mutant]:
         ),
     ]:
         yield changed(name, TRANSCRIPT, module, old, new)
+
+    empty = "bn.broadcast_to(blake3(contexts[:, :0]), contexts.shape)"
+    for part, halves in [
+        ("statement", f"{empty}, contexts"),
+        ("context", f"digests[:, :DIGEST_BYTES], {empty}"),
+    ]:
+        native = changed(f"v2 without the {part}", TRANSCRIPT, "v2", f"blake3({part})", "blake3()")
+        new = f"fingerprint), bn.concatenate([{halves}], -1))"
+        yield twinned(native, "node", "fingerprint), digests)", new)
 
     system = source("v1")
     for line in re.findall(r"^ +(absorb\(.*)$", (ROOT / system).read_text(), re.MULTILINE):
