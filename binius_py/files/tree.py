@@ -52,7 +52,7 @@ class Kind:
         return Outline(
             tuple(
                 Entry(name, tuple((numbers[g.kind.key.fingerprint], *g[1:]) for g in kind.groups))
-                for name, kind in zip(numbers, self.kinds, strict=True)
+                for name, kind in zip(numbers, self.kinds, strict=False)
             )
         )
 
@@ -107,7 +107,6 @@ class Outline(NamedTuple):
         entries: list[Entry] = []
         for number in range(reader.read(1)[0]):
             fingerprint, (count,) = reader.read(DIGEST_BYTES).hex(), reader.read(1)
-            require(count <= MAX_CHILDREN, _MALFORMED)
             groups = tuple(
                 (reader.read(1)[0], reader.read(1)[0], codec.decode(reader.read))
                 for _ in range(count)

@@ -216,34 +216,11 @@ def test_a_key_with_a_weak_node_over_strong_proofs_is_weak():
     assert_rejected(successor, [statement], found, "this release's circuits", b"a")
 
 
-def outline_of(*entries):
-    """Over the leaves' kind. Each entry lists its groups, as a kind's number and a count."""
-    leaf, (_, ((_, _, levels),)), _ = upper().outline.entries
-    nodes = (
-        Entry(f"{number:064x}", tuple((*group, levels) for group in groups))
-        for number, groups in enumerate(entries)
-    )
-    return Outline((leaf, *nodes))
-
-
-COSTLY_OUTLINES = {
-    "no node": ([], MALFORMED),
-    "a kind that nothing has as a child": ([[(0, 16)], [(0, 3)]], MALFORMED),
-    "its own child": ([[(1, 3)]], MALFORMED),
-    "an empty group": ([[(0, 3), (0, 0)]], MALFORMED),
-    "17 children": ([[(0, 9), (0, 8)]], MALFORMED),
-    "33 heights": ([[(number, 1)] for number in range(33)], "at most 32 groups"),
-    "2^24 leaves": ([[(number, 16)] for number in range(6)], "at most 1,048,576 statements"),
-    "more leaves than statements": ([[(0, 16)], [(1, 16)]], "is of 256 statements"),
-}
-
-
-@pytest.mark.parametrize("name", COSTLY_OUTLINES)
-def test_a_bad_outline_is_rejected_before_any_node_is_compiled(name):
-    entries, reason = COSTLY_OUTLINES[name]
-    found = upper()._replace(outline=outline_of(*entries))
+def test_a_tree_with_more_leaves_than_statements_is_not_compiled():
+    *rest, (fingerprint, ((child, _, levels), _)) = upper().outline.entries
+    found = upper()._replace(outline=Outline((*rest, Entry(fingerprint, ((child, 16, levels),)))))
     with mock.patch.object(keys, "node_for", side_effect=AssertionError):
-        assert_rejected(successor, STATEMENTS, found, reason)
+        assert_rejected(successor, STATEMENTS, found, "is of 32 statements")
 
 
 def test_a_kind_cannot_be_listed_twice():

@@ -31,6 +31,7 @@ from tests.soundness.cheating import Cheater, Forger
 from tests.soundness.compiled import assert_links_enforce_copies
 from tests.soundness.related import RELATED, related
 from tests.soundness.systems import CHAIN, DEEP_CHAIN, TERMS, chain, with_levels
+from tests.soundness.test_grinding import STRONGEST, idle
 from tests.soundness.through_circuit import evaluate, judge, proved, unchecked_child
 
 pytestmark = pytest.mark.soundness
@@ -40,13 +41,13 @@ SUMS = ["constants", *(f"places of {name}" for name in LISTS), "chips", "ring sw
 OPENING_SUMS = ["tail", "ring switch's weights"]
 
 
-def leaf(witness, terms=TERMS, context=b""):
-    proof = Cheater(Forger(witness), terms=terms, context=context).run()
+def leaf(witness, terms=TERMS, lies=()):
+    proof = Cheater(Forger(witness), lies, terms=terms).run()
     return Kind(bn.VerifyingKey(witness.system, terms)), witness.statement, proof
 
 
-def child_of(witness, terms=TERMS, context=b""):
-    return unchecked_child(*leaf(witness, terms, context), context)
+def child_of(witness, terms=TERMS, lies=()):
+    return unchecked_child(*leaf(witness, terms, lies))
 
 
 def flipped(data, index):
@@ -132,7 +133,7 @@ def test_a_false_claim_stays_false_at_every_height_that_carries_it(value):
 def test_a_carried_claim_counts_for_each_child(place):
     """The second is in the first one's group, and the third in a group of its own."""
     liar = hiding_a_false_child(0, "chips")
-    liar.solve(BY_FOLDING, liar.values[0])
+    liar.solve(BY_FOLDING, liar.values[place])
     nodes = [Child.of(*true_proof(1))] * 3
     nodes[place] = Child.of(*liar.prove())
     with pytest.raises(bn.InvalidProof, match=BY_FOLDING):
@@ -253,12 +254,34 @@ def test_a_nodes_key_is_the_same_whether_or_not_two_kinds_share_a_system():
     judge(weak, strong, circuit=shared)
 
 
-def test_a_folding_that_grinds_for_100_bits_is_rejected_at_128():
-    child = child_of(related(), Terms(2, 128))
-    judge(child)
+def grinding_for_100_bits():
     grinding = bounds.grinding_for
-    with (
-        mock.patch.object(bounds, "grinding_for", lambda units, _: grinding(units, 100)),
-        pytest.raises(bn.InvalidProof, match=channel.WRONG_NONCE),
-    ):
+    return mock.patch.object(bounds, "grinding_for", lambda units, _: grinding(units, 100))
+
+
+def test_a_folding_that_grinds_for_100_bits_is_rejected_at_128():
+    judge(child := child_of(related(), STRONGEST))
+    with grinding_for_100_bits(), pytest.raises(bn.InvalidProof, match=channel.WRONG_NONCE):
+        judge(child)
+
+
+def test_a_child_that_grinds_for_100_bits_is_rejected_at_128():
+    child_of(related(), STRONGEST)  # so that no cache holds what the patch gives
+    with grinding_for_100_bits():
+        child = child_of(related(), STRONGEST)
+    with pytest.raises(bn.InvalidProof, match=channel.WRONG_NONCE):
+        judge(child)
+
+
+@pytest.mark.parametrize("name", ["nonce 0 after root 0", "nonce 0 after mu and sigma", "nonce 0"])
+def test_a_nonce_with_one_bit_too_little_work_is_rejected(name):
+    child = child_of(related(), STRONGEST, lies={name: idle})
+    with pytest.raises(bn.InvalidProof, match=channel.WRONG_NONCE):
+        judge(child)
+
+
+@pytest.mark.parametrize("index", range(0, DIGEST_BYTES, 4))
+def test_all_of_a_root_is_compared(index):
+    child = child_of(related(), lies={"root 0": lambda _, root: flipped(root, index)})
+    with pytest.raises(bn.InvalidProof, match=channel.BY_PATHS):
         judge(child)

@@ -24,6 +24,15 @@ WITNESSES = pytest.mark.parametrize(
 )
 
 
+def idle(cheater, _):
+    """A nonce with one bit too little work."""
+    for nonce in itertools.count():
+        nonce = nonce.to_bytes(8, "little")
+        work = int.from_bytes(blake3(cheater.seed + nonce).digest(), "little")
+        if work % 2**cheater.bits == 2 ** (cheater.bits - 1):
+            return nonce
+
+
 def honest(witness):
     cheater = Cheater(Forger(witness), terms=STRONGEST)
     return cheater, cheater.run()
@@ -39,13 +48,6 @@ def test_at_128_bits_every_challenge_with_an_error_above_one_unit_is_ground(witn
 
 @WITNESSES
 def test_a_nonce_with_one_bit_too_little_work_is_rejected_before_any_challenge(witness):
-    def idle(cheater, _):
-        for nonce in itertools.count():
-            nonce = nonce.to_bytes(8, "little")
-            work = int.from_bytes(blake3(cheater.seed + nonce).digest(), "little")
-            if work % 2**cheater.bits == 2 ** (cheater.bits - 1):
-                return nonce
-
     for name in honest(witness)[0].sent:
         if name.startswith("nonce"):
             Cheater(Forger(witness), {name: idle}, terms=STRONGEST).assert_caught(BY_NONCE)
