@@ -33,12 +33,17 @@ _BYTE_1, _SIGN_8 = Flag.BYTE_1.bit_length() - 1, Flag.SIGN_8.bit_length() - 1
 
 
 @helper
+def _rank(pc: int) -> int:
+    return pc >> 2 | (pc & 3) << 30
+
+
+@helper
 def _find_entry(code: U32, first_wait: int, pc: int) -> int:
     """The entry before the waits is for any address that has none."""
     low, high = 0, first_wait - 1
     while low < high:
         middle = low + high >> 1
-        if code[ENTRY_WORDS * middle + PC] < pc:
+        if _rank(code[ENTRY_WORDS * middle + PC]) < _rank(pc):
             low = middle + 1
         else:
             high = middle

@@ -71,6 +71,7 @@ TRAPS = {
     "wide shift": ([("word", 0x02009093)], "no RV32IM instruction, at 0x10008"),
     "jump to data": ([("jalr", 0, S0, 0)], "no RV32IM instruction, at 0x30000$"),
     "misaligned jump": ([("jal", 0, 6)], "no RV32IM instruction, at 0x1000e"),
+    "misaligned branch": ([("beq", 0, 0, 6)], "no RV32IM instruction, at 0x1000e"),
     "jump to the firmware": ([("lui", T0, 0xFFFF0), ("jalr", 0, T0, 1)], "at 0xffff0000$"),
     "null": ([("lw", T0, 0, 0)], "outside its memory, at 0x10008 in 'main': the address is 0x0"),
     "past the zeros": ([("sb", T0, S0, 128)], "outside its memory.*0x30080"),
@@ -121,6 +122,20 @@ def test_a_program_may_lie_anywhere_with_segments_that_share_a_word(start):
     segments = [(LOAD, start, code + b"ab", 130, 5), (LOAD, start + 130, b"cde", 6, 6)]
     program = Program(file(segments, entry=start))
     bn.verify(program, *bn.prove(program, {"cycles": 100}), expect={"output": b"abc\0e\0\0\0"})
+
+
+def test_a_misaligned_branch_that_is_not_taken_is_harmless():
+    """Constants that share the code's segment often read as such branches."""
+    program = asm.program([("bne", 0, 0, 6), ("addi", T0, 0, 1), ("addi", T0, T0, 1), *show(T0)])
+    bn.verify(program, *bn.prove(program, {"cycles": 100}), expect={"output": b"\2\0\0\0"})
+
+
+@pytest.mark.parametrize("offset", [-1, -2, -4, -2048])
+def test_a_function_at_address_zero_can_be_called(offset):
+    lines = [*asm.EXIT, *li(T0, -offset), ("jalr", 0, T0, offset)]
+    code = b"".join(asm.encode(*line).to_bytes(4, "little") for line in lines)
+    program = Program(file([(LOAD, 0, code, len(code), 5)], entry=4 * len(asm.EXIT)))
+    assert program.usage().instructions == len(lines)
 
 
 def test_memory_that_is_not_touched_costs_nothing():

@@ -1,0 +1,17 @@
+"""How programs are loaded and run, apart from the circuit that proves them."""
+
+from collections.abc import Iterator
+
+from mutants import Mutant, mutant
+
+RUNS = "tests/vm/test_program.py"
+ENTRIES, INTERPRETER = "binius_py/vm/entries.py", "binius_py/vm/interpreter.py"
+
+
+def mutants() -> Iterator[Mutant]:
+    by_address = (
+        (ENTRIES, "pcs >> 2 | pcs << 30", "pcs"),
+        (INTERPRETER, "pc >> 2 | (pc & 3) << 30", "pc"),
+    )
+    yield Mutant("program: misaligned targets among the instructions", (RUNS,), by_address)
+    yield mutant("program: a spare entry at 0", RUNS, ENTRIES, "_NO_TARGET = 3", "_NO_TARGET = 0")
