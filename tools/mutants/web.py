@@ -37,8 +37,8 @@ def mutants() -> Iterator[Mutant]:
     for name, tests, file, old, new in [
         ("no next list", LEVELS, "commitment", "(bounds[depth + 1]?.L ?? 1n)", "1n"),
         ("one bit less work", GRINDING, "transcript", "<< (32 - bits)", "<< (33 - bits)"),
-        ("any expected shape", VERDICTS, "statement", "agree(given, words) && ", "given && "),
-        ("any type", STATEMENTS, "statement", '(section === "private" ||', "(true ||"),
+        ("any expected shape", VERDICTS, "statement", "agree(given, words) &&", "given &&"),
+        ("any type", STATEMENTS, "statement", "(!typed ||", "(true ||"),
         ("more names", STATEMENTS, "statement", "given.size === key[section].length && ", ""),
     ]:
         yield mutant(f"web: {name}", tests, f"web/src/{file}.js", old, new)

@@ -51,7 +51,7 @@ function readValue(value, slot, folder) {
     return read(whole, 8 * MOST_VALUE_BYTES);
   };
   if (text.startsWith("@")) {
-    need(type.endsWith("8"), `'${name}' takes ${type} words, and a file's bytes have no byte order`);
+    need(type.endsWith("8"), `'${name}' takes ${type}, and a file's bytes have no byte order`);
     return readFrom(text.slice(1));
   }
   return /\.npy$/i.test(text) ? fromNpy(readFrom(text), text) : parseValue(value, slot);

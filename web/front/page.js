@@ -89,8 +89,8 @@ function showKey(answer) {
   fields = [...key.constants, ...key.public, ...key.outputs].map((slot) => {
     const demanded = key.demands.includes(slot.name), empty = slot.shape?.includes(0);
     const input = element("input", { required: demanded && !empty });
-    const label = element("label", {}, ...named(slot.name, slot.type ? typeName(slot) : "constant"), input);
-    $(demanded ? "demands" : "optional").append(label);
+    const title = named(slot.name, slot.type ? typeName(slot) : "constant");
+    $(demanded ? "demands" : "optional").append(element("label", {}, ...title, input));
     return { name: slot.name, input, demanded };
   });
   $("demanded").hidden = key.demands.length === 0;

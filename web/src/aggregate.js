@@ -1,12 +1,11 @@
 // An aggregate's key, and what its last verifier checks, as docs/recursion.md gives them.
 
-import { blake3, check, concatBytes, InputError, InvalidProof } from "./base.js";
-import { limit, log, need, Reader, same, startsWith, times, total, utf8, wellFormed } from "./base.js";
+import { blake3, check, concatBytes, InputError, InvalidProof, limit, log, need } from "./base.js";
+import { Reader, same, startsWith, times, total, utf8, wellFormed } from "./base.js";
 import { add, dot, elementsOf, eq, product, vectorOf } from "./field.js";
-import { MOST_KEY_BYTES, readKey } from "./key.js";
+import { DAMAGED, MOST_KEY_BYTES, readKey } from "./key.js";
 import { verifyProof } from "./protocol.js";
-import { CONSTANTS, COUNTER } from "./spans.js";
-import { chipSum, COUNTER_BYTES, placeSum, publicSum } from "./sums.js";
+import { chipSum, placeSum, publicSum } from "./sums.js";
 
 export const AGGREGATE = "BNAGGRE\n", AGGREGATE_KEY = "BNAGKEY\n";
 
@@ -26,7 +25,8 @@ function readOutline(reader) {
     kinds.push({ fingerprint, groups, beneath, leaves });
   }
   const top = kinds.at(-1);
-  wellFormed(kinds.length > 1 && same(top.beneath, kinds.slice(0, -1)), "its kinds are out of order");
+  const ordered = kinds.length > 1 && same(top.beneath, kinds.slice(0, -1));
+  wellFormed(ordered, "its kinds are not those beneath its top");
   const distinct = new Set(kinds.map((kind) => kind.fingerprint.join()));
   wellFormed(distinct.size === kinds.length, "it has a kind twice");
   limit(total(kinds, (kind) => kind.groups.length), 32, "groups");
@@ -36,7 +36,7 @@ function readOutline(reader) {
 
 export function readAggregateKey(bytes) {
   limit(bytes.length, MOST_KEY_BYTES, "bytes in the key");
-  need(startsWith(bytes, `${AGGREGATE_KEY}\x02\0\0\0`), "the key is not an aggregate's, of version 2");
+  need(startsWith(bytes, `${AGGREGATE_KEY}\x02\0\0\0`), "this is no aggregate's key of version 2");
   const reader = new Reader(bytes, "the key", InputError);
   reader.skip(12);
   const kinds = readOutline(reader), outline = bytes.subarray(12, reader.at);
@@ -46,11 +46,11 @@ export function readAggregateKey(bytes) {
     const variables = kind.beneath.flatMap((each) => sizesOf(each.key.layout));
     const longest = Math.max(...variables.map((sizes) => total(sizes, variablesOf)));
     const size = 32 + 16 * (longest + 3 * kind.beneath.length);
-    wellFormed(!kind.groups.length || key.statementBytes === size, "a node has another's statement");
+    wellFormed(!kind.groups.length || key.statementBytes === size, "a node's statement is amiss");
   }
   const hashed = concatBytes(outline, ...kinds.map((kind) => kind.key.identity));
   const identity = blake3(hashed, { context: utf8("binius-py 2 aggregate key") });
-  need(same(bytes.subarray(reader.at), identity), "the key is damaged: it does not end with its own hash");
+  need(same(bytes.subarray(reader.at), identity), DAMAGED);
   const leavesOf = (kind) => (kind.groups.length ? childrenOf(kind).flatMap(leavesOf) : [kind.key]);
   const security = Math.min(...kinds.map((kind) => kind.key.security)), top = kinds.at(-1);
   return { top, outline, identity, security, leaves: leavesOf(top) };
@@ -72,10 +72,12 @@ export function verifyTree({ top, outline }, leaves, aggregate) {
     kind.groups.length
       ? blake3(concatBytes(...childrenOf(kind).map(nameOf)))
       : concatBytes(...next.next().value.map((bytes) => blake3(bytes)));
-  check(same(statement.subarray(0, 32), nameOf(top)), "the aggregate is for other statements or contexts");
+  const named = same(statement.subarray(0, 32), nameOf(top));
+  check(named, "the aggregate is for other statements or contexts");
   verifyProof(top.key, statement, proof, new Uint8Array());
 
-  const point = elementsOf(vectorOf(statement.subarray(32))), values = point.splice(-3 * top.beneath.length);
+  const point = elementsOf(vectorOf(statement.subarray(32)));
+  const values = point.splice(-3 * top.beneath.length);
   const readings = top.beneath.flatMap(({ key }) => readingsAt(key, point));
   check(same(readings.flat(), values.flat()), "the aggregate misreads a key");
 }
@@ -92,19 +94,18 @@ function sizesOf({ places, links, shuffles, products, chunks, columns, asserted,
   ];
 }
 
-function readingsAt({ layout, constantBytes }, point) {
-  const [[v, u, w], [pairs, kappa], [bits, columns, factors, entries]] = sizesOf(layout).map((sizes) => {
+function readingsAt(key, point) {
+  const { layout } = key;
+  const [[v, u, w], [pairs, kappa], chips] = sizesOf(layout).map((sizes) => {
     const rest = [...point];
     return sizes.map((size) => eq(rest.splice(0, variablesOf(size))));
   });
-  const listed = (tensor) => elementsOf(tensor.expand());
-  const linked = layout.links.sides.flat();
-  const lists = [linked, ...layout.shuffles.sides, ...layout.products.sides];
-  const buffers = new Map([[COUNTER, COUNTER_BYTES], [CONSTANTS, constantBytes]]);
-  const { constant, linear } = chipSum(layout, listed(entries), listed(factors), columns, listed(bits));
+  const lists = [layout.links.sides.flat(), ...layout.shuffles.sides, ...layout.products.sides];
+  const [bits, columns, factors, entries] = chips;
+  const walked = chipSum(layout, entries.list(), factors.list(), columns, bits.list());
   return [
-    dot(lists.map((spans) => placeSum(layout, spans, u, v)), listed(w)),
-    publicSum(linked, buffers, pairs, listed(kappa)),
-    add(linear, product([constant, bits.at(128), columns.at(0)])),
+    dot(lists.map((spans) => placeSum(layout, spans, u, v)), w.list()),
+    publicSum(key, null, pairs, kappa.list()),
+    add(walked.linear, product([walked.constant, bits.at(128), columns.at(0)])),
   ];
 }

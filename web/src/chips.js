@@ -67,15 +67,19 @@ class Chip {
       this.bits += width[i];
     }
     this.columns = Math.ceil(this.bits / 128);
+    this.shown = [...inputs, ...outputs];
+    this.recordBytes = this.layRecord(() => {});
+  }
 
-    // Each byte of the record is a slot and a number of bits, or nothing.
-    this.record = [];
-    for (const i of [...inputs, ...outputs]) {
-      const size = Math.ceil(width[i] / 8);
-      while (this.record.length % size) this.record.push(null);
-      for (let j = 0; j < size; j++) this.record.push([this.slot[i] + 32 * j, Math.min(width[i], 8)]);
+  /** Calls visit(word, its first byte in the record, its bytes), and returns the record's size. */
+  layRecord(visit) {
+    let end = 0;
+    for (const i of this.shown) {
+      const size = Math.ceil(this.width[i] / 8), start = size * Math.ceil(end / size);
+      visit(i, start, size);
+      end = start + size;
     }
-    while (this.record.length % 16) this.record.push(null);
+    return 16 * Math.ceil(end / 16);
   }
 }
 
@@ -106,6 +110,14 @@ export class Walk {
     this.chip = chip;
     this.words.fill(0, 0, chip.slot.at(-1));
     for (const weights of [this.a, this.b, this.z]) weights.fill(0, 0, 4 * chip.bits);
+    // Each byte of the record has a slot, and 0, 1 or 8 bits.
+    const record = (this.record = new Int32Array(2 * chip.recordBytes));
+    chip.layRecord((i, start, size) => {
+      for (let j = 0; j < size; j++) {
+        record[2 * (start + j)] = chip.slot[i] + 32 * j;
+        record[2 * (start + j) + 1] = Math.min(chip.width[i], 8);
+      }
+    });
   }
 
   /** Gives bit v of the slot weight·x^v, for `bits` bits. Returns weight·x^span. */
@@ -119,8 +131,8 @@ export class Walk {
   /** Each 16 of the record's bytes at these offsets are an element, with its own weight. */
   weighString(offsets, weightOf) {
     for (let j = 0, weight; j < offsets.length; j++) {
-      const byte = this.chip.record[offsets[j]] ?? [0, 0];
-      weight = this.weigh(byte[0], byte[1], j % 16 ? weight : weightOf(j / 16), 8);
+      const slot = this.record[2 * offsets[j]], bits = this.record[2 * offsets[j] + 1];
+      weight = this.weigh(slot, bits, j % 16 ? weight : weightOf(j / 16), 8);
     }
   }
 
@@ -170,7 +182,7 @@ export class Walk {
           addWords(words, toX + shift, words, own, size - shift);
           break;
         case ROTL:
-          addWords(words, toX + size - shift, words, own, shift); // and on, as a shift
+          addWords(words, toX + size - shift, words, own, shift); // falls through
         case SHL:
           addWords(words, toX, words, own + shift, size - shift);
           break;

@@ -109,8 +109,8 @@ function evaluate(coefficients, W) {
 }
 
 /**
- * Checks that ⟨w, y⟩ = claim. `onLanes` weighs a leaf of level 0, `tail` is R*, and `wAt` is w's
- * extension.
+ * Checks that ⟨w, y⟩ = claim. `onLanes` weighs a leaf of level 0, `tail` is R*, and `wAt` is
+ * w's extension.
  */
 export function open(transcript, levels, root, claim, onLanes, tail, wAt) {
   const subspaces = subspacePolynomials(levels[0].l), queries = [];
@@ -136,7 +136,7 @@ export function open(transcript, levels, root, claim, onLanes, tail, wAt) {
       claim = afterRound(claim, g1, g2, rho);
       return rho;
     });
-    [root, onLanes, point] = [nextRoot, elementsOf(eq(challenges).expand()), [...challenges, ...point]];
+    [root, onLanes, point] = [nextRoot, eq(challenges).list(), [...challenges, ...point]];
   });
   const terms = queries.map(([delta, W]) => mul(delta, monAt(W, point)));
   const w = sum([wAt(point), ...terms]);

@@ -153,6 +153,10 @@ export class Tensor {
     return entries;
   }
 
+  list() {
+    return elementsOf(this.expand());
+  }
+
   at(i) {
     const low = at((this.#low ??= this.expand(8)), 4 * (i & 255));
     if (this.factors.length <= 8) return low;

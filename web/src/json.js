@@ -2,6 +2,7 @@
 
 import { fromUtf8, InputError, need } from "./base.js";
 
+/** UTF-16 and UTF-32 show by their byte order mark, or by the zeros in their first character. */
 function decode(bytes, what) {
   const [a, b, c, d] = bytes, marked = a + b === 0xff + 0xfe, little = marked ? a > b : a !== 0;
   if (a && b && !marked) return fromUtf8(bytes, what);
@@ -10,7 +11,8 @@ function decode(bytes, what) {
   let text = "";
   try {
     for (let i = 0; i < bytes.length; i += size) {
-      text += String.fromCodePoint(size === 2 ? view.getUint16(i, little) : view.getUint32(i, little));
+      const unit = size === 2 ? view.getUint16(i, little) : view.getUint32(i, little);
+      text += String.fromCodePoint(unit);
     }
   } catch {
     throw new InputError(`${what} is not text`);

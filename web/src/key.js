@@ -8,6 +8,7 @@ import { FIRST_CHIP, readSpan, stepsOf } from "./spans.js";
 import { bytesOf, checkShape } from "./words.js";
 
 export const MOST_KEY_BYTES = 2 ** 30;
+export const DAMAGED = "the key is damaged: it does not end with its own hash";
 
 export function readKey(bytes) {
   limit(bytes.length, MOST_KEY_BYTES, "bytes in the key");
@@ -20,13 +21,13 @@ export function readKey(bytes) {
   const terms = readInterface(reader), system = readSystem(reader, terms.statementBytes);
   const fingerprint = blake3(bytes.subarray(12, reader.at), { context: utf8("binius-py 2 key") });
   const batch = reader.u8(), identity = identityOf(fingerprint, terms.demands, batch === 1);
-  const sealed = batch <= 1 && same(bytes.subarray(reader.at), identity);
-  need(sealed, "the key is damaged: it does not end with its own hash");
+  need(batch <= 1 && same(bytes.subarray(reader.at), identity), DAMAGED);
   return { ...terms, ...system, fingerprint, identity, layout: layOut(system) };
 }
 
 function identityOf(fingerprint, demands, batch) {
-  const points = (name) => Array.from(name, (c) => c.codePointAt(0).toString(16).padStart(6)).join("");
+  // Python sorts by code points, and JavaScript by halves of them.
+  const points = (name) => `${[...name].map((c) => c.codePointAt(0).toString(16).padStart(6))}`;
   const sorted = [...new Set(demands)].sort((a, b) => (points(a) < points(b) ? -1 : 1));
   const escaped = (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const names = sorted.map((name) => JSON.stringify(name).replace(/[^ -~]/g, escaped));

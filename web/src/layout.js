@@ -70,3 +70,7 @@ export function layOut(key) {
   const asserted = total(tables, (table) => table.chip.assertions.length);
   return { byChip, tables, columns, size, places, chunks, asserted, links, shuffles, products };
 }
+
+/** For each of the table's columns, the tensor's entry for the bits of its start from h on. */
+export const startsOf = ({ chip, h, start }, tensor) =>
+  times(chip.columns, (c) => tensor.from(h).at(start / 2 ** h + c));

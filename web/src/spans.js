@@ -15,7 +15,7 @@ export function readSpan(reader, chips, sizes) {
   wellFormed(offsets.length > 0, "a span is empty");
   const last = Number(extremes(offsets)[1]);
   let fits = Number(high) + last < sizes[buffer];
-  if (chip) fits = high < chip.rows && last < chip.record.length;
+  if (chip) fits = high < chip.rows && last < chip.recordBytes;
   if (buffer === COUNTER) fits = high < 2 ** 63 && last < 8;
   wellFormed(low >= 0 && fits, "a span is out of range");
   return { list, start, axes, count, low, high, buffer, offsets, Row, first: 0, ports: null };
@@ -94,8 +94,8 @@ export function eachRun({ list, start, axes, first, Row }, visit) {
   let number = first;
   const descend = (axis, row) => {
     const count = axes[axis][0], stride = axes[axis][1];
-    if (axis + 1 < axes.length) for (let i = 0; i < count; i++, row += stride) descend(axis + 1, row);
-    else visit((number += count) - count, row, stride, count);
+    if (axis + 1 === axes.length) visit((number += count) - count, row, stride, count);
+    else for (let i = 0; i < count; i++, row += stride) descend(axis + 1, row);
   };
   if (axes.length) descend(0, start);
   else visit(first, start, Row(0), 1);

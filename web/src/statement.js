@@ -19,7 +19,7 @@ export function needSecurity(bits) {
 
 function fields(object, names, what) {
   need(object instanceof Map, `${what} must be an object`);
-  for (const name of object.keys()) need(names.includes(name), `${what} has an unknown key, '${name}'`);
+  for (const [name] of object) need(names.includes(name), `${what} has an unknown key, '${name}'`);
   for (const name of names) need(object.has(name), `${what} lacks the key '${name}'`);
   return Object.fromEntries(object);
 }
@@ -43,7 +43,9 @@ const READERS = {
     need(decimal, `the constant '${name}' must be a decimal integer, in quotes`);
     return { value: BigInt(value) };
   },
-  private: (entry, name) => ({ shape: readShape(fields(entry, ["shape"], `'${name}'`).shape, name) }),
+  private(entry, name) {
+    return { shape: readShape(fields(entry, ["shape"], `'${name}'`).shape, name) };
+  },
   public: readWords,
   outputs: readWords,
 };
@@ -52,7 +54,8 @@ export function readStatement(json) {
   need(json instanceof Map && json.get("format") === FORMAT, `the statement is not a ${FORMAT}`);
   const version = json.get("version");
   need(version === 1n || version === 2n, "the statement has an unknown format version");
-  const names = ["format", "version", ...(version > 1 ? ["security"] : []), "fingerprint", ...SECTIONS];
+  const names = ["format", "version", "fingerprint", ...SECTIONS];
+  if (version > 1) names.push("security");
   const statement = { security: 100n, ...fields(json, names, "the statement") };
   needSecurity(typeof statement.security === "bigint" && Number(statement.security));
   const { fingerprint } = statement;
@@ -66,7 +69,8 @@ export function readStatement(json) {
   return statement;
 }
 
-const agree = (a, b) => a?.value === b.value && `${a?.shape}` === `${b.shape}`;
+const agree = (a, b, typed = true) =>
+  a && a.value === b.value && `${a.shape}` === `${b.shape}` && (!typed || a.type === b.type);
 
 /** `expect` is a Map. Checks all that comes before the proof. */
 export function checkStatement(statement, key, expect, security) {
@@ -82,20 +86,20 @@ export function checkStatement(statement, key, expect, security) {
   const bits = statement.security;
   check(bits >= security, `the proof has ${bits} bits of security, and you asked for ${security}`);
   for (const name of key.demands) {
-    need(expect.has(name), `what the circuit proves depends on '${name}': give the value you expect`);
+    need(expect.has(name), `the key demands '${name}': give the value that you expect`);
   }
   for (const [name, given, words] of expected) {
-    const equal = agree(given, words) && given.type === words.type && given.hex === words.hex;
+    const equal = agree(given, words) && given.hex === words.hex;
     check(equal, `the statement's '${name}' is not the expected one`);
   }
-  check(statement.version === 2n, `the statement has format version 1: with its own key, ${USE_PYTHON}`);
+  const old = `the statement has format version 1: with a key of that version, ${USE_PYTHON}`;
+  check(statement.version === 2n, old);
   check(bits === BigInt(key.security), "the statement's bits of security are not the key's");
   const ours = statement.fingerprint.toLowerCase() === bytesToHex(key.fingerprint);
   check(ours, "the statement's fingerprint is not the key's: it is for another circuit or size");
   for (const section of SECTIONS) {
     const given = statement[section];
-    const has = (slot) =>
-      agree(given.get(slot.name), slot) && (section === "private" || given.get(slot.name).type === slot.type);
+    const has = (slot) => agree(given.get(slot.name), slot, section !== "private");
     const equal = given.size === key[section].length && key[section].every(has);
     check(equal, `the statement's section '${section}' is not the key's`);
   }
@@ -103,7 +107,9 @@ export function checkStatement(statement, key, expect, security) {
 
 /** The bytes that the proof is about, and the claim for the caller. */
 export function claimOf(statement, key) {
-  const bytes = new Uint8Array(key.statementBytes), claim = { security: key.security };
+  const bytes = new Uint8Array(key.statementBytes), { security } = key;
+  const [identity, fingerprint] = [key.identity, key.fingerprint].map((hash) => bytesToHex(hash));
+  const claim = { identity, fingerprint, security };
   let at = 0;
   const shown = (entry) => {
     const own = littleEndian(entry);
@@ -116,5 +122,5 @@ export function claimOf(statement, key) {
       entries.map(([name, entry]) => [name, entry.type ? shown(entry) : (entry.value ?? entry)]),
     );
   }
-  return { bytes, claim: { identity: bytesToHex(key.identity), fingerprint: bytesToHex(key.fingerprint), ...claim } };
+  return { bytes, claim };
 }

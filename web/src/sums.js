@@ -25,8 +25,10 @@ class Weigher {
 
   moveTo(block) {
     const p = this.partial;
-    if (p[0] | p[1] | p[2] | p[3]) this.sum = add(this.sum, mul(at(p, 0), this.high.at(this.block)));
-    p[0] = p[1] = p[2] = p[3] = 0;
+    if (p[0] | p[1] | p[2] | p[3]) {
+      this.sum = add(this.sum, mul(at(p, 0), this.high.at(this.block)));
+      p[0] = p[1] = p[2] = p[3] = 0;
+    }
     this.block = block;
   }
 
@@ -61,7 +63,8 @@ function walk(u, e, number, place, stride, count) {
         const weight = mul(rest.weight, both[(n & 1) + 2 * (p & 1)]);
         // Among the rests, two numbers or two counts differ by at most 1.
         const name = 4 * carry + 2 * (number & 1) + (count & 1);
-        next.set(name, { number, carry, count, weight: add(weight, next.get(name)?.weight ?? ZERO) });
+        const before = next.get(name)?.weight ?? ZERO;
+        next.set(name, { number, carry, count, weight: add(weight, before) });
       }
     }
     rests = [...next.values()];
@@ -70,11 +73,13 @@ function walk(u, e, number, place, stride, count) {
 }
 
 const worthWalking = (count, stride, walks = 1) =>
-  count > 400 && count > 400 * walks * (oddPart(stride).size + 1);
+  count > 250 && count > 250 * walks * (oddPart(stride).size + 1);
 
 /** Σ u[a row's number]·e[its place], over the rows of those spans that are in chips. */
 export function placeSum(layout, spans, u, e) {
-  const weigher = new Weigher(u), low = (e.low ??= e.expand(15)), high = e.from(15);
+  if (!spans.length) return ZERO;
+  // A page is 2^15 places, over which only the low part of e changes.
+  const weigher = new Weigher(u), low = e.expand(15), high = e.from(15);
   let result = ZERO, page = 0;
   const turnTo = (next) => {
     result = add(result, mul(weigher.take(), high.at(page)));
@@ -85,8 +90,9 @@ export function placeSum(layout, spans, u, e) {
     const tables = layout.byChip[span.buffer - FIRST_CHIP];
     eachRunInTable(span, tables, (number, row, stride, count, t) => {
       let place = span.ports[t].start + row - tables[t].first;
-      if (worthWalking(count, stride)) result = add(result, walk(u, e, number, place, stride, count));
-      else {
+      if (worthWalking(count, stride)) {
+        result = add(result, walk(u, e, number, place, stride, count));
+      } else {
         for (let i = 0; i < count; i++, place += stride) {
           const within = place & 32767;
           if (place - within !== page * 32768) turnTo((place - within) / 32768);
@@ -99,17 +105,21 @@ export function placeSum(layout, spans, u, e) {
   return result;
 }
 
-/** Σ u[a row's number]·(its value), over the public rows in `buffers`: a Map of their bytes. */
-export function publicSum(spans, buffers, u, kappa) {
+/** Σ u[a row's number]·(its value), over the links' public rows. The statement may be left out. */
+export function publicSum({ layout, constantBytes }, statement, u, kappa) {
+  // The counter's buffer holds one row at a time.
+  const counted = new BigUint64Array(1);
+  const buffers = [new Uint8Array(counted.buffer), constantBytes, statement];
   const weigher = new Weigher(u), element = vector(1), bytes = new Uint8Array(element.buffer);
   let result = ZERO;
-  for (const span of spans.filter((span) => buffers.has(span.buffer))) {
-    const data = buffers.get(span.buffer), counter = span.buffer === COUNTER;
+  for (const span of layout.links.sides[1]) {
+    const data = buffers[span.buffer - COUNTER], counter = span.buffer === COUNTER;
+    if (!data) continue;
     const bits = counter ? log(BigInt(span.high) + 1n) : Infinity;
     for (let c = 0; 16 * c < span.offsets.length; c++) {
       const offsets = span.offsets.subarray(16 * c, 16 * c + 16);
       const load = (row) => {
-        if (counter) ROW[0] = row;
+        if (counter) counted[0] = row;
         const from = counter ? 0 : row;
         for (let j = 0; j < offsets.length; j++) bytes[j] = data[from + offsets[j]];
         return element;
@@ -133,11 +143,6 @@ export function publicSum(spans, buffers, u, kappa) {
   }
   return result;
 }
-
-const ROW = new BigUint64Array(1);
-
-/** The counter's buffer for `publicSum`, which holds one row at a time. */
-export const COUNTER_BYTES = new Uint8Array(ROW.buffer);
 
 /**
  * Step 7's Λ, as its constant and its linear part at B[c, v] = columns[c]·bits[v].

@@ -1,7 +1,7 @@
 // Arrays of words, as a statement holds them and as a verifier gives them. Each is a type, a shape
 // and `hex`, in lower case.
 
-import { hexToBytes, limit, need, same } from "./base.js";
+import { bytesToHex, hexToBytes, limit, need, same } from "./base.js";
 
 export const ARRAYS = new Map(
   Object.entries({
@@ -27,6 +27,7 @@ export function littleEndian({ type, hex }) {
   return last ? bytes.map((_, i) => bytes[i ^ last]) : bytes;
 }
 
+/** The white space that may end the text is Python's. */
 export function fromHex(text, { name, type, shape }) {
   const pieces = text.replace(/^[\s\x1c-\x1f\x85]*(0x)?/i, "").split(/[\t-\r ]+/);
   pieces.push(pieces.pop().replace(/(?<![\s\x1c-\x1f\x85])[\s\x1c-\x1f\x85]+$/, ""));
@@ -34,22 +35,23 @@ export function fromHex(text, { name, type, shape }) {
   need(isHex, `'${name}' is not hex, with two digits for each byte`);
   const hex = pieces.join("").toLowerCase(), words = hex.length / 2 / sizeOf(type);
   need(words === countOf(shape), `'${name}' has ${words} words, and must have ${countOf(shape)}`);
-  need(type !== "u1" || !hexToBytes(hex).some((b) => b > 1), `each bit of '${name}' must be 00 or 01`);
+  const areBits = type !== "u1" || hexToBytes(hex).every((byte) => byte <= 1);
+  need(areBits, `each bit of '${name}' must be 00 or 01`);
   return { type, shape, hex };
 }
 
 export function toInteger(value, name) {
-  need(typeof value === "bigint" || Number.isSafeInteger(value), `'${name}' must be an exact integer`);
+  const exact = typeof value === "bigint" || Number.isSafeInteger(value);
+  need(exact, `'${name}' must be an exact integer`);
   return BigInt(value);
 }
 
 /** Reads an expected value for a slot of the key. Hex or a typed array fills the slot's shape. */
-export function toWords(value, { name, type, shape }) {
-  if (typeof value === "string" && value.startsWith("0x")) return fromHex(value, { name, type, shape });
-  if (ArrayBuffer.isView(value)) {
-    const words = type === "i8" && value instanceof Uint8Array ? new Int8Array(value) : value;
-    return fromHex(toWords([...words], { name, type, shape: [] }).hex, { name, type, shape });
-  }
+export function toWords(value, slot) {
+  const { name, type, shape } = slot;
+  if (typeof value === "string" && value.startsWith("0x")) return fromHex(value, slot);
+  if (value instanceof Uint8Array && type.endsWith("8")) return fromHex(bytesToHex(value), slot);
+  if (ArrayBuffer.isView(value)) return fromHex(toWords([...value], slot).hex, slot);
   if (Array.isArray(value)) {
     const rows = Array.from(value, (item) => toWords(item, { name, type, shape: shape.slice(1) }));
     const inner = rows[0]?.shape ?? [];
