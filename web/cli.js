@@ -5,10 +5,10 @@ import { parseArgs } from "node:util";
 
 const USAGE = `Usage: binius-verify KEY STATEMENT PROOF [NAME=VALUE]...
 
-Checks a proof, and prints the claim that it shows.
+Checks a proof or an aggregate, and prints the claim that it shows.
 Exits with 0 if it is valid, 1 if it is not, and 2 if anything else went wrong.
 
-  NAME=VALUE       A value that the statement must have.
+  NAME=VALUE       A value that each statement must have.
   --expect FILE    A JSON object of such values.
   --context TEXT   Text that binds the proof to one use; both sides give it.
   --security BITS  The fewest bits of soundness to accept. The default is 100.

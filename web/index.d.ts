@@ -16,9 +16,8 @@ export type Value = number | bigint | boolean | `0x${string}` | WordArray | read
 export interface Slot { name: string; type: WordType; shape: number[] }
 export interface Words { type: WordType; shape: number[]; hex: string; words: WordArray }
 
-/** A checked key, for any number of proofs. */
-export class VerifyingKey {
-  constructor(bytes: Bytes);
+/** The key of a circuit or of a program. */
+export interface VerifyingKey {
   readonly identity: string;
   readonly fingerprint: string;
   readonly security: number;
@@ -30,6 +29,18 @@ export class VerifyingKey {
   readonly outputs: Slot[];
   readonly mostStatementBytes: number;
 }
+
+export interface AggregateKey {
+  readonly identity: string;
+  /** That of its weakest proof. */
+  readonly security: number;
+  readonly statements: number;
+  readonly inner: VerifyingKey[];
+  readonly mostStatementBytes: number;
+}
+
+/** Checks a key once, for any number of proofs. */
+export function loadKey(bytes: Bytes): VerifyingKey | AggregateKey;
 
 export interface Options {
   /** Values that public inputs, outputs and constants must have. */
@@ -50,7 +61,22 @@ export interface Claim {
   outputs: Record<string, Words>;
 }
 
+export type Key = VerifyingKey | AggregateKey | Bytes;
+
 /** Returns what the proof shows, or throws. */
 export function verify(
-  key: VerifyingKey | Bytes, statement: string | Bytes, proof: Bytes, options?: Options,
+  key: Key, statement: string | Bytes, proof: Bytes, options?: Options,
 ): Claim;
+
+/** `expect` and `context` hold for every statement, or are arrays with an entry for each. */
+export interface AggregateOptions {
+  expect?: Options["expect"] | Options["expect"][];
+  context?: Options["context"] | Options["context"][];
+  security?: number;
+}
+
+/** Each of the statements' files holds one of them, or an array of them. */
+export function verifyAggregate(
+  key: Key, statements: string | Bytes | (string | Bytes)[], aggregate: Bytes,
+  options?: AggregateOptions,
+): { identity: string; security: number; claims: Claim[] };

@@ -1,10 +1,11 @@
 // Verifies binius-py's proofs. index.d.ts describes these names.
 
-import { AGGREGATE, readAggregateKey, verifyTree } from "./src/aggregate.js";
+import { AGGREGATE, AGGREGATE_KEY, readAggregateKey, verifyTree } from "./src/aggregate.js";
 import { bytesToHex, check, InputError, InvalidProof, limit, need } from "./src/base.js";
-import { startsWith, total, utf8 } from "./src/base.js";
+import { startsWith, utf8 } from "./src/base.js";
+import { chainKey, verifyChain } from "./src/chain.js";
 import { readJson } from "./src/json.js";
-import { readKey } from "./src/key.js";
+import { MOST_KEY_BYTES, readKey } from "./src/key.js";
 import { verifyProof } from "./src/protocol.js";
 import { checkStatement, claimOf, MOST_JSON_BYTES, mostStatementBytes } from "./src/statement.js";
 import { needSecurity, readStatement } from "./src/statement.js";
@@ -18,94 +19,88 @@ function asBytes(data, what) {
   return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }
 
-const describe = (key) => ({
-  identity: bytesToHex(key.identity),
-  fingerprint: bytesToHex(key.fingerprint),
-  security: key.security,
-  mostStatementBytes: mostStatementBytes(key),
-  ...structuredClone({
-    demands: key.demands,
-    constants: key.constants,
-    private: key.private,
-    public: key.public,
-    outputs: key.outputs,
-  }),
-});
-
-/** What each key object stands for, out of the caller's reach. */
+/** What each description stands for, out of the caller's reach. */
 const KEYS = new WeakMap();
-const opened = (key, Class) => KEYS.get(key instanceof Class ? key : new Class(key));
 
-export class VerifyingKey {
-  constructor(bytes) {
-    KEYS.set(this, readKey(asBytes(bytes, "the key").slice()));
-    Object.assign(this, describe(KEYS.get(this)));
+function describe(key) {
+  const description = { identity: bytesToHex(key.identity), security: key.security };
+  KEYS.set(description, key);
+  if (key.leaves) {
+    const inner = [...new Set(key.leaves)].map(describe), statements = key.leaves.length;
+    const most = statements * Math.max(...inner.map((each) => each.mostStatementBytes));
+    const mostStatementBytes = Math.min(most, MOST_JSON_BYTES);
+    return Object.assign(description, { inner, statements, mostStatementBytes });
   }
+  for (const name of ["demands", "constants", "private", "public", "outputs"]) {
+    description[name] = structuredClone(key[name]);
+  }
+  description.fingerprint = bytesToHex(key.fingerprint);
+  description.mostStatementBytes = mostStatementBytes(key.tree?.leaves[0] ?? key);
+  return description;
 }
 
-export class AggregateKey {
-  constructor(bytes) {
-    const key = readAggregateKey(asBytes(bytes, "the key").slice());
-    const inner = new Map([...new Set(key.leaves)].map((leaf) => [leaf, describe(leaf)]));
-    const most = total(key.leaves, (leaf) => inner.get(leaf).mostStatementBytes);
-    KEYS.set(this, { ...key, most: Math.min(most, MOST_JSON_BYTES) });
-    this.identity = bytesToHex(key.identity);
-    this.security = key.security;
-    this.statements = key.leaves.length;
-    this.inner = [...inner.values()];
-    this.mostStatementBytes = KEYS.get(this).most;
-  }
+export function loadKey(data) {
+  const bytes = asBytes(data, "the key");
+  limit(bytes.length, MOST_KEY_BYTES, "bytes in the key");
+  if (!startsWith(bytes, AGGREGATE_KEY)) return describe(readKey(bytes.slice()));
+  const tree = readAggregateKey(bytes.slice());
+  return describe(chainKey(tree) ?? tree);
 }
 
-function readOptions({ expect = {}, context = "", security = 100, ...unknown } = {}) {
+/** Gives the key, a reader of its statements' files, and the options with their defaults. */
+function begin(given, { expect = {}, context = "", security = 100, ...unknown } = {}) {
   for (const name in unknown) need(false, `there is no option '${name}'`);
   needSecurity(security);
-  return { expect, context, security };
-}
-
-function readDocument(data, most) {
-  if (typeof data !== "string") data = asBytes(data, "the statement");
-  limit(data.length, most, "bytes in a statement for this key");
-  return readJson(data, "the statement");
+  const description = KEYS.has(given) ? given : loadKey(given);
+  const read = (file) => {
+    const data = typeof file === "string" ? file : asBytes(file, "the statement");
+    limit(data.length, description.mostStatementBytes, "bytes in a statement for this key");
+    return readJson(data, "the statement");
+  };
+  return { key: KEYS.get(description), read, expect, context, security };
 }
 
 /** Checks all but the proof. Gives the claim, and the bytes of the statement and of the context. */
-function accept(key, json, { expect, context, security }) {
+function accept(key, json, expect, context, security) {
   need(expect && typeof expect === "object" && !Array.isArray(expect), "expect must be an object");
   const statement = readStatement(json);
-  checkStatement(statement, key, new Map(expect instanceof Map ? expect : Object.entries(expect)), security);
-  const { bytes, claim } = claimOf(statement, key);
-  return { claim, bound: [bytes, typeof context === "string" ? utf8(context) : asBytes(context, "the context")] };
+  const expected = expect instanceof Map ? expect : new Map(Object.entries(expect));
+  checkStatement(statement, key, expected, security);
+  context = typeof context === "string" ? utf8(context) : asBytes(context, "the context");
+  return { ...claimOf(statement, key), context };
 }
 
-export function verify(key, statement, proof, options) {
-  [options, key, proof] = [readOptions(options), opened(key, VerifyingKey), asBytes(proof, "the proof")];
-  need(!startsWith(proof, AGGREGATE), "this is an aggregate, and needs the aggregate's own key");
-  const { claim, bound } = accept(key, readDocument(statement, mostStatementBytes(key)), options);
-  verifyProof(key, bound[0], proof, bound[1]);
-  return claim;
+export function verify(givenKey, statement, proof, options) {
+  const { key, read, expect, context, security } = begin(givenKey, options);
+  proof = asBytes(proof, "the proof");
+  need(!key.leaves, "this is an aggregate's key, for verifyAggregate");
+  need(key.tree || !startsWith(proof, AGGREGATE), OWN_KEY);
+  const accepted = accept(key, read(statement), expect, context, security);
+  (key.tree ? verifyChain : verifyProof)(key, accepted.bytes, proof, accepted.context);
+  return accepted.claim;
 }
 
-export function verifyAggregate(key, statements, aggregate, options) {
-  const { expect, context, security } = readOptions(options);
-  key = opened(key, AggregateKey);
-  const all = Array.isArray(statements)
-    ? statements.map((each) => readDocument(each, key.most))
-    : readDocument(statements, key.most);
-  need(Array.isArray(all), "an aggregate's statements must be a list");
+const OWN_KEY = "an aggregate needs its own key, such as all.aggregate.key";
+
+export function verifyAggregate(givenKey, statements, aggregate, options) {
+  const { key, read, expect, context, security } = begin(givenKey, options);
+  need(key.leaves, OWN_KEY);
+  const all = [statements].flat().flatMap(read), count = key.leaves.length;
   for (const list of [expect, context].filter(Array.isArray)) {
     need(list.length === all.length, "a list of options must have an entry for each statement");
   }
-  check(all.length === key.leaves.length, `the key is for ${key.leaves.length} statements, not ${all.length}`);
+  check(all.length === count, `the key is for ${count} statements, not ${all.length}`);
   const accepted = all.map((json, i) => {
     const own = (option) => (Array.isArray(option) ? option[i] : option);
     try {
-      return accept(key.leaves[i], json, { expect: own(expect), context: own(context), security });
+      return accept(key.leaves[i], json, own(expect), own(context), security);
     } catch (error) {
       throw Object.assign(error, { message: `statement ${i}: ${error.message}` });
     }
   });
   check(key.security >= security, `the aggregate has only ${key.security} bits of security`);
-  verifyTree(key, accepted.map((each) => each.bound), asBytes(aggregate, "the aggregate"));
-  return { identity: bytesToHex(key.identity), security: key.security, claims: accepted.map((each) => each.claim) };
+  const leaf = (i) => [accepted[i].bytes, accepted[i].context];
+  verifyTree(key, leaf, asBytes(aggregate, "the aggregate"));
+  const claims = accepted.map((each) => each.claim);
+  return { identity: bytesToHex(key.identity), security: key.security, claims };
 }

@@ -3,8 +3,7 @@
 import { createInterface } from "node:readline";
 
 import { parseValue } from "../../web/front/notation.js";
-import { AggregateKey, InputError, InvalidProof, verify } from "../../web/index.js";
-import { verifyAggregate, VerifyingKey } from "../../web/index.js";
+import { InputError, InvalidProof, loadKey, verify, verifyAggregate } from "../../web/index.js";
 import { readKey } from "../../web/src/key.js";
 import { verifyProof } from "../../web/src/protocol.js";
 import { toWords } from "../../web/src/words.js";
@@ -12,8 +11,8 @@ import { toWords } from "../../web/src/words.js";
 const CALLS = {
   verify,
   verifyAggregate,
-  aggregateKey: (bytes) => new AggregateKey(bytes),
-  key: (bytes) => new VerifyingKey(bytes),
+  key: loadKey,
+  keyOfZeros: (count) => loadKey(new Uint8Array(count)),
   words: (value, slot) => toWords(parseValue(value, slot), slot),
   proof(bytes, statement, proof, context, trustLevels) {
     verifyProof(readKey(bytes), statement, proof, context, trustLevels ? () => {} : undefined);

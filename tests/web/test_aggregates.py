@@ -44,6 +44,14 @@ def two():
     return files([each for each, _ in pairs], bn.aggregate(key_of(40), pairs, backend="cpu"))
 
 
+@cache
+def three():
+    """They have one k, and the last two are the same."""
+    other = bn.prove(leaf, {"x": np.arange(80).reshape(40, 2) + 9, "k": 0}, backend="cpu")
+    pairs = [pair(0), other, other]
+    return files([each for each, _ in pairs], bn.aggregate(key_of(40), pairs, backend="cpu"))
+
+
 KS = [{"k": 0}, {"k": 1}]
 
 
@@ -95,7 +103,8 @@ def test_the_statements_are_one_json_array_or_an_array_of_files():
     key, statements, combined = two()
     texts, options = [json.dumps(each) for each in statements], {"expect": KS}
     assert javascript("verifyAggregate", key, texts, combined, options).verdict == "ok"
-    assert "a list" in javascript("verifyAggregate", key, texts[0], combined, options).value
+    assert "verifyAggregate" in javascript("verify", key, texts[0], combined).value
+    assert "own key" in javascript("verifyAggregate", key_of(40).to_bytes(), texts, combined).value
     assert "own key" in javascript("verify", key_of(40).to_bytes(), texts[0], combined).value
 
 
@@ -225,13 +234,14 @@ KEYS = {
 @pytest.mark.parametrize("name", KEYS)
 def test_both_refuse_the_same_keys(name):
     data, verdict = KEYS[name][0](), KEYS[name][1]
-    answers = javascript("aggregateKey", data), python(bn.AggregateKey.from_bytes, data)
+    answers = javascript("key", data), python(bn.AggregateKey.from_bytes, data)
     assert [answer.verdict for answer in answers] == [verdict] * 2, answers
 
 
 @pytest.mark.parametrize("levels", [b"\0", b"\1" + bytes(9), b"\xff" * (1 + 9 * 255)], ids=len)
 def test_both_treat_an_outlines_levels_alike(levels, monkeypatch):
-    monkeypatch.setitem(globals(), "parts", lambda shown=parts()[1]: (levels, shown))
+    shown = parts()[1]
+    monkeypatch.setitem(globals(), "parts", lambda: (levels, shown))
     data = key_bytes(*tower([2]))
-    answers = javascript("aggregateKey", data), python(bn.AggregateKey.from_bytes, data)
+    answers = javascript("key", data), python(bn.AggregateKey.from_bytes, data)
     assert answers[0].verdict == answers[1].verdict, answers

@@ -19,6 +19,7 @@ from binius_py.cli.literals import parse_words
 from binius_py.core.word_types import TYPE_OF_NAME
 from binius_py.files.statement import words_to_hex
 from tests.web.node import WEB, files_of, javascript, needs_node, python
+from tests.web.test_aggregates import three
 
 pytestmark = needs_node
 
@@ -43,6 +44,16 @@ def folder(tmp_path_factory):
     (path / "values/all.json").write_text('{"y": "@y", "n": 3, "z": "z.npy"}', "utf-16")
     np.save(path / "values/z.npy", np.asfortranarray(x[:, :3] * -2, ">i8"))
     np.save(path / "floats.npy", x[:, :3] * -2.0)
+    key, statements, combined = three()
+    (path / "proofs").mkdir()
+    for name, data in {
+        "all.key": key,
+        "all.json": json.dumps(statements).encode(),
+        "all.proof": combined,
+        "proofs/a.statement.json": json.dumps(statements[0]).encode(),
+        "proofs/a-2.statements.json": json.dumps(statements[1:]).encode(),
+    }.items():
+        (path / name).write_bytes(data)
     return path
 
 
@@ -71,6 +82,12 @@ def run(*command, **options):
         (f"x.key x.statement.json missing.proof {DEMANDED}", 2),
         (f"x.key x.proof x.proof {DEMANDED}", 2),
         ("x.key x.statement.json", 2),
+        ("all.key all.json all.proof k=0", 0),
+        ("all.key proofs all.proof k=0 --json", 0),
+        ("all.key all.json all.proof k=1", 1),
+        ("all.key x.statement.json all.proof k=0", 1),
+        ("all.key all.json all.proof", 2),
+        ("all.key values all.proof k=0", 2),
     ],
 )
 def test_the_status_and_the_output_are_pythons(folder, monkeypatch, arguments, status):

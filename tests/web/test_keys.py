@@ -254,3 +254,8 @@ def test_every_cut_and_flipped_bit_is_refused():
     for i in range(len(data)):
         for damaged in (data[:i], data[:i] + bytes([data[i] ^ 1 << i % 8]) + data[i + 1 :]):
             assert javascript("key", damaged).verdict == "InputError"
+
+
+def test_a_key_of_version_1_or_over_the_limit_is_refused_as_such():
+    assert "`binius verify`" in javascript("key", key(terms=Terms(1))).value
+    assert "too many bytes" in javascript("keyOfZeros", 2**30 + 1).value

@@ -1,5 +1,6 @@
 """The page, in headless Chromium, served from this machine."""
 
+import json
 import shutil
 import threading
 from functools import partial
@@ -13,6 +14,7 @@ import pytest
 import binius_py as bn
 from binius_py.circuits.builtins import BUILTINS
 from tests.web.node import WEB, available, files_of, needs_node
+from tests.web.test_aggregates import three
 
 pytestmark = needs_node
 
@@ -102,7 +104,7 @@ def test_it_asks_for_what_the_key_demands_and_shows_the_whole_claim_as_text(page
     ]
     page.locator("#parts button:visible").click()
     long = (np.arange(15000) % 251).astype(np.uint8).tobytes().hex()
-    assert page.locator("#parts code").all_text_contents() == ["3", "", "-2", "-6", long]
+    assert page.locator("#parts dd > div").all_text_contents() == ["3", "", "-2", "-6", long]
     assert page.locator("img").count() == 0
 
 
@@ -131,6 +133,14 @@ def test_files_may_be_dropped_one_by_one_under_any_names(page):
         page.get_by_text(f"download ({i})").wait_for()
     assert verdict(page).startswith("Valid")
     assert "ba7816bf8f01cfea" in page.inner_text("#claim")
+
+
+def test_it_shows_each_statement_of_an_aggregate(page):
+    key, statements, combined = three()
+    choose(page, [key, json.dumps(statements).encode(), combined])
+    assert "3 statements, only 2 of them distinct" in submit(page, "0", context="")
+    shown = [str(int(each["outputs"]["y"]["hex"], 16)) for each in statements]
+    assert page.locator("#parts code").all_text_contents()[2::3] == shown
 
 
 def test_a_version_1_key_points_to_the_python_command(page):

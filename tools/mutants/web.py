@@ -5,18 +5,20 @@ from collections.abc import Iterator
 
 from mutants import ROOT, Mutant, mutant
 
-KEYS, STATEMENTS, VERDICTS, AGGREGATES = (
-    f"tests/web/test_{topic}.py" for topic in ("keys", "statements", "verdicts", "aggregates")
+KEYS, STATEMENTS, VERDICTS, AGGREGATES, CHAINS = (
+    f"tests/web/test_{topic}.py"
+    for topic in ("keys", "statements", "verdicts", "aggregates", "chains")
 )
 LEVELS, LIES, BYTES, GRINDING = (
     f"tests/soundness/test_{topic}.py"
     for topic in ("named_levels", "lying_provers", "proof_bytes", "grinding")
 )
 TESTS = {
-    "index": (VERDICTS, STATEMENTS, AGGREGATES),
+    "index": (KEYS, STATEMENTS, VERDICTS, AGGREGATES),
     "src/aggregate": (AGGREGATES,),
+    "src/chain": (CHAINS,),
     **{f"src/{name}": (KEYS,) for name in ("base", "chips", "key", "layout", "spans")},
-    **{f"src/{name}": (STATEMENTS, VERDICTS) for name in ("json", "statement", "words")},
+    **{f"src/{name}": (STATEMENTS, VERDICTS, CHAINS) for name in ("json", "statement", "words")},
     "src/commitment": (LEVELS, LIES),
     "src/protocol": (LIES, BYTES),
     "src/transcript": (GRINDING,),

@@ -22,3 +22,13 @@ export const partsOf = (claim) =>
     public: claim.public,
     output: claim.outputs,
   }).flatMap(([kind, entries]) => Object.entries(entries).map((entry) => [kind, ...entry]));
+
+export const grouped = (count) => `${count}`.replace(/\B(?=(\d{3})+$)/g, ",");
+
+/** A proof can be aggregated many times over, so a count alone could mislead. */
+export function countOf(claims) {
+  const text = (claim) => claim.fingerprint + partsOf(claim).map((part) => part[2].hex).join();
+  const count = claims.length, { size } = new Set(claims.map(text));
+  const repeats = size < count ? `, only ${grouped(size)} of them distinct` : "";
+  return `${grouped(count)} statement${count === 1 ? "" : "s"}${repeats}`;
+}

@@ -1,25 +1,37 @@
-// What the command does with its arguments, and what it prints.
+// What the command does with its arguments.
 
-import { InputError, InvalidProof, verify, VerifyingKey } from "../index.js";
-import { bytesToHex, hexToBytes } from "../src/base.js";
+import { InputError, InvalidProof, loadKey } from "../index.js";
 import { MOST_KEY_BYTES } from "../src/key.js";
-import { partsOf, printable, typeName, wordsText } from "./claims.js";
-import { read, readExpected } from "./files.js";
-
-const MOST_PROOF_BYTES = 2 ** 20;
-const SHOWN_BYTES = 128;
+import { check, MOST_PROOF_BYTES, slotsOf } from "./checking.js";
+import { countOf, printable } from "./claims.js";
+import { read, readExpected, statementFiles } from "./files.js";
+import { claimLines, summaryLines, toJson } from "./printing.js";
 
 /** Returns the exit status. */
-export async function run([keyFile, statementFile, proofFile, ...assignments], options) {
+export async function run([keyFile, statementPath, proofFile, ...assignments], options) {
   try {
-    const key = new VerifyingKey(read(keyFile, MOST_KEY_BYTES));
-    const statement = read(statementFile, key.mostStatementBytes);
-    const expect = readExpected(key, assignments, options.expect);
-    const security = /^\d+$/.test(options.security) ? Number(options.security) : NaN;
+    const key = loadKey(read(keyFile, MOST_KEY_BYTES)), { identity } = key;
+    const expect = readExpected(slotsOf(key), assignments, options.expect);
+    const least = /^\d+$/.test(options.security) ? Number(options.security) : NaN;
     const proof = read(proofFile, MOST_PROOF_BYTES, InvalidProof);
-    const claim = verify(key, statement, proof, { expect, security, context: options.context });
-    if (options.json) printJson({ valid: true, statement: toJson(claim), identity: claim.identity });
-    else console.log([`valid: ${keyFile}`, ...(await linesOf(claim))].map(printable).join("\n"));
+    const paths = key.inner ? statementFiles(statementPath) : [statementPath];
+    const statements = paths.map((path) => read(path, key.mostStatementBytes));
+    const terms = { expect, context: options.context, security: least };
+    const { security, claims } = check(key, statements, proof, terms);
+    if (options.json) {
+      const all = claims.map(toJson);
+      const shown = key.inner ? { security, statements: all } : { statement: all[0] };
+      printJson({ valid: true, ...shown, identity });
+    } else {
+      const lines = [
+        `valid: ${keyFile}`,
+        key.inner ? `aggregate   of ${countOf(claims)}` : `fingerprint ${key.fingerprint}`,
+        `security    ${security} bits`,
+        `identity    ${identity}`,
+        ...(await (key.inner ? summaryLines : claimLines)(claims)),
+      ];
+      console.log(lines.map(printable).join("\n"));
+    }
     return 0;
   } catch (error) {
     const invalid = error instanceof InvalidProof;
@@ -33,39 +45,4 @@ export async function run([keyFile, statementFile, proofFile, ...assignments], o
 function printJson(document) {
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   console.log(JSON.stringify(document).replace(/[^ -~]/g, escaped));
-}
-
-function toJson({ security, fingerprint, ...claim }) {
-  const each = (entries, convert) =>
-    Object.fromEntries(Object.entries(entries).map(([name, entry]) => [name, convert(entry)]));
-  const written = ({ type, shape, hex }) => ({ type, shape, hex });
-  return {
-    format: "binius-py statement",
-    version: 2,
-    security,
-    fingerprint,
-    constants: each(claim.constants, String),
-    private: claim.private,
-    public: each(claim.public, written),
-    outputs: each(claim.outputs, written),
-  };
-}
-
-async function linesOf(claim) {
-  const lines = partsOf(claim).map(async ([kind, name, entry]) => {
-    const start = `  ${kind.padEnd(10)}${name}`;
-    if (kind === "constant") return `${start} = ${entry}`;
-    if (kind === "private") return `${start}: shape [${entry.shape.join(", ")}]`;
-    const count = SHOWN_BYTES / entry.words.BYTES_PER_ELEMENT;
-    const line = `${start}: ${typeName(entry)} = ${wordsText(entry, count)}`;
-    if (entry.words.length <= count) return line;
-    const digest = await crypto.subtle.digest("SHA-256", hexToBytes(entry.hex));
-    return `${line}... (SHA-256 of it all: ${bytesToHex(new Uint8Array(digest))})`;
-  });
-  return [
-    `fingerprint ${claim.fingerprint}`,
-    `security    ${claim.security} bits`,
-    `identity    ${claim.identity}`,
-    ...(await Promise.all(lines)),
-  ];
 }

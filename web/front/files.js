@@ -1,13 +1,13 @@
 // The command's files, and the expected values that it is given.
 
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 
 import { InputError, need } from "../src/base.js";
 import { readJson } from "../src/json.js";
 import { ARRAYS } from "../src/words.js";
-import { parseValue, slotOf } from "./notation.js";
+import { parseValue } from "./notation.js";
 
 const MOST_VALUE_BYTES = 2 ** 28;
 
@@ -23,8 +23,22 @@ export function read(path, most, Failure = InputError) {
   return Buffer.concat(chunks);
 }
 
+/** One file, or the statements of a folder's proofs, in order of name. */
+export function statementFiles(path) {
+  if (path === "-" || !statSync(path).isDirectory()) return [path];
+  const names = new Set(readdirSync(path));
+  const stemOf = (name) => /^([^.].*)\.(proof|statements?\.json)$/s.exec(name)?.[1] ?? [];
+  const stems = [...new Set([...names].flatMap(stemOf))];
+  need(stems.length > 0, `${path} holds no proofs or statements`);
+  return stems.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b))).map((stem) => {
+    const [one, many] = [`${stem}.statement.json`, `${stem}.statements.json`];
+    need(!names.has(one) || !names.has(many), `${path} has both ${one} and ${many}: remove one`);
+    return join(path, names.has(many) ? many : one);
+  });
+}
+
 /** Gathers `name=value` arguments and the objects in JSON files. */
-export function readExpected(key, assignments, documents) {
+export function readExpected(slots, assignments, documents) {
   const entries = documents.flatMap((path) => {
     const document = readJson(read(path, MOST_VALUE_BYTES), path);
     need(document instanceof Map, `${path} must be an object`);
@@ -38,7 +52,7 @@ export function readExpected(key, assignments, documents) {
   const expect = new Map();
   for (const [name, value, folder] of entries) {
     need(!expect.has(name), `'${name}' is given twice`);
-    const slot = slotOf(key, name);
+    const slot = slots.get(name);
     expect.set(name, slot ? readValue(value, slot, folder) : value);
   }
   return expect;

@@ -4,10 +4,6 @@ import { need } from "../src/base.js";
 import { readJson } from "../src/json.js";
 import { sizeOf } from "../src/words.js";
 
-/** The key's input, output or constant of that name, if it has one. */
-export const slotOf = (key, name) =>
-  [...key.outputs, ...key.public, ...key.constants].find((slot) => slot.name === name);
-
 /** Turns text, or JSON with text in it, into a value for `expect`. A constant has no shape. */
 export function parseValue(value, slot) {
   const { name, shape } = slot;

@@ -1,9 +1,9 @@
 // The page. All that comes from a file goes in as text, and never as markup.
 
-import { printable, typeName } from "./claims.js";
+import { grouped, printable, typeName } from "./claims.js";
 
 const $ = (id) => document.getElementById(id);
-const PIECE = 20000;
+const CHARACTERS_AT_ONCE = 20000, STATEMENTS_AT_ONCE = 20;
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -62,8 +62,8 @@ function ask(terms, then) {
 }
 
 async function roleOf(file) {
-  const start = await file.slice(0, 6).text().catch(() => "");
-  if (start.startsWith("BN")) return start === "BNVKEY" ? "key" : "proof";
+  const start = await file.slice(0, 7).text().catch(() => "");
+  if (start.startsWith("BN")) return start.includes("KEY") ? "key" : "proof";
   return /\.(key|proof)$/i.exec(file.name)?.[1].toLowerCase() ?? "statement";
 }
 
@@ -83,10 +83,10 @@ async function take(chosen) {
 }
 
 function showKey(answer) {
-  key = answer.key;
+  key = answer;
   $("identity").textContent = key.identity;
   for (const id of ["demands", "optional"]) $(id).replaceChildren();
-  fields = [...key.constants, ...key.public, ...key.outputs].map((slot) => {
+  fields = key.slots.map((slot) => {
     const demanded = key.demands.includes(slot.name), empty = slot.shape?.includes(0);
     const input = element("input", { required: demanded && !empty });
     const title = named(slot.name, slot.type ? typeName(slot) : "constant");
@@ -109,26 +109,37 @@ function verify() {
   ask({ typed, context: $("context").value, security: $("security").valueAsNumber }, showClaim);
 }
 
-function showClaim({ security, parts }) {
-  say("valid", "Valid", `The proof shows the claim below, with ${security} bits of security.`);
-  $("parts").replaceChildren();
-  for (const { name, kind, text } of parts) {
-    $("parts").append(element("dt", {}, ...named(name, kind)), valueOf(text));
-  }
+/** Only an aggregate has a `count`. */
+function showClaim({ security, count, claims }) {
+  const shows = count ? `The aggregate shows ${count}` : "The proof shows the claim below";
+  say("valid", "Valid", `${shows}, with ${security} bits of security.`);
+  const partOf = ({ name, kind, text }) => {
+    const pieces = inPieces(text, CHARACTERS_AT_ONCE, "characters", (piece) => [
+      element("code", {}, piece),
+    ]);
+    return [element("dt", {}, ...named(name, kind)), element("dd", {}, ...pieces)];
+  };
+  const claimOf = (parts, i) => [
+    ...(count ? [element("h3", {}, `Statement ${i}`)] : []),
+    element("dl", {}, ...parts.flatMap(partOf)),
+  ];
+  const draw = (piece, first) => piece.flatMap((parts, i) => claimOf(parts, first + i));
+  $("parts").replaceChildren(...inPieces(claims, STATEMENTS_AT_ONCE, "statements", draw));
   $("claim").hidden = false;
 }
 
-/** A long value comes a piece at a time, since laying it all out would stall the page. */
-function valueOf(text) {
-  const code = element("code", {}), more = element("button", { className: "button" });
+/** Shows a long text or list a piece at a time, since laying it all out would stall the page. */
+function inPieces(whole, size, unit, draw) {
+  const box = element("div", {}), more = element("button", { className: "button" });
   let shown = 0;
   more.onclick = () => {
-    code.append(element("div", {}, text.slice(shown, (shown += PIECE))));
-    more.textContent = `Show more: ${(text.length - shown).toLocaleString()} characters are left`;
-    more.hidden = shown >= text.length;
+    box.append(...draw(whole.slice(shown, shown + size), shown));
+    shown += size;
+    more.textContent = `Show more ${unit} (${grouped(whole.length - shown)} left)`;
+    more.hidden = shown >= whole.length;
   };
   more.onclick();
-  return element("dd", {}, code, more);
+  return [box, more];
 }
 
 $("picker").onchange = ({ target }) => {

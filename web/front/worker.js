@@ -1,11 +1,10 @@
 // Reads the files and verifies, so that the page stays responsive.
 
-import { InvalidProof, verify, VerifyingKey } from "../index.js";
+import { InvalidProof, loadKey } from "../index.js";
 import { MOST_KEY_BYTES } from "../src/key.js";
-import { partsOf, typeName, wordsText } from "./claims.js";
-import { parseValue, slotOf } from "./notation.js";
-
-const MOST_PROOF_BYTES = 2 ** 20;
+import { check, innerKeys, MOST_PROOF_BYTES, slotsOf } from "./checking.js";
+import { countOf, partsOf, typeName, wordsText } from "./claims.js";
+import { parseValue } from "./notation.js";
 
 /** One byte past a limit is enough to be refused. */
 const read = (file, most) => file.slice(0, most + 1).arrayBuffer();
@@ -18,13 +17,18 @@ function describe([kind, name, entry]) {
 
 /** Without `terms`, it only reads the key. */
 async function answer({ files, terms }) {
-  const key = new VerifyingKey(await read(files.key, MOST_KEY_BYTES));
-  if (!terms) return { key: { ...key } };
-  const typed = terms.typed.map(([name, text]) => [name, parseValue(text, slotOf(key, name))]);
-  const options = { expect: new Map(typed), context: terms.context, security: terms.security };
+  const key = loadKey(await read(files.key, MOST_KEY_BYTES)), slots = slotsOf(key);
+  if (!terms) {
+    const demands = innerKeys(key).flatMap((own) => own.demands);
+    return { identity: key.identity, slots: [...slots.values()], demands };
+  }
+  const { typed, context, security } = terms;
+  const expect = new Map(typed.map(([name, text]) => [name, parseValue(text, slots.get(name))]));
   const statement = await read(files.statement, key.mostStatementBytes);
-  const claim = verify(key, statement, await read(files.proof, MOST_PROOF_BYTES), options);
-  return { security: claim.security, parts: partsOf(claim).map(describe) };
+  const proof = await read(files.proof, MOST_PROOF_BYTES);
+  const result = check(key, [statement], proof, { expect, context, security });
+  const claims = result.claims.map((claim) => partsOf(claim).map(describe));
+  return { security: result.security, count: key.inner && countOf(result.claims), claims };
 }
 
 onmessage = async ({ data }) => {

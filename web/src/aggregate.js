@@ -3,7 +3,7 @@
 import { blake3, check, concatBytes, InputError, InvalidProof, limit, log, need } from "./base.js";
 import { Reader, same, startsWith, times, total, utf8, wellFormed } from "./base.js";
 import { add, dot, elementsOf, eq, product, vectorOf } from "./field.js";
-import { DAMAGED, MOST_KEY_BYTES, readKey } from "./key.js";
+import { DAMAGED, readKey } from "./key.js";
 import { verifyProof } from "./protocol.js";
 import { chipSum, placeSum, publicSum } from "./sums.js";
 
@@ -35,7 +35,6 @@ function readOutline(reader) {
 }
 
 export function readAggregateKey(bytes) {
-  limit(bytes.length, MOST_KEY_BYTES, "bytes in the key");
   need(startsWith(bytes, `${AGGREGATE_KEY}\x02\0\0\0`), "this is no aggregate's key of version 2");
   const reader = new Reader(bytes, "the key", InputError);
   reader.skip(12);
@@ -58,8 +57,8 @@ export function readAggregateKey(bytes) {
 
 const childrenOf = ({ groups }) => groups.flatMap(({ kind, proofs }) => Array(proofs).fill(kind));
 
-/** `leaves` has the bytes of each statement and of its context. */
-export function verifyTree({ top, outline }, leaves, aggregate) {
+/** `leaf(i)` gives the bytes of a statement and of its context. */
+export function verifyTree({ top, outline }, leaf, aggregate) {
   check(startsWith(aggregate, `${AGGREGATE}\x02\0\0\0`), "this is not an aggregate of version 2");
   const reader = new Reader(aggregate, "the aggregate", InvalidProof);
   reader.skip(12);
@@ -67,11 +66,11 @@ export function verifyTree({ top, outline }, leaves, aggregate) {
   const statement = reader.take(reader.u32()), proof = reader.take(reader.u32());
   check(reader.at === aggregate.length, "the aggregate has bytes after its end");
 
-  const next = leaves.values();
+  let next = 0;
   const nameOf = (kind) =>
     kind.groups.length
       ? blake3(concatBytes(...childrenOf(kind).map(nameOf)))
-      : concatBytes(...next.next().value.map((bytes) => blake3(bytes)));
+      : concatBytes(...leaf(next++).map((bytes) => blake3(bytes)));
   const named = same(statement.subarray(0, 32), nameOf(top));
   check(named, "the aggregate is for other statements or contexts");
   verifyProof(top.key, statement, proof, new Uint8Array());

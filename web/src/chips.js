@@ -13,10 +13,9 @@ export function readChip(reader) {
   const rows = reader.u32();
   const [firstTables, ...lists] = Array.from({ length: 8 }, () => reader.list());
   const [op, width, x, y, k, outputs, assertions] = lists;
-  wellFormed(rows > 0, "a chip has no rows");
   wellFormed(firstTables.length <= 2, "a chip has too many first tables");
   const taken = firstTables.reduce((sum, h) => sum + 2 ** Number(h), 0);
-  wellFormed(taken < rows, "a chip's first tables leave no rows");
+  wellFormed(taken < rows, "a chip has no rows past its first tables");
   for (const list of lists) limit(list.length, 2 ** 22, "operations in a chip");
   wellFormed([width, x, y, k].every((list) => list.length === op.length), "columns differ");
   for (let i = 0; i < op.length; i++) checkNode(i, lists);

@@ -11,7 +11,6 @@ export const MOST_KEY_BYTES = 2 ** 30;
 export const DAMAGED = "the key is damaged: it does not end with its own hash";
 
 export function readKey(bytes) {
-  limit(bytes.length, MOST_KEY_BYTES, "bytes in the key");
   need(startsWith(bytes, "BNVKEY\0\n"), "the key is not a binius-py key");
   const reader = new Reader(bytes, "the key", InputError);
   reader.skip(8);

@@ -1,23 +1,22 @@
 // A span: its form in a key, its checks, and its runs. The counter's rows are bigints.
 
-import { limit, log, wellFormed } from "./base.js";
+import { log, wellFormed } from "./base.js";
 
 export const COUNTER = -1, CONSTANTS = 0, STATEMENT = 1, FIRST_CHIP = 2;
 
 /** `sizes` has the bytes of the constants and of the statement. */
 export function readSpan(reader, chips, sizes) {
   const buffer = reader.u32() | 0, chip = chips[buffer - FIRST_CHIP];
-  wellFormed(chip || (buffer >= COUNTER && buffer < FIRST_CHIP), "a span names no buffer");
   const Row = buffer === COUNTER ? BigInt : Number;
   const { list, start, axes, count, low, high } =
     reader.bytes[reader.at] ? readList(reader) : readLattice(reader, Row);
   const offsets = reader.list();
-  wellFormed(offsets.length > 0, "a span is empty");
   const last = Number(extremes(offsets)[1]);
+  // With no offsets or no such buffer, each of these comparisons is false.
   let fits = Number(high) + last < sizes[buffer];
   if (chip) fits = high < chip.rows && last < chip.recordBytes;
   if (buffer === COUNTER) fits = high < 2 ** 63 && last < 8;
-  wellFormed(low >= 0 && fits, "a span is out of range");
+  wellFormed(low >= 0 && fits, "a span is empty or out of range");
   return { list, start, axes, count, low, high, buffer, offsets, Row, first: 0, ports: null };
 }
 
@@ -32,8 +31,7 @@ function extremes(list) {
 
 function readList(reader) {
   const list = reader.list();
-  wellFormed(list.length > 0, "a span is empty");
-  wellFormed(!isLattice(list), "a span lists regular rows");
+  wellFormed(!isLattice(list), "a span lists no rows, or regular ones");
   const [low, high] = extremes(list);
   return { list, start: 0, axes: [], count: list.length, low, high };
 }
@@ -55,15 +53,13 @@ function readLattice(reader, Row) {
   let rows = 1, low = start, high = start, outer;
   while (axes.length < rank) {
     const count = reader.i64(), stride = reader.i64(), reach = (count - 1n) * stride;
-    wellFormed(count > 0, "a span is empty");
-    wellFormed(count > 1 && outer !== count * stride, "a span has more axes than it needs");
+    wellFormed(count > 1 && outer !== count * stride, "a span has an axis that it does not need");
     if (reach < 0) low += reach;
     else high += reach;
     rows *= Number(count);
     outer = stride;
     axes.push([Number(count), Row(stride)]);
   }
-  limit(rows, 2 ** 36, "linked rows");
   return { list: null, start: Row(start), axes, count: rows, low: Row(low), high: Row(high) };
 }
 

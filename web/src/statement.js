@@ -4,6 +4,7 @@ import { bytesToHex, check, need, total, USE_PYTHON } from "./base.js";
 import { ARRAYS, checkShape, fromHex, littleEndian, toInteger, toWords } from "./words.js";
 
 const FORMAT = "binius-py statement";
+export const CHAIN_ENDS = "chain ends";
 const SECTIONS = ["constants", "private", "public", "outputs"];
 
 export const MOST_JSON_BYTES = 513 * 2 ** 20;
@@ -83,6 +84,7 @@ export function checkStatement(statement, key, expect, security) {
   );
   const known = new Set([...expected.map(([name]) => name), ...statement.outputs.keys()]);
   for (const name of expect.keys()) need(known.has(name), `'${name}' is not in the statement`);
+  check(!statement.outputs.has(CHAIN_ENDS), "one segment of a chain shows nothing on its own");
   const bits = statement.security;
   check(bits >= security, `the proof has ${bits} bits of security, and you asked for ${security}`);
   for (const name of key.demands) {

@@ -105,7 +105,7 @@ export function placeSum(layout, spans, u, e) {
   return result;
 }
 
-/** Σ u[a row's number]·(its value), over the links' public rows. The statement may be left out. */
+/** Σ u[a row's number]·(its value), over the links' public rows. The statement may be null. */
 export function publicSum({ layout, constantBytes }, statement, u, kappa) {
   // The counter's buffer holds one row at a time.
   const counted = new BigUint64Array(1);
