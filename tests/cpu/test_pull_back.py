@@ -65,5 +65,5 @@ def test_refuses_too_few_weights(short):
     chip = Chip((Node(Op.INPUT, 64),), outputs=(0,), assertions=(0,))
     given = random_weights(chip)
     given[short] = given[short][:-1]
-    with pytest.raises(ValueError, match="reshape"):
+    with pytest.raises(ValueError, match="do not fit"):
         pull_back(get_host(), chip, *given)

@@ -11,7 +11,6 @@ whole vectors, so a word of one bit is followed by zeros.
 
 import numpy as np
 
-from binius_py.core import field
 from binius_py.core.bytecode import assign_slots
 from binius_py.core.caching import weak_cache
 from binius_py.core.chip import WIDTHS, Chip, Op, byte_size
@@ -26,27 +25,31 @@ from binius_py.cpu.runtime.simd import (
     Vec,
     Vecs,
     as_elems,
+    constant,
     factor,
     load,
-    load_first,
     load_three,
-    mul,
-    mul_by,
+    mul_by_parts,
     scratch,
+    shr,
     shuffle,
+    splat,
     store,
     store_first,
     store_vectors,
+    sub,
+    sum_lanes,
+    times_x_power,
     zero,
     zero_bytes,
 )
+from binius_py.cpu.runtime.simd.shifts import frugal_times_x64
 
 INPUT, CONST, XOR, AND, ADD, CARRY, MASK, SHL, SHR, ROTL, CAST, SPREAD = map(int, Op)
 _WORD_VECTORS = max(WIDTHS) // LANES
 _VECTORS = BITS // LANES
 _FACTOR_VECTORS = 3 * 2 * _VECTORS
 _SHIFT_VECTORS = 3 * _WORD_VECTORS
-_POWERS = field.POWERS_OF_X[: max(WIDTHS)]
 
 
 def pull_back(
@@ -59,18 +62,12 @@ def pull_back(
     out: Elements,
 ) -> int:
     walk = walk_of(chip)
-    # The reshapes refuse arrays that the kernel would read or write past.
-    given = np.concatenate(
-        [
-            record[: walk.record_end].reshape(walk.record_end, 2),
-            assertions.reshape(len(chip.assertions), 2),
-        ]
-    )
-    columns = np.ascontiguousarray(columns).reshape(chip.columns, 2)
-    bits = np.concatenate([a_bits.reshape(BITS, 2), b_bits.reshape(BITS, 2), _POWERS])
+    given = columns, a_bits, b_bits, record[: walk.record_end], assertions
+    if tuple(map(len, given)) != walk.lengths:
+        raise ValueError("the weights do not fit the chip")
     out.reshape(chip.columns, BITS, 2)[-1] = 0
-    tables = walk.nodes, len(walk.nodes), walk.top, walk.seeds, walk.room
-    return _walk_back(*tables, given, columns, bits, memory.elements(walk.room), out)
+    slots = memory.elements(walk.room)
+    return _walk_back.entry(*walk.tables, *map(np.ascontiguousarray, given), slots, out)
 
 
 class _Walk:
@@ -110,6 +107,8 @@ class _Walk:
         first, stop = (table[:, 0].searchsorted(np.arange(len(ops)), s) for s in ("left", "right"))
         fields = ops, widths, slots, slots[x], slots[y], k, chip.bit_offsets, first, stop
         self.nodes = np.column_stack(fields)
+        self.tables = self.nodes, len(ops), self.top, self.seeds, self.room, self.record_end
+        self.lengths = chip.columns, BITS, BITS, self.record_end, len(chip.assertions)
 
 
 walk_of = weak_cache(_Walk)
@@ -121,8 +120,28 @@ def _add(target: Elems, v: Index, weights: Vec) -> None:
 
 
 @unrolled
+def _take(word: Elems, v: Index) -> Vec:
+    weights = load(word, v)
+    store(word, v, zero())
+    return weights
+
+
+@unrolled
 def _first_lane() -> Vec:
     return shuffle(~zero(), zero(), [0, 4, 4, 4], 128)
+
+
+@unrolled
+def _lanes_of(mask: Index) -> Vec:
+    """Lane i is all ones if bit i of the mask is set."""
+    bits = splat(mask, 64) & constant([1 << word // 2 for word in range(2 * LANES)], 64)
+    return ~sub(zero(), shr(sub(bits, splat(1, 64), 64), 63, 64), 64)
+
+
+@unrolled
+def _times_powers(weight: Vec, v: Index) -> Vec:
+    """Lane i is weight·x^(v + i)."""
+    return times_x_power(weight, splat(v, 64) | constant([w // 2 for w in range(2 * LANES)], 64))
 
 
 @unrolled
@@ -134,17 +153,17 @@ def _sums_from(weights: Vec) -> tuple[Vec, Vec]:
 
 
 @helper
-def _scaled(column: Vec, bits: Elems, factors: Vecs, bit: int, width: int) -> Vec:
+def _scaled(column: Vec, factors: Vecs, bit: int, width: int) -> Vec:
     """The column's weight times those of a word's bits from `bit` on."""
+    low, high = mul_by_parts(column, load_three(factors, bit >> 2))
+    scaled = low ^ frugal_times_x64(high)
     if width == 1:
-        return mul(column, bits[bit]) & _first_lane()
-    return mul_by(column, load_three(factors, bit >> 2))
+        return sum_lanes(scaled & _lanes_of(1 << (bit & LANES - 1))) & _first_lane()
+    return scaled
 
 
 @helper
-def _commit(
-    node: I64, top: int, slots: Elems, column: Vec, bits: Elems, factors: Vecs, z: Elems
-) -> None:
+def _commit(node: I64, top: int, slots: Elems, column: Vec, factors: Vecs, z: Elems) -> None:
     """For a node with committed bits z. In an ADD, bit v of z is in the carry out and in every
     higher bit of the sum. So is the carry-in.
     """
@@ -153,9 +172,9 @@ def _commit(
     carries, v = word[top], width + LANES - 1 & -LANES
     while v > 0:
         v -= LANES
-        a = _scaled(column, bits, factors, bit + v, width)
-        b = _scaled(column, bits, factors, BITS + bit + v, width)
-        own = load(word, v)
+        a = _scaled(column, factors, bit + v, width)
+        b = _scaled(column, factors, BITS + bit + v, width)
+        own = _take(word, v)
         if op == INPUT:
             own ^= a ^ b
         elif op == AND:
@@ -179,19 +198,23 @@ def _walk_back(
     top: int,
     seeds: I64,
     room: int,
-    given: Elems,
+    record_end: int,
     columns: Elems,
-    bits: Elems,
+    a_bits: Elems,
+    b_bits: Elems,
+    record: Elems,
+    assertions: Elems,
     slots: Elems,
     weights: Elems,
 ) -> Vec:
-    """`bits` is a_bits, b_bits and the powers of x. Gives the constant."""
+    """Gives the constant."""
     factors, shifted = scratch(_FACTOR_VECTORS), as_elems(scratch(_SHIFT_VECTORS))
     for i in range(2 * _VECTORS):
-        store_vectors(factors + 3 * i, factor(load(bits, LANES * i)))
+        bits = load(a_bits if i < _VECTORS else b_bits, LANES * i & BITS - 1)
+        store_vectors(factors + 3 * i, factor(bits))
     zero_bytes(shifted, BYTES * LANES * _SHIFT_VECTORS)
     zero_bytes(slots, BYTES * room)
-    constant = zero()
+    constants = zero()
     while count > 0:
         count -= 1
         node = nodes + 9 * count
@@ -200,42 +223,36 @@ def _walk_back(
         kept = _first_lane() if width == 1 else ~zero()
         for index in range(node[7], node[8]):
             seed = seeds + 3 * index
-            prepared = factor(given[seed[0]])
+            given = record[seed[0]] if seed[0] < record_end else assertions[seed[0] - record_end]
             for v in range(0, seed[2], LANES):
-                _add(word, seed[1] + v, mul_by(load(bits, 2 * BITS + v), prepared) & kept)
+                _add(word, seed[1] + v, _times_powers(given, v) & kept)
 
         if offset >= 0:
-            _commit(node, top, slots, columns[offset >> LOG_BITS], bits, factors, weights + offset)
+            _commit(node, top, slots, columns[offset >> LOG_BITS], factors, weights + offset)
         elif op == XOR:
             for v in range(0, width, LANES):
-                _add(x, v, load(word, v))
-                _add(y, v, load(word, v))
+                taken = _take(word, v)
+                _add(x, v, taken)
+                _add(y, v, taken)
         elif op == SHL or op == SHR or op == ROTL:  # noqa: SIM109
             # The word has zeros before it, and zeros or itself again after it.
             own = shifted + LANES * _WORD_VECTORS
             for v in range(0, width, LANES):
-                store(own, v, load(word, v))
-                store(own, width + v, load(word, v) if op == ROTL else zero())
+                taken = _take(word, v)
+                store(own, v, taken)
+                store(own, width + v, taken if op == ROTL else zero())
             for v in range(0, width, LANES):
                 _add(x, v, load(own, v - k if op == SHR else v + k) & kept)
-        elif op == CAST:
-            for v in range(0, k, LANES):
-                _add(x, v, load_first(word, v, k - v))
-        elif op == CARRY:
-            x[top] ^= word[0]
-        elif op == SPREAD:
-            total = x[0]
-            for v in range(width):
-                total ^= word[v]
-            x[0] = total
+        elif op == MASK or op == CAST:  # noqa: SIM109
+            mask = k if op == MASK else -1 if k == 64 else (1 << k) - 1
+            for v in range(0, width, LANES):
+                _add(x, v, _take(word, v) & _lanes_of(mask >> v))
+        elif op == CONST:
+            for v in range(0, width, LANES):
+                constants ^= _take(word, v) & _lanes_of(k >> v)
         else:
-            for v in range(width):
-                if k >> v & 1:
-                    if op == MASK:
-                        x[v] ^= word[v]
-                    else:
-                        constant ^= word[v]
-
-        for v in range(0, width, LANES):
-            store(word, v, zero())
-    return constant
+            total = zero()
+            for v in range(0, width, LANES):
+                total ^= _take(word, v)
+            _add(x, top if op == CARRY else 0, sum_lanes(total) & _first_lane())
+    return sum_lanes(constants)
