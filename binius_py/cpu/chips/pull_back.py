@@ -29,7 +29,7 @@ from binius_py.cpu.runtime.simd import (
     factor,
     load,
     load_three,
-    mul_by_parts,
+    mul_by,
     scratch,
     shr,
     shuffle,
@@ -43,7 +43,6 @@ from binius_py.cpu.runtime.simd import (
     zero,
     zero_bytes,
 )
-from binius_py.cpu.runtime.simd.shifts import frugal_times_x64
 
 INPUT, CONST, XOR, AND, ADD, CARRY, MASK, SHL, SHR, ROTL, CAST, SPREAD = map(int, Op)
 _WORD_VECTORS = max(WIDTHS) // LANES
@@ -155,8 +154,7 @@ def _sums_from(weights: Vec) -> tuple[Vec, Vec]:
 @helper
 def _scaled(column: Vec, factors: Vecs, bit: int, width: int) -> Vec:
     """The column's weight times those of a word's bits from `bit` on."""
-    low, high = mul_by_parts(column, load_three(factors, bit >> 2))
-    scaled = low ^ frugal_times_x64(high)
+    scaled = mul_by(column, load_three(factors, bit >> 2))
     if width == 1:
         return sum_lanes(scaled & _lanes_of(1 << (bit & LANES - 1))) & _first_lane()
     return scaled

@@ -18,7 +18,6 @@ from typing import TypeAlias
 from binius_py.cpu.runtime import simd
 from binius_py.cpu.runtime.jit import unrolled
 from binius_py.cpu.runtime.simd import LANES, Elems, Index, Vec
-from binius_py.cpu.runtime.simd.shifts import frugal_times_x64
 
 Twiddle: TypeAlias = Sequence[Vec]
 
@@ -42,7 +41,7 @@ class _Lazy:
         """LLVM finds the reductions that have the same `high`."""
         if self.high is None:
             return self
-        return _Lazy(self.low ^ frugal_times_x64(self.high))
+        return _Lazy(self.low ^ simd.carry_down(self.high))
 
     def times(self, twiddle: Twiddle) -> "_Lazy":
         assert self.high is None

@@ -4,14 +4,17 @@ Where most of the witness is in tall columns, the rounds run on the short form o
 The ring switch's weights are then made for one lane only, and the lanes are read once.
 """
 
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 
 from binius_py.core import field
 from binius_py.core.backend import LaneRounds, Point, Rounds, with_challenges
+from binius_py.core.caching import weak_cache
 from binius_py.core.field import BITS, Bytes, Elements, ceil_log2
-from binius_py.core.layout import Layout
+from binius_py.core.layout import Layout, Table
 from binius_py.core.segments import ShortForm
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import kernel
@@ -50,6 +53,15 @@ def short_form(layout: Layout, log_lane: int) -> ShortForm | None:
     return ShortForm.of(layout, log_lane, switch.LOG_OWN_MAP) if worthwhile else None
 
 
+@weak_cache
+def _bands(layout: Layout) -> list[Table]:
+    """The tables of each height as one. Only their columns matter here, and a call costs more than
+    a short table's work does.
+    """
+    groups = [list(group) for _, group in groupby(layout.tables, lambda table: table.log_height)]
+    return [replace(group[0], columns=sum(table.columns for table in group)) for group in groups]
+
+
 def fold_columns(layout: Layout, lanes: Elements, point: Point) -> tuple[Elements, LaneRounds]:
     z, form = lanes.reshape(-1, 2), short_form(layout, ceil_log2(lanes.shape[1]))
     maps: dict[int, Bytes] = {}
@@ -60,7 +72,7 @@ def fold_columns(layout: Layout, lanes: Elements, point: Point) -> tuple[Element
         bit_folds(segments, z[:used], point[: form.log_segment], maps)
         rounds = partial(_short_rounds, layout, lanes, point, form, segments)
     folds = memory.elements(layout.columns, BITS)
-    for table in layout.tables:
+    for table in _bands(layout):
         out = folds[table.first_column : table.first_column + table.columns]
         if form and table.start < form.tall:
             own = segments[table.start >> form.log_segment : table.stop >> form.log_segment]
@@ -80,7 +92,7 @@ def _plain_rounds(
     layout: Layout, lanes: Elements, point: Point, columns: Elements, images: Elements
 ) -> Rounds[tuple[Elements, Elements]]:
     phi = prepare_maps(images)
-    weights = switch.switch_weights(layout.tables, columns, point, phi, lanes.size // 2)
+    weights = switch.switch_weights(_bands(layout), columns, point, phi, lanes.size // 2)
     return product_rounds(weights.reshape(lanes.shape), lanes, ceil_log2(len(lanes)))
 
 
@@ -94,7 +106,7 @@ def _short_rounds(
     images: Elements,
 ) -> Rounds[tuple[Elements, Elements]]:
     (count, length), phi = lanes.shape[:2], prepare_maps(images)
-    tall = [table for table in layout.tables if table.start < form.tall]
+    tall = [table for table in _bands(layout) if table.start < form.tall]
     scales = [
         multiply(
             columns[table.first_column :][: table.columns, None],
@@ -107,7 +119,7 @@ def _short_rounds(
     weights, data = _rows(form, count, of_segments), _rows(form, count, transposed(segments))
     holders, positions = np.divmod(np.arange(form.tall, layout.size), length)
     whole = form.row_elements - form.short_size
-    if short := layout.tables[len(tall) :]:
+    if short := _bands(layout)[len(tall) :]:
         of_short = switch.switch_weights(short, columns, point, phi, form.short_size)
         weights[holders, np.arange(whole, form.row_elements)] = of_short
         data[:, whole : form.row_elements] = lanes.take(positions, axis=1)

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 
+from binius_py.core import field
 from binius_py.cpu.runtime.jit import unrolled
 from binius_py.cpu.runtime.jit.forms import current_form
 from binius_py.cpu.runtime.jit.values import (
@@ -24,7 +25,13 @@ from binius_py.cpu.runtime.jit.values import (
     pick,
     width,
 )
+from binius_py.cpu.runtime.simd.octets import affine, matrix
 from binius_py.cpu.runtime.simd.words import constant, interleave, shl, shr, shuffle, splat, zero
+
+_REMAINDER = 0x87
+_SAME_BYTE = matrix(lambda byte: byte)
+_LOW_BYTE = matrix(lambda byte: field.mul(byte, _REMAINDER))
+_HIGH_BYTE = matrix(lambda byte: field.mul(byte, _REMAINDER) >> 8)
 
 Wide: TypeAlias = tuple[Vec, Vec, Vec]
 """An unreduced product, as Karatsuba's three: of the low halves, the halves' sums and the high."""
@@ -104,7 +111,13 @@ def _cross(a: Vec) -> Vec:
 
 @unrolled
 def times_x64(a: Vec) -> Vec:
-    return interleave(zero(), a, 0, 64) ^ clmul(a, constant([0x87], 64), 1, 0)
+    """The low half moves up, and the high comes down times x^128's remainder."""
+    if not current_form().has("gfni"):
+        return interleave(zero(), a, 0, 64) ^ clmul(a, constant([_REMAINDER], 64), 1, 0)
+    # A byte times the remainder is two bytes. Each half of a lane has its own matrix.
+    down_seven = [i + 7 if i % 16 < 9 else 64 for i in range(64)]
+    carries = shuffle(affine(a, constant([0, _HIGH_BYTE], 64)), zero(), down_seven, 8)
+    return swap_halves(affine(a, constant([_SAME_BYTE, _LOW_BYTE], 64))) ^ carries
 
 
 @unrolled
