@@ -14,13 +14,20 @@ from llvmlite import ir
 
 from binius_py.core.bytecode import END, INSTRUCTION, Bytecode
 from binius_py.core.field import BITS, BYTES
-from binius_py.core.lowering import LOAD_BITS, STORE_BITS, Code, Listing
+from binius_py.core.lowering import LOAD_BITS, NONE, STORE_BITS, Code, Listing
 from binius_py.cpu.chips.routines import PASSED, compute, first_failure, load_routine, read, write
+from binius_py.cpu.runtime.jit.forms import current_form
 from binius_py.cpu.runtime.jit.loops import repeat
 from binius_py.cpu.runtime.jit.values import VECTOR_BYTES, Int, builder, i32, i64, pick
 from binius_py.cpu.runtime.simd import MANY_STREAMS, REGISTER_LANES, least
 
-NARROW_SLOT, WIDE_SLOT = 256, 512
+NARROW_SLOT = 256
+WIDE_SLOT = 512 if current_form().has("avx512f") else NARROW_SLOT
+"""A slot must fit in the registers."""
+
+HELD, UNSTORED = 32, 64
+"""Added to the code of a computation whose x is the result before it, and so still in registers;
+and of one whose result is read only in that way."""
 
 
 class Machine(NamedTuple):
@@ -38,6 +45,7 @@ class Interpreted:
         bytecode = Bytecode(listing)
         self.instructions, self.lane = bytecode.instructions, bytecode.lane
         self.address, self._slots = self.instructions.ctypes.data, bytecode.slots
+        _hold_results(self.instructions[:-1], listing)
 
     def machine(self, rows: int) -> Machine:
         """The one that suits runs of so many rows."""
@@ -45,7 +53,23 @@ class Interpreted:
         if rows > 1:
             size = WIDE_SLOT if rows * size >= WIDE_SLOT else NARROW_SLOT
         block_rows = 8 * size // self.lane
-        return Machine(_load(self.lane, block_rows), block_rows, self._slots * size)
+        return Machine(_load(self.lane, block_rows), block_rows, self._slots * size + VECTOR_BYTES)
+
+
+def _hold_results(instructions: np.ndarray, listing: Listing) -> None:
+    """Sets the flags, which spare about half of the trips through the slots."""
+    operands, before = listing.operands.copy(), np.arange(len(listing)) - 1
+    computes = listing.codes < Code.LOAD8
+    follows = computes & computes[before] & (before >= 0)
+    # Every computation on two values is commutative.
+    swapped = follows & (operands[:, 1] == before)
+    operands[swapped, :2] = operands[swapped, 1::-1]
+    x, y = instructions["x"], instructions["y"]
+    x[swapped], y[swapped] = y[swapped], x[swapped]
+    held = follows & (operands[:, 0] == before)
+    operands[held, 0] = NONE
+    instructions["op"][held] += HELD
+    instructions["op"][computes & ~np.isin(before + 1, operands)] += UNSTORED
 
 
 @cache
@@ -57,7 +81,9 @@ class _Interpreter:
     """Emits the routine for one shape of slot."""
 
     def __init__(self, lane: int, rows: int, start: Int, *arguments: Int) -> None:
-        self.slots, self.records, self.stride, self.last, count, *rest = arguments
+        room, self.records, self.stride, self.last, count, *rest = arguments
+        # Slots that straddle cache lines would take half as long again.
+        self.slots = room + (VECTOR_BYTES - 1) & -VECTOR_BYTES
         *self.stacks, self.height, self.stream = rest
         self.rows, self.count = rows, count if rows > 1 else Int(i64(1))
         self.word, self.word_size = ir.IntType(lane), lane // 8
@@ -65,6 +91,7 @@ class _Interpreter:
 
         code = builder()
         self.cursor, self.failures = code.alloca(i64), code.alloca(self.vector)
+        self.held = code.alloca(self.vector)
         code.store(start.value, self.cursor)
         code.store(self.splat(Int(i64(PASSED))), self.failures)
         top, unknown = code.append_basic_block(), code.append_basic_block()
@@ -75,10 +102,12 @@ class _Interpreter:
         self.advance(1)
         switch = code.switch(self.field("op").value, unknown)
         for op in Code:
-            if (LOAD_BITS | STORE_BITS).get(op, 0) <= lane:
+            if (LOAD_BITS | STORE_BITS).get(op, 0) > lane:
+                continue
+            for flags in (0, HELD, UNSTORED, HELD | UNSTORED) if op < Code.LOAD8 else (0,):
                 code.position_at_end(code.append_basic_block())
-                switch.add_case(int(op), code.block)
-                self.execute(op)
+                switch.add_case(op + flags, code.block)
+                self.execute(op, flags)
                 code.branch(top)
         code.position_at_end(code.append_basic_block())
         switch.add_case(END, code.block)
@@ -105,7 +134,7 @@ class _Interpreter:
         first = builder().insert_element(self.vector(ir.Undefined), word, i32(0))
         return pick(first, first, [0] * self.rows)
 
-    def execute(self, op: Code) -> None:
+    def execute(self, op: Code, flags: int) -> None:
         code, k, out, x = builder(), self.field("k"), self.slot("out"), self.slot("x")
         if op in LOAD_BITS:
             with repeat(self.count) as row:
@@ -122,9 +151,13 @@ class _Interpreter:
         elif op == Code.COLUMN:
             self.write_column(k * self.height)
         else:
+            first = code.load(self.held) if flags & HELD else read(x, self.vector)
             y = read(self.slot("y"), self.vector)
             w = read(self.slot("k"), self.vector) if op == Code.CARRY else None
-            write(out, compute(op, read(x, self.vector), y, w, self.splat(k)))
+            result = compute(op, first, y, w, self.splat(k))
+            code.store(result, self.held)
+            if not flags & UNSTORED:
+                write(out, result)
 
     def write_column(self, start: Int) -> None:
         code, parts = builder(), BITS // self.word.width
