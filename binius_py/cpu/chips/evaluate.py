@@ -20,7 +20,7 @@ from binius_py.cpu.chips.operations import prepare
 from binius_py.cpu.chips.routines import PASSED, compiling_pays, load_compiled, run_routine
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import helper, kernel
-from binius_py.cpu.runtime.simd import I64, U8, as_i64, greatest, least, scratch
+from binius_py.cpu.runtime.simd import I64, U8, aligned, as_i64, greatest, least, scratch
 from binius_py.cpu.runtime.threads import parallel_for
 
 PIECE_ROWS = 128
@@ -67,7 +67,7 @@ def evaluate(
 
     def run(start: int, stop: int, first: int, line: int, steps: int) -> tuple[int, int, int, int]:
         room = runner.room if steps else runner.large_rooms.get(lines[line, 0], runner.room)
-        return _run(first + start, first + stop, line, steps, *tables, memory.empty(room))
+        return _run(first + start, first + stop, line, steps, *tables, memory.room(room))
 
     def records(line: int) -> Bytes:
         number = lines[line, 0]
@@ -223,13 +223,13 @@ def _run(
     bases: I64,
     rounds: I64,
     cursors: I64,
-    slots: U8,
+    room: U8,
 ) -> tuple[int, int, int, int]:
     """Runs some rows of a line's step, and then moves on by at most `steps` steps.
 
     Gives the line and the rows that are next, and any failure, whose row counts from their start.
     """
-    shifts, spare = rounds + count, as_i64(scratch(1))
+    shifts, spare, slots = rounds + count, as_i64(scratch(1)), aligned(room)
     while True:
         while start < stop:
             step = lines + LINE_FIELDS * line

@@ -1,9 +1,8 @@
 """Routines that interpret a listing, so that a chip needs no compiling.
 
-A slot holds one value of every row of the block: 256 bytes, or 512 if there are enough rows. Then
-choosing an instruction, and waiting for the one before it, cost little beside doing it, and the
-live values of a hash function still fit the first cache. There is also a routine for a single row,
-whose slots are words.
+A slot holds one value of every row of the block: 256 bytes, or 512 with AVX-512 and enough rows.
+Then choosing an instruction costs little beside doing it, and the live values of a hash function
+still fit the first cache. There is also a routine for a single row, whose slots are words.
 """
 
 from functools import cache, partial
@@ -53,7 +52,7 @@ class Interpreted:
         if rows > 1:
             size = WIDE_SLOT if rows * size >= WIDE_SLOT else NARROW_SLOT
         block_rows = 8 * size // self.lane
-        return Machine(_load(self.lane, block_rows), block_rows, self._slots * size + VECTOR_BYTES)
+        return Machine(_load(self.lane, block_rows), block_rows, self._slots * size)
 
 
 def _hold_results(instructions: np.ndarray, listing: Listing) -> None:
@@ -81,9 +80,7 @@ class _Interpreter:
     """Emits the routine for one shape of slot."""
 
     def __init__(self, lane: int, rows: int, start: Int, *arguments: Int) -> None:
-        room, self.records, self.stride, self.last, count, *rest = arguments
-        # Slots that straddle cache lines would take half as long again.
-        self.slots = room + (VECTOR_BYTES - 1) & -VECTOR_BYTES
+        self.slots, self.records, self.stride, self.last, count, *rest = arguments
         *self.stacks, self.height, self.stream = rest
         self.rows, self.count = rows, count if rows > 1 else Int(i64(1))
         self.word, self.word_size = ir.IntType(lane), lane // 8

@@ -24,6 +24,7 @@ from binius_py.cpu.runtime.simd import (
     Index,
     Vec,
     Vecs,
+    aligned,
     as_elems,
     constant,
     factor,
@@ -62,10 +63,10 @@ def pull_back(
 ) -> int:
     walk = walk_of(chip)
     given = columns, a_bits, b_bits, record[: walk.record_end], assertions
-    if tuple(map(len, given)) != walk.lengths:
+    if (*map(len, given), out.nbytes) != walk.sizes:
         raise ValueError("the weights do not fit the chip")
-    out.reshape(chip.columns, BITS, 2)[-1] = 0
-    slots = memory.elements(walk.room)
+    out[-1] = 0
+    slots = memory.room(BYTES * walk.room)
     return _walk_back.entry(*walk.tables, *map(np.ascontiguousarray, given), slots, out)
 
 
@@ -107,7 +108,8 @@ class _Walk:
         fields = ops, widths, slots, slots[x], slots[y], k, chip.bit_offsets, first, stop
         self.nodes = np.column_stack(fields)
         self.tables = self.nodes, len(ops), self.top, self.seeds, self.room, self.record_end
-        self.lengths = chip.columns, BITS, BITS, self.record_end, len(chip.assertions)
+        lengths = chip.columns, BITS, BITS, self.record_end, len(chip.assertions)
+        self.sizes = *lengths, BYTES * BITS * chip.columns
 
 
 walk_of = weak_cache(_Walk)
@@ -202,7 +204,7 @@ def _walk_back(
     b_bits: Elems,
     record: Elems,
     assertions: Elems,
-    slots: Elems,
+    spare: Elems,
     weights: Elems,
 ) -> Vec:
     """Gives the constant."""
@@ -211,8 +213,8 @@ def _walk_back(
         bits = load(a_bits if i < _VECTORS else b_bits, LANES * i & BITS - 1)
         store_vectors(factors + 3 * i, factor(bits))
     zero_bytes(shifted, BYTES * LANES * _SHIFT_VECTORS)
+    slots, constants = aligned(spare), zero()
     zero_bytes(slots, BYTES * room)
-    constants = zero()
     while count > 0:
         count -= 1
         node = nodes + 9 * count

@@ -13,7 +13,7 @@ from binius_py.cpu.chips.interpreter import Interpreted
 from binius_py.cpu.chips.routines import run_routine
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import kernel
-from binius_py.cpu.runtime.simd import I64, U8, Elems, fence, least
+from binius_py.cpu.runtime.simd import I64, U8, Elems, aligned, fence, least
 from binius_py.cpu.runtime.threads import parallel_for
 
 GRAIN = 1 << 14
@@ -31,7 +31,7 @@ def trace(
     parallel_for(lambda start, stop: z[size:][start:stop].fill(0), length - size, 4 * GRAIN)
 
     def run(start: int, stop: int, room: int, table: np.ndarray, data: Bytes) -> None:
-        slots = memory.empty(room)
+        slots = memory.room(room)
         _trace_blocks(start, stop, table, data, slots, z, a, b, size > CACHED_ELEMENTS)
 
     for chip, blocks, grain, room, table in _tables(layout):
@@ -66,14 +66,14 @@ def _trace_blocks(
     stop: int,
     table: I64,
     records: U8,
-    slots: U8,
+    room: U8,
     z: Elems,
     a: Elems,
     b: Elems,
     stream: int,
 ) -> None:
     routine, code, rows, stride = table[0], table[1], table[2], table[3]
-    first_row, last_row, height = table[4], table[5], table[7]
+    first_row, last_row, height, slots = table[4], table[5], table[7], aligned(room)
     for block in range(start, stop):
         row, at = least(first_row + block * rows, last_row), table[6] + block * rows
         first, last = records + row * stride, last_row - row

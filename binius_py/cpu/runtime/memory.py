@@ -20,7 +20,7 @@ import numpy as np
 import numpy.typing as npt
 
 from binius_py.core.errors import OutOfMemory
-from binius_py.core.field import BYTES, ELEMENT, Elements
+from binius_py.core.field import BYTES, ELEMENT, Bytes, Elements
 
 ALIGNMENT = 64
 
@@ -44,6 +44,12 @@ def elements(*shape: int) -> Elements:
     """Field elements with unspecified values."""
     size = BYTES * math.prod(shape)
     return np.empty(shape, ELEMENT) if size < _SMALL else _aligned(int(size), shape, ELEMENT)
+
+
+def room(size: int) -> Bytes:
+    """Has `size` bytes from `simd.aligned` of its start on. A kernel finds that place for free."""
+    size += ALIGNMENT
+    return np.empty(size, np.uint8) if size < _POOLED else empty(size)
 
 
 def _aligned(size: int, shape: Any, dtype: npt.DTypeLike) -> npt.NDArray[Any]:

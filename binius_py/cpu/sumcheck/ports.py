@@ -1,12 +1,14 @@
 """The ports' values: all of them, and those of numbered rows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from binius_py.core import field
 from binius_py.core.caching import weak_cache
 from binius_py.core.field import BYTES, Bytes, Elements
+from binius_py.core.layout import Layout
 from binius_py.core.ports import Ends, Ports
 from binius_py.core.runs import FIELDS, LISTED
 from binius_py.cpu.runtime import memory
@@ -63,22 +65,26 @@ class _Terms:
             masks += own.values()
         self.sources, self.targets, moves = np.array(found, np.int64).reshape(-1, 3).T.copy()
         self.masks, self.moves = field.to_array(masks), _MOVES[moves]
-        self.ports = {table: np.array(rows, np.int64) for table, rows in listed.items()}
+        self.tables = [_work_on(ports.layout, number, own) for number, own in listed.items()]
+
+
+def _work_on(layout: Layout, number: int, own: list[tuple[int, int, int]]) -> tuple[Any, ...]:
+    """A table's chip, height and grain, and what the kernel reads of it."""
+    table, terms = layout.tables[number], own[-1][2] - own[0][1]
+    size = layout.chips[table.chip].record_size
+    grain = LANES * (1 + _GRAIN_BYTES // LANES // (BYTES * terms + size))
+    rows = size, table.first_row, table.last_row
+    return table.chip, table.height, grain, (*rows, np.array(own, np.int64), len(own))
 
 
 _terms = weak_cache(_Terms)
 
 
 def port_values(ports: Ports, records: Sequence[Bytes], coefficients: Elements) -> Elements:
-    layout, out, terms = ports.layout, memory.elements(ports.size), _terms(ports)
-    factors = multiply(coefficients[terms.targets], terms.moves)
-    for number, own in terms.ports.items():
-        table = layout.tables[number]
-        size = layout.chips[table.chip].record_size
-        rows = records[table.chip], size, table.first_row, table.last_row
-        grain = LANES * (1 + _GRAIN_BYTES // LANES // (BYTES * int(own[-1, 2] - own[0, 1]) + size))
-        arguments = out, *rows, own, len(own), terms.sources, terms.masks, factors
-        parallel_for(_port_values, table.height, grain, *arguments)
+    out, terms = memory.elements(ports.size), _terms(ports)
+    shared = terms.sources, terms.masks, multiply(coefficients.take(terms.targets, 0), terms.moves)
+    for chip, height, grain, own in terms.tables:
+        parallel_for(_port_values, height, grain, out, records[chip], *own, *shared)
     return out
 
 

@@ -16,6 +16,7 @@ from binius_py.cpu.runtime.jit.values import (
     narrowed,
 )
 from binius_py.cpu.runtime.simd.access import (
+    aligned,
     as_elems,
     as_i64,
     as_u8,
@@ -106,6 +107,7 @@ __all__ = [
     "add",
     "add32",
     "add_products",
+    "aligned",
     "as_elems",
     "as_i64",
     "as_u8",

@@ -16,6 +16,7 @@ from binius_py.cpu.runtime.jit.values import (
     VECTOR_BYTES,
     Elems,
     Index,
+    Int,
     Pointer,
     Vec,
     Vecs,
@@ -54,6 +55,13 @@ def scratch(vectors: int) -> Vecs:
         space = builder().alloca(ir.ArrayType(Vec.llvm_type, vectors))
     space.align = VECTOR_BYTES
     return Vecs(builder().bitcast(space, Vecs.llvm_type))
+
+
+@unrolled
+def aligned(start: Pointer) -> Pointer:
+    """The first multiple of 64 bytes from here. Vectors that straddle cache lines are slow."""
+    address = Int(builder().ptrtoint(start.value, i64))
+    return type(start)((as_u8(start) + (0 - address & VECTOR_BYTES - 1)).value)
 
 
 @unrolled
