@@ -56,7 +56,7 @@ class Interpreted:
 
 
 def _hold_results(instructions: np.ndarray, listing: Listing) -> None:
-    """Sets the flags, which spare about half of the trips through the slots."""
+    """Sets the flags, which spare a chain of instructions its trips through the slots."""
     operands, before = listing.operands.copy(), np.arange(len(listing)) - 1
     computes = listing.codes < Code.LOAD8
     follows = computes & computes[before] & (before >= 0)

@@ -28,17 +28,16 @@ from binius_py.cpu.runtime.simd import (
     as_elems,
     constant,
     factor,
+    lanes_of,
     load,
     load_three,
     mul_by,
     scratch,
-    shr,
     shuffle,
     splat,
     store,
     store_first,
     store_vectors,
-    sub,
     sum_lanes,
     times_x_power,
     zero,
@@ -63,7 +62,7 @@ def pull_back(
 ) -> int:
     walk = walk_of(chip)
     given = columns, a_bits, b_bits, record[: walk.record_end], assertions
-    if (*map(len, given), out.nbytes) != walk.sizes:
+    if (*map(len, given), out.shape) != walk.sizes:
         raise ValueError("the weights do not fit the chip")
     out[-1] = 0
     slots = memory.room(BYTES * walk.room)
@@ -109,7 +108,7 @@ class _Walk:
         self.nodes = np.column_stack(fields)
         self.tables = self.nodes, len(ops), self.top, self.seeds, self.room, self.record_end
         lengths = chip.columns, BITS, BITS, self.record_end, len(chip.assertions)
-        self.sizes = *lengths, BYTES * BITS * chip.columns
+        self.sizes = *lengths, (chip.columns, BITS, 2)
 
 
 walk_of = weak_cache(_Walk)
@@ -129,14 +128,7 @@ def _take(word: Elems, v: Index) -> Vec:
 
 @unrolled
 def _first_lane() -> Vec:
-    return shuffle(~zero(), zero(), [0, 4, 4, 4], 128)
-
-
-@unrolled
-def _lanes_of(mask: Index) -> Vec:
-    """Lane i is all ones if bit i of the mask is set."""
-    bits = splat(mask, 64) & constant([1 << word // 2 for word in range(2 * LANES)], 64)
-    return ~sub(zero(), shr(sub(bits, splat(1, 64), 64), 63, 64), 64)
+    return lanes_of(1)
 
 
 @unrolled
@@ -158,7 +150,7 @@ def _scaled(column: Vec, factors: Vecs, bit: int, width: int) -> Vec:
     """The column's weight times those of a word's bits from `bit` on."""
     scaled = mul_by(column, load_three(factors, bit >> 2))
     if width == 1:
-        return sum_lanes(scaled & _lanes_of(1 << (bit & LANES - 1))) & _first_lane()
+        return sum_lanes(scaled & lanes_of(1 << (bit & LANES - 1))) & _first_lane()
     return scaled
 
 
@@ -246,10 +238,10 @@ def _walk_back(
         elif op == MASK or op == CAST:  # noqa: SIM109
             mask = k if op == MASK else -1 if k == 64 else (1 << k) - 1
             for v in range(0, width, LANES):
-                _add(x, v, _take(word, v) & _lanes_of(mask >> v))
+                _add(x, v, _take(word, v) & lanes_of(mask >> v))
         elif op == CONST:
             for v in range(0, width, LANES):
-                constants ^= _take(word, v) & _lanes_of(k >> v)
+                constants ^= _take(word, v) & lanes_of(k >> v)
         else:
             total = zero()
             for v in range(0, width, LANES):

@@ -119,6 +119,14 @@ def prefetch(source: Pointer, index: Index) -> None:
     call("llvm.prefetch.p0", _VOID, (source + index).value, i32(0), i32(3), i32(1))
 
 
+@unrolled
+def lanes_of(mask: Index) -> Vec:
+    """Lane i is all ones if bit i of the mask is set, and else zero."""
+    bits = splat(mask, 64) & constant([1 << word // 2 for word in range(2 * LANES)], 64)
+    chosen = builder().icmp_unsigned("!=", bits.value, zero().value)
+    return Vec(builder().sext(chosen, Vec.llvm_type))
+
+
 def _first_lanes(count: Index) -> Any:
     lanes = constant([word // 2 for word in range(2 * LANES)], 64)
     return builder().icmp_signed("<", lanes.value, splat(count, 64).value)
