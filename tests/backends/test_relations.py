@@ -10,10 +10,9 @@ from binius_py.core.chip import Chip, Node, Op
 from binius_py.core.field import ceil_log2
 from binius_py.core.rows import Lattice, RowList
 from binius_py.core.system import FIRST_CHIP, Interface, Product, Shuffle, Span, System
-from binius_py.protocol import prover, verifier
+from binius_py.protocol import prover, tensors, verifier
 from binius_py.protocol.formats.base import Terms
 from binius_py.protocol.plan import plan_of
-from binius_py.protocol.reductions import span_sums
 from tests.backends.rounds import play, random_point
 from tests.model.field import ints, random_elements
 from tests.model.host import ModelHost
@@ -89,10 +88,10 @@ def test_the_next_layer_equals_the_model(backend, entries):
 @pytest.mark.parametrize("rows", [1, 2, 9, 77])
 def test_port_rounds_with_a_term_for_each_relation_equal_the_model(backend, rows):
     ports = plan_of(system_of(rows)).ports
-    terms = [(ports.links, span_sums.monomials([]))]
+    terms = [(ports.links, tensors.monomials([]))]
     for seed, ends in enumerate(ports.others):
         scale, *point = random_point(seed, 1 + ceil_log2(rows))
-        terms.append((ends, span_sums.scaled(span_sums.eq(point), scale)))
+        terms.append((ends, tensors.scaled(tensors.eq(point), scale)))
     values = random_elements(6, ports.size)
     expected = play(MODEL.port_rounds(terms, values))
     assert play(backend.port_rounds(terms, values)) == expected
