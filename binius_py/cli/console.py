@@ -13,6 +13,7 @@ from typing import Any, TextIO
 import typer
 
 from binius_py.core import errors
+from binius_py.core.text import escaped
 
 EXIT_FALSE = 1
 EXIT_USAGE = 2
@@ -28,7 +29,7 @@ _json_output: TextIO
 
 def printable(text: str) -> str:
     """Names and messages may come from a stranger's file, and must not steer the terminal."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:_LONGEST_LINE])
+    shown = escaped(text[:_LONGEST_LINE])
     if len(text) <= _LONGEST_LINE:
         return shown
     digest = hashlib.sha256(text.encode(errors="surrogatepass"))

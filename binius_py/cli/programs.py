@@ -25,7 +25,7 @@ def describe_run(circuit: "Circuit", values: Mapping[str, Any]) -> Report:
     """Nothing, unless the circuit is a program."""
     if not is_program(circuit):
         return {}, []
-    used = circuit.usage(**{name: value for name, value in values.items() if name != "cycles"})
+    used = circuit.usage(**values)
     needs = f"ran {used.instructions:,} instructions; a proof needs cycles={used.cycles} or more"
     document = {"instructions": used.instructions, "cycles": used.cycles}
     return document, [*_text_lines(used.output), needs]

@@ -45,14 +45,14 @@ def spent(run: Execution, cycles: int) -> Unsatisfied:
     return run.failure(f"the budget of {cycles:,} cycles is spent{advice}")
 
 
-def least_budget(start: Start, segment_cycles: int) -> tuple[Execution, int]:
+def least_budget(start: Start, segment_cycles: int, bound: int = 0) -> tuple[Execution, int]:
     """With the run that found it."""
     segments_for(1, segment_cycles)
-    run = start()
-    _finish(run, RUN_CYCLES)
+    run, bound = start(), max(bound, RUN_CYCLES)
+    _finish(run, bound)
     if _whole_budget(run) <= 2 * segment_cycles:
         return run, _whole_budget(run)
-    segments = run_segments(start(), RUN_CYCLES, segment_cycles, RUN_CYCLES)
+    segments = run_segments(start(), bound, segment_cycles, bound)
     return run, max(int(run.state[ROW]), max(segments - 1, 2) * segment_cycles + 1)
 
 

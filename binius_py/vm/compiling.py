@@ -13,6 +13,7 @@ from blake3 import blake3
 
 from binius_py.core import disk_cache
 from binius_py.core.errors import InputError
+from binius_py.core.text import escaped
 
 RUNTIME = Path(__file__).with_name("runtime")
 SUFFIXES = (".c", ".s", ".S")
@@ -116,7 +117,7 @@ def _run(arguments: Sequence[PathLike], failure: str, folder: Path | None = None
         encoding="utf-8",
         errors="replace",
     )
-    lines = done.stdout.splitlines()
+    lines = [escaped(line) for line in done.stdout.splitlines()]
     for line in lines:
         _log.warning("%s", line)
     if done.returncode:

@@ -23,7 +23,7 @@ from binius_py.core.errors import InputError
 MAGIC = b"\x7fELF"
 MAX_BYTES = 1 << 28
 MAX_LOADED_BYTES = 1 << 26
-"""Of code and initial data. Zeros that the file does not hold are not counted."""
+"""Of code and initial data. Writable zeros that the file does not hold are not counted."""
 MAX_SEGMENTS = 64
 MAX_SECTIONS = 4096
 
@@ -133,7 +133,8 @@ def _check_extensions(elf: ELFFile, sections: list[Any], data: bytes) -> None:
 
 def _segments(headers: list[Any], data: bytes) -> tuple[Segment, ...]:
     loaded = [h for h in headers if h.p_type == "PT_LOAD" and (h.p_memsz or h.p_filesz)]
-    limits.check(sum(h.p_filesz for h in loaded), MAX_LOADED_BYTES, "bytes of code and data")
+    sizes = [h.p_filesz if h.p_flags & P_FLAGS.PF_W else max(h.p_filesz, h.p_memsz) for h in loaded]
+    limits.check(sum(sizes), MAX_LOADED_BYTES, "bytes of code and data")
     segments = sorted(
         Segment(
             h.p_vaddr,

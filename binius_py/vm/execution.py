@@ -16,7 +16,8 @@ from binius_py.vm.machine import Machine, cell_count
 from binius_py.vm.operations import HASH_CALLS, LINK, NOWHERE, PC, READ_ONLY
 from binius_py.vm.shape import Shape, dear_tables, output_cells
 
-MOST_OUTPUT_BYTES = 1 << 24
+MOST_OUTPUT_BYTES = 1 << 22
+"""The circuit that joins 16 segments hashes the output for each of them."""
 
 _STEPS_PER_CALL = 1 << 25
 """Between calls of the kernel, Ctrl-C is heard."""

@@ -12,7 +12,7 @@ from binius_py.vm.operations import HASHED, LINK, NOWHERE, HashCall, Op
 
 START = 0xFFFF_0001
 
-READ, WRITE, EXIT, EXIT_GROUP, BRK = 63, 64, 93, 94, 214
+READ, WRITE, EXIT, EXIT_GROUP, BRK, FLUSH_ICACHE = 63, 64, 93, 94, 214, 259
 EBADF, ENOSYS = 9, 38
 
 SP, A0, A1, A2, A7 = 2, 10, 11, 12, 17
@@ -70,6 +70,9 @@ def assemble(entry: int, stack_pointer: int, heap: range, hashes: tuple[HashCall
     code.label("call")
     for number in (*(call.number for call in hashes), READ, WRITE, BRK, EXIT, EXIT_GROUP):
         code.branch_on(Op.BEQ, A7, number, str(number))
+    # Like fence.i, it must trap: the program would go on in the code that it has replaced.
+    code.labels["no instruction"] = START - 4
+    code.branch_on(Op.BEQ, A7, FLUSH_ICACHE, "no instruction")
     code.give_back(value=-ENOSYS)
     code.label("bad descriptor")
     code.give_back(value=-EBADF)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 from binius_py.core import limits
 from binius_py.core.errors import InputError
+from binius_py.core.text import escaped
 from binius_py.core.values import as_bytes, input_words
 from binius_py.core.word_types import BYTE
 from binius_py.files.chain import is_chain
@@ -60,15 +61,16 @@ class Program(Circuit):
         self,
         input: Any = b"",
         *,
+        cycles: int = 0,
         memory: int = MEMORY,
         stack: int = STACK,
         segment_cycles: int = SEGMENT_CYCLES,
         show_values: bool = False,
     ) -> Usage:
-        """Runs the program to find what it needs."""
+        """Runs the program to find what it needs. `cycles` can only raise the bound on that run."""
         start = self._starter(input_words("input", input, BYTE), memory, stack, show_values)
-        run, cycles = budgets.least_budget(start, segment_cycles)
-        return Usage(run.instructions, cycles, run.output.tobytes())
+        run, needed = budgets.least_budget(start, segment_cycles, cycles)
+        return Usage(run.instructions, needed, run.output.tobytes())
 
     def compile(self, shapes: Shapes, constants: Mapping[str, int]) -> Compiled:
         """The private shape follows from the constants, and may be left out."""
@@ -194,9 +196,6 @@ def _logger() -> Callable[[bytes], None]:
     decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
 
     def log(data: bytes) -> None:
-        text = decoder.decode(data)
-        sys.stderr.write(
-            "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
-        )
+        sys.stderr.write(escaped(decoder.decode(data), kept="\n\t"))
 
     return log

@@ -66,6 +66,13 @@ def test_a_failed_build_names_the_cause(tmp_path, name, text, cause):
         build(write(tmp_path, {name: text}))
 
 
+def test_what_the_compiler_repeats_of_a_source_stays_text(tmp_path, caplog):
+    source = r'int f(void) __asm__("\033[2J"); int main() { return f(); }'
+    with pytest.raises(InputError, match=r"undefined symbol: \\x1b\[2J"):
+        build(write(tmp_path, {"a.c": source}))
+    assert caplog.messages and all(map(str.isprintable, caplog.messages))
+
+
 def test_a_missing_compiler_names_the_extra(tmp_path, monkeypatch):
     def missing(name):
         raise importlib.metadata.PackageNotFoundError(name)

@@ -120,6 +120,13 @@ def test_a_claim_of_huge_data_is_refused_before_any_is_copied():
         elf.load(bytes(data))
 
 
+def test_zeros_count_as_data_unless_they_are_writable():
+    """Each word that is read-only is a constant of the circuit."""
+    elf.load(file([CODE, (LOAD, 0x2000, b"", 2**29, 6)]))
+    with pytest.raises(TooLarge, match="bytes of code and data"):
+        elf.load(file([CODE, (LOAD, 0x2000, b"", 2**29, 4)]))
+
+
 WHOLE = file(symbols=[(b"main", 0x1000, 32, FUNCTION)])
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import binius_py as bn
+from binius_py.cli.programs import describe_run
 from binius_py.vm import Program
 from tests.vm import assembler as asm
 from tests.vm.assembler import A0, CODE, DATA, S0, SP, T0, T1, T2, call, li, read, show, write
@@ -64,10 +65,18 @@ def test_a_run_with_no_budget_is_bounded(monkeypatch):
             each(asm.program([("jal", 0, 0)]), {})
 
 
+def test_a_budget_raises_that_bound(monkeypatch):
+    monkeypatch.setattr("binius_py.vm.budgets.RUN_CYCLES", 100)
+    program, inputs = asm.program(TURNS), {"input": b"\x64", "segment_cycles": 64, "cycles": 1000}
+    assert 500 < describe_run(program, inputs)[0]["cycles"] < 1000
+
+
 TRAPS = {
     "zeros": ([("word", 0)], "no RV32IM instruction, at 0x10008"),
     "ebreak": ([("word", 0x00100073)], "no RV32IM instruction, at 0x10008"),
     "csr": ([("word", 0xC0002573)], "no RV32IM instruction, at 0x10008"),
+    "fence.i": ([("word", 0x100F)], "no RV32IM instruction, at 0x10008"),
+    "riscv_flush_icache": (call(259), "no RV32IM instruction, at 0x1000c"),
     "wide shift": ([("word", 0x02009093)], "no RV32IM instruction, at 0x10008"),
     "jump to data": ([("jalr", 0, S0, 0)], "no RV32IM instruction, at 0x30000$"),
     "misaligned jump": ([("jal", 0, 6)], "no RV32IM instruction, at 0x1000e"),

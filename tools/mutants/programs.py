@@ -15,3 +15,11 @@ def mutants() -> Iterator[Mutant]:
     )
     yield Mutant("program: misaligned targets among the instructions", (RUNS,), by_address)
     yield mutant("program: a spare entry at 0", RUNS, ENTRIES, "_NO_TARGET = 3", "_NO_TARGET = 0")
+    for name, tests, file, old, new in [
+        ("a flush that goes on", "program", "firmware", "A7, FLUSH_ICACHE,", "A7, EXIT,"),
+        ("one bound on every run", "program", "budgets", "max(bound, RUN_CYCLES)", "RUN_CYCLES"),
+        ("any read-only zeros", "elf", "elf", "max(h.p_filesz, h.p_memsz)", "h.p_filesz"),
+        ("the compiler's raw text", "compiling", "compiling", "escaped(line)", "line"),
+    ]:
+        paths = f"tests/vm/test_{tests}.py", f"binius_py/vm/{file}.py"
+        yield mutant(f"program: {name}", *paths, old, new)
