@@ -32,6 +32,7 @@ from binius_py.cpu.runtime.simd import (
     load,
     load_three,
     mul_by,
+    prefetch,
     scratch,
     shuffle,
     splat,
@@ -49,6 +50,8 @@ _WORD_VECTORS = max(WIDTHS) // LANES
 _VECTORS = BITS // LANES
 _FACTOR_VECTORS = 3 * 2 * _VECTORS
 _SHIFT_VECTORS = 3 * _WORD_VECTORS
+_AHEAD = 9 * 16
+"""The walk prefetches the row of the 16th node to come."""
 
 
 def pull_back(
@@ -177,6 +180,7 @@ def _commit(node: I64, top: int, slots: Elems, column: Vec, factors: Vecs, z: El
             _add(y, v, b ^ own)
             higher, total = _sums_from(own ^ a ^ b)
             own, carries = carries ^ higher, carries ^ total
+        prefetch(z, v - BITS)
         store_first(z, v, width - v, own)
     if op == ADD:
         _add(slots, node[5], carries & _first_lane())
@@ -210,6 +214,7 @@ def _walk_back(
     while count > 0:
         count -= 1
         node = nodes + 9 * count
+        prefetch(node, -_AHEAD)
         op, width, k, offset = node[0], node[1], node[5], node[6]
         word, x, y = slots + node[2], slots + node[3], slots + node[4]
         kept = _first_lane() if width == 1 else ~zero()
