@@ -122,7 +122,9 @@ def test_a_foreign_instruction(changes):
 
 def test_a_foreign_instruction_that_hands_its_token_to_itself():
     """It would, if its count did not rise."""
-    forgery = Forgery(started(("addi", T2, T0, 5)), (line(3), set_field(line(3), c.IMMEDIATE, 2)))
+    forgery = Forgery(
+        started(("addi", T2, T0, 5)), (line(3), set_field(line(3), c.IMMEDIATE, 1234))
+    )
     forgery.tables["counts"][3] = 0
     forgery.is_stopped_by(UNBALANCED)
 

@@ -146,7 +146,7 @@ def test_honest_segments_are_accepted_however_they_are_aggregated():
 @pytest.mark.soundness
 @pytest.mark.parametrize(
     "picks",
-    [[0, 2], [0, 1], [1, 2], [0, 1, 1], [0, 0, 2], [0, 2, 1], [0, 4, 2], [3, 1, 2]],
+    [[0, 2], [0, 1], [1, 2], [0, 1, 1], [0, 0, 2], [0, 2, 1], [0, 4, 2], [3, 1, 2], [0, 1, 2] * 2],
     ids=str,
 )
 def test_segments_dropped_repeated_moved_or_taken_from_another_run(picks):

@@ -24,7 +24,11 @@ def mutants() -> Iterator[Mutant]:
         ("b from its own time", "now[1], on[Flag.ADVICE])", f"now[1], {TRUE})"),
         ("a write at any time", "stamps[2] < now[2]", "stamps[2] < READ_ONLY"),
         ("a write to any cell", "stamps[2] < now[2]", "stamps[2] & READ_ONLY - 1 < now[2]"),
-        ("a count that stays", "(count + 1)[None]", "(count + (immediate != 2).astype(u32))[None]"),
+        (
+            "a count that stays",
+            "(count + 1)[None]",
+            "(count + (immediate != 1234).astype(u32))[None]",
+        ),
         ("odd addresses", "~(on[Flag.BYTE_1] & odd)", TRUE),
         ("words at any half", "~(on[Flag.BYTES_2_3] & high)", TRUE),
         ("any multiplier", "high, x ^ size_a)", "high, 0)"),

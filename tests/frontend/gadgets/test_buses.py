@@ -78,6 +78,24 @@ def test_rows_that_span_records_are_held_as_they_are(count):
         bn.verify(pairs, *bn.prove(pairs, {"places": places, "others": others}))
 
 
+def test_rows_that_overlap_and_private_bytes_are_held_too():
+    @bn.circuit
+    def windows(x: Words, pairs: bn.Private[Annotated[bn.u32, 3, 2]], y: bn.Private[bn.u8]):
+        of_pairs, of_bytes = bn.Bus(precheck=False), bn.Bus(precheck=False)
+        after = hop(x, 1)[1][:, 0]
+        of_pairs.give(bn.stack([after[:-1], after[1:]], axis=1))
+        of_pairs.take(pairs)
+        of_bytes.give(y)
+        of_bytes.take(bn.u8([1, 2]))
+
+    given = {"x": [0, 1, 2, 3], "pairs": [[3, 4], [1, 2], [2, 3]], "y": b"\2\1"}
+    key = bn.VerifyingKey.of(windows, {"x": (4,), "y": (2,)})
+    bn.verify(key, *bn.prove(windows, given))
+    for change in ({"pairs": [[3, 4], [1, 3], [2, 2]]}, {"y": b"\2\2"}):
+        with pytest.raises(bn.InvalidProof):
+            bn.verify(key, *bn.prove(windows, given | change))
+
+
 def in_a_scan(bus, x):
     bn.scan(lambda _, row: (None, bus.give(row[None])), None, x)
 
