@@ -34,7 +34,8 @@ def measure(program, given, expected, settings, backend, runs):
     inputs = {"input": given, "cycles": used.cycles, **settings}
     first, (statement, proof) = timed(bn.prove, program, inputs, backend=backend)
     warm = [timed(bn.prove, program, inputs, backend=backend) for _ in range(runs)]
-    key, expect = bn.VerifyingKey.of(program, statement), {"output": expected or used.output}
+    key = bn.VerifyingKey.of(program, statement, statement.constants)
+    expect = {"output": expected or used.output}
     claims = [(statement, proof), *(claim for _, claim in warm)]
     verifying = min(timed(bn.verify, key, *claim, expect=expect)[0] for claim in claims)
     proving = min((seconds for seconds, _ in warm), default=first)
