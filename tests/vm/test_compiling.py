@@ -57,6 +57,7 @@ def test_a_program_carries_only_what_it_uses(tmp_path):
         ("a.c", "#include <pthread.h>", "'pthread.h' file not found"),
         ("a.c", "char *built = __TIME__;", "not reproducible"),
         ("a.c", "int f(); int main() { return f(); }", "does not link: undefined symbol: f"),
+        ("a.c", "[[gnu::destructor]] void f() { __builtin_trap(); } int main() {}", "destructors"),
         ("a.c", "", "undefined symbol: main"),
         ("a.cpp", "int main() {}", "not C or assembly"),
     ],

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from mutants import Mutant, mutant
 
 RUNS = "tests/vm/test_program.py"
+BUILDS, SCRIPT = "tests/vm/test_compiling.py", "binius_py/vm/runtime/link.ld"
 ENTRIES, INTERPRETER = "binius_py/vm/entries.py", "binius_py/vm/interpreter.py"
 
 
@@ -15,6 +16,7 @@ def mutants() -> Iterator[Mutant]:
     )
     yield Mutant("program: misaligned targets among the instructions", (RUNS,), by_address)
     yield mutant("program: a spare entry at 0", RUNS, ENTRIES, "_NO_TARGET = 3", "_NO_TARGET = 0")
+    yield mutant("program: lost destructors", BUILDS, SCRIPT, ". == __init_array_end", "1")
     for name, tests, file, old, new in [
         ("a flush that goes on", "program", "firmware", "A7, FLUSH_ICACHE,", "A7, EXIT,"),
         ("one bound on every run", "program", "budgets", "max(bound, RUN_CYCLES)", "RUN_CYCLES"),

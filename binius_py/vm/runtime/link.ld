@@ -14,6 +14,8 @@ SECTIONS {
         __init_array_start = .;
         KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
         __init_array_end = .;
+        KEEP(*(.fini_array .fini_array.*))
+        ASSERT(. == __init_array_end, "exit runs no destructors: call them from main");
         *(.rodata .rodata.* .srodata .srodata.*)
         . = ALIGN(4);
     } :constants
