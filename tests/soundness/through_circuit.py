@@ -140,7 +140,7 @@ class WithCircuit:
 
 def fingerprint_of_a_node():
     """Over every kind of step, grinding and list. A mutant that keeps it is not in the circuit."""
-    listed = with_levels(RELATED, (9, 1, 12, 8, 3), (5, 1, 12, 8, 3))
-    keys = bn.VerifyingKey(DEEP_CHAIN, Terms(2, 128)), bn.VerifyingKey(listed, Terms(2, 128))
+    listed = with_levels(RELATED, (9, 3, 12, 8, 3), (5, 3, 12, 8, 3))
+    keys = bn.VerifyingKey(DEEP_CHAIN, Terms(2, 128)), bn.VerifyingKey(listed, Terms(2, 126))
     groups = (Group(Kind(key), 1, levels_of(key.system)) for key in keys)
     return node.Node(tuple(groups)).key.fingerprint
