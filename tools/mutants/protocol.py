@@ -37,7 +37,7 @@ def twinned(native: Mutant, module: str, old: str, new: str) -> Mutant:
 
 def checks_and_claims() -> Iterator[Mutant]:
     for module in ("zerocheck", "lincheck", "lanes"):
-        old, new = "masks.assert_zero(", "(lambda claim: masks.assert_zero(0 * claim))("
+        old, new = "masks.assert_zero(", "(lambda claim: masks.assert_zero(masks.scale(0, claim)))("
         yield changed(f"no final check of the {module}", WITNESSES, module, old, new)
 
     use = "    on_bits = host.outer("
@@ -64,7 +64,7 @@ def checks_and_claims() -> Iterator[Mutant]:
         (WITNESSES,),
         (
             (source("lanes"), "factored.across[:, None]", "factored.across[:, None] * 0"),
-            (source("prover"), "level, witness.value,", "level, witness.value * 0,"),
+            (source("prover"), "level, witness.value,", "level, masks.scale(0, witness.value),"),
             (source("verifier"), "[witness, switch]", "[switch]"),
         ),
     )
@@ -80,7 +80,7 @@ def checks_and_claims() -> Iterator[Mutant]:
 def challenges() -> Iterator[Mutant]:
     ones = "[1 for _ in {}]"
     array_of_ones = "{} * 0 ^ field.POWERS_OF_X[0]"
-    identity = "field.to_array([1] + [0] * 127)"
+    identity = "{} * 0 ^ field.to_array([1] + [0] * 127)"
     for name, tests, module, old, new in [
         ("t = 1", WITNESSES, "zerocheck", "channel.point(ceil_log2(layout.size))", ones),
         ("equal pairs", WITNESSES, "wiring", "channel.point(ceil_log2(ports.links.count))", ones),
@@ -99,7 +99,7 @@ def challenges() -> Iterator[Mutant]:
             "masks.channel.batch(len(masks.checks))",
             array_of_ones,
         ),
-        ("β = 1", LIES, "unveil", "channel.challenge(2, bounds.fold_error(level))", "{} * 0 + 1"),
+        ("β = 1", LIES, "unveil", "channel.challenge(2, bounds.fold_error(level))", "{} * 0 ^ 1"),
         (
             "no limit on a prover's work",
             GRINDING,

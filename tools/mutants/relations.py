@@ -14,6 +14,7 @@ SHIFTS = "masks.channel.challenges(len(self.bounds) - 1, self.left.count)"
 POINT = "masks.channel.challenges(variables, 2 * variables)"
 CLAIMS = "masks.channel.batch(len(claims))"
 RHO = "masks.channel.batch(masks.products)"
+ZEROED = "masks.scale(0, {})"
 SIDE, PARITY = "[masks.channel.challenge(2)]", "side, masks.channel.challenge(2)"
 
 
@@ -23,9 +24,9 @@ def first_for_all(drawn: str) -> str:
 
 def checks_and_claims() -> Iterator[Mutant]:
     layer = "masks.reduce(summed, exchange, t) ^ product"
-    yield changed("no check of any layer", FALSE, "products", layer, "0 * ({})")
+    yield changed("no check of any layer", FALSE, "products", layer, ZEROED)
     for count, name in enumerate(["first", "second", "third", "fourth", "fifth", "product's"]):
-        new = f"({{}}) * (len(masks.checks) != {count})"
+        new = f"masks.scale(int(len(masks.checks) != {count}), {{}})"
         yield changed(f"no check of the {name} layer", FALSE, "products", layer, new)
 
     for place, name in enumerate(["the leaves", "a product's A", "a product's B", "a product's C"]):
@@ -34,9 +35,9 @@ def checks_and_claims() -> Iterator[Mutant]:
         yield changed(f"no claim on {name}", FALSE, "wiring", CLAIMS, new)
 
     tie = "masks.on_masks(first, in_tie)"
-    yield changed("no check of w", MASKS, "mask_products", tie, "0 * ({})")
+    yield changed("no check of w", MASKS, "mask_products", tie, ZEROED)
     yield changed(
-        "no check of ε", MASKS, "mask_products", "opened ^ masks.constant(epsilon)", "0 * ({})"
+        "no check of ε", MASKS, "mask_products", "opened ^ masks.constant(epsilon)", ZEROED
     )
 
 
