@@ -29,7 +29,7 @@ from binius_py.recursion.tree import Child
 from tests.soundness.cheating import ACCEPTED, BY_MASKS, BY_OPENING
 from tests.soundness.related import RELATED
 from tests.soundness.simulator import FixedChallenges
-from tests.soundness.systems import DEEP_CHAIN, levels_of, with_levels
+from tests.soundness.systems import levels_of, with_levels
 
 VERIFY, WORK, SQUEEZE = verifier.verify, channel.VerifierChannel._work, v2.Transcript.squeeze
 
@@ -141,6 +141,7 @@ class WithCircuit:
 def fingerprint_of_a_node():
     """Over every kind of step, grinding and list. A mutant that keeps it is not in the circuit."""
     listed = with_levels(RELATED, (9, 3, 12, 8, 3), (5, 3, 12, 8, 3))
-    keys = bn.VerifyingKey(DEEP_CHAIN, Terms(2, 128)), bn.VerifyingKey(listed, Terms(2, 126))
+    unique = with_levels(RELATED, (9, 3, 12, 8), (5, 3, 12, 8))
+    keys = bn.VerifyingKey(unique, Terms(2, 128)), bn.VerifyingKey(listed, Terms(2, 126))
     groups = (Group(Kind(key), 1, levels_of(key.system)) for key in keys)
     return node.Node(tuple(groups)).key.fingerprint
