@@ -46,13 +46,14 @@ def spent(run: Execution, cycles: int) -> Unsatisfied:
 
 
 def least_budget(start: Start, segment_cycles: int, bound: int = 0) -> tuple[Execution, int]:
-    """With the run that found it."""
+    """It fits, and so does every larger one. With the run that found it."""
     segments_for(1, segment_cycles)
     run, bound = start(), max(bound, RUN_CYCLES)
     _finish(run, bound)
-    if _whole_budget(run) <= 2 * segment_cycles:
-        return run, _whole_budget(run)
     segments = run_segments(start(), bound, segment_cycles, bound)
+    # The next budget has three segments, which are too few if one table after another fills.
+    if _whole_budget(run) <= 2 * segment_cycles and segments <= 3:
+        return run, _whole_budget(run)
     return run, max(int(run.state[ROW]), max(segments - 1, 2) * segment_cycles + 1)
 
 

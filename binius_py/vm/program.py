@@ -31,7 +31,7 @@ class Usage(NamedTuple):
     instructions: int
     """The program's own, without those that serve its calls."""
     cycles: int
-    """The least budget that fits."""
+    """The least budget that fits, as every larger one does."""
     output: bytes
 
 

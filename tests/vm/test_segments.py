@@ -96,6 +96,20 @@ def test_the_least_budget_fits_and_one_less_does_not():
             each(squares(), {**INPUTS, "input": b"\x28", "cycles": least - 1})
 
 
+def test_every_budget_past_the_one_that_is_named_fits():
+    """One proof of 1,024 cycles has room for it, and three segments of 512 do not."""
+    lines = [*[("mul", T0, T0, T0)] * 100, *call(0x10000, DATA, DATA) * 5, *call(0x10001, DATA) * 3]
+    program, sizes = asm.program(lines, zeros=256), {"segment_cycles": 512}
+    least = program.usage(**sizes).cycles
+    for cycles in range(least, least + 1024, 64):
+        bn.run(program, {"cycles": cycles, **sizes})
+
+
+def test_an_output_too_long_to_join_is_refused_before_any_segment_is_compiled():
+    with pytest.raises(bn.InputError, match="to 4,194,304 bytes"):
+        bn.VerifyingKey.of(squares(), None, {"cycles": 1 << 26, "output_bytes": 1 << 23})
+
+
 def test_segments_join_across_calls_full_tables_and_the_end_of_the_run():
     lines = [*read(DATA + 32, 90), *call(0x10000, DATA, DATA + 32) * 2, *[("mul", T0, T0, T0)] * 25]
     program = asm.program([*lines, *write(DATA, 40)])

@@ -20,6 +20,8 @@ def mutants() -> Iterator[Mutant]:
     for name, tests, file, old, new in [
         ("a flush that goes on", "program", "firmware", "A7, FLUSH_ICACHE,", "A7, EXIT,"),
         ("one bound on every run", "program", "budgets", "max(bound, RUN_CYCLES)", "RUN_CYCLES"),
+        ("larger budgets that fail", "segments", "budgets", " and segments <= 3", ""),
+        ("outputs too long to join", "segments", "execution", "BYTES = 1 << 22", "BYTES = 1 << 24"),
         ("any read-only zeros", "elf", "elf", "max(h.p_filesz, h.p_memsz)", "h.p_filesz"),
         ("the compiler's raw text", "compiling", "compiling", "escaped(line)", "line"),
     ]:
