@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.web.node import needs_node
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -33,6 +35,7 @@ ROOT = Path(__file__).parents[1]
         ("tracing sha512_64k", "sha512_64k"),
         ("verifying sizes --most 65536", "65,536"),
         ("verifying false hash_chain", "hash_chain"),
+        pytest.param("web sha256 --runs 1", "sha256", marks=needs_node),
         ("witness --most 65536", "65,536"),
         ("zero_knowledge --size 16 --runs 1", "100.0%"),
     ],

@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+import threading
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ import pytest
 import binius_py as bn
 
 WEB = Path(__file__).parents[2] / "web"
+_TURN = threading.Lock()
 
 
 def available(found, what):
@@ -44,7 +46,7 @@ class Answer(NamedTuple):
 def _process():
     command = ["node", Path(__file__).with_name("driver.mjs")]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    atexit.register(process.communicate)
+    atexit.register(process.terminate)
     return process
 
 
@@ -64,10 +66,11 @@ def _decoded(value):
 
 def javascript(*request):
     """Makes one of driver.mjs's calls."""
-    process = _process()
-    process.stdin.write(json.dumps(_encoded(request)).encode() + b"\n")
-    process.stdin.flush()
-    answer = Answer(*json.loads(process.stdout.readline(), object_hook=_decoded))
+    with _TURN:
+        process = _process()
+        process.stdin.write(json.dumps(_encoded(request)).encode() + b"\n")
+        process.stdin.flush()
+        answer = Answer(*json.loads(process.stdout.readline(), object_hook=_decoded))
     assert answer.verdict != "fault", answer.value
     return answer
 
