@@ -66,7 +66,7 @@ def readings(segments, security):
     return combined[end + 36 : end + 4 + struct.unpack_from("<I", combined, end)[0]]
 
 
-def chain(segments=2, security=100, joints=JOINTS):
+def chain(segments=2, security=100, joints=JOINTS, sent=1):
     names = b"".join(
         blake3(b"\1" + joints[i] + joints[i + 1] + b"\2\0").digest() + blake3().digest()
         for i in (0, 1)
@@ -79,8 +79,12 @@ def chain(segments=2, security=100, joints=JOINTS):
     )
     statement = pair(0, segments, security)[0].to_dict()
     del statement["outputs"]["chain ends"]
-    header = b"BNCHAIN\n" + struct.pack("<II", 2, 1)
-    return trees.key_bytes(*kinds), json.dumps(statement), header + joints[1] + combined
+    header = b"BNCHAIN\n" + struct.pack("<II", 2, sent)
+    return (
+        trees.key_bytes(*kinds),
+        json.dumps(statement),
+        header + b"".join(joints[1 : 1 + sent]) + combined,
+    )
 
 
 def test_no_part_of_a_chains_framing_can_change():
@@ -95,11 +99,12 @@ def test_no_part_of_a_chains_framing_can_change():
     ("change", "reason"),
     [
         ({"segments": 3}, "another number"),
+        ({"segments": 3, "sent": 2}, "another number"),
         ({"security": 101}, "too few bits"),
         ({"joints": [b"s" * 32, *JOINTS[1:]]}, "other statements"),
         ({"joints": [*JOINTS[:2], b"e" * 32]}, "other statements"),
     ],
-    ids=["the count", "a weak node", "starts late", "ends early"],
+    ids=["the count", "too small a tree", "a weak node", "starts late", "ends early"],
 )
 def test_a_chain_that_is_not_whole_is_invalid(change, reason):
     answer = agreed(*chain(**change))
