@@ -38,7 +38,7 @@ def mutants() -> Iterator[Mutant]:
             )
     for name, tests, file, old, new in [
         ("no next list", LEVELS, "commitment", "(bounds[depth + 1]?.L ?? 1n)", "1n"),
-        ("one bit less work", GRINDING, "transcript", "<< (32 - bits)", "<< 1 {}"),
+        ("one bit less work", GRINDING, "transcript", "<< (32 - bits)", "<< (bits > 4) {}"),
         ("any stated segments", CHAINS, "chain", "stated === BigInt(n) &&", ""),
         ("segments past the tree", CHAINS, "chain", "n === tree.leaves.length &&", ""),
         ("any expected shape", VERDICTS, "statement", "agree(given, words) &&", "given &&"),
