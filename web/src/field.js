@@ -8,7 +8,6 @@ export const add = (a, b) => [a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]
 export const sum = (elements) => elements.reduce(add, ZERO);
 export const product = (elements) => elements.reduce(mul, ONE);
 export const dot = (a, b) => sum(a.map((x, i) => mul(x, b[i])));
-export const bit = (a, i) => (a[i >> 5] >>> i) & 1;
 
 /** a + r·(a + b), which is a at 0 and b at 1. */
 export const line = (a, b, r) => add(a, mul(r, add(a, b)));
@@ -87,17 +86,19 @@ const reduced = (w, below) =>
 /** A table for a factor that is used many times. */
 export const multiples = (a, table = vector(512)) => tabulate(table, a);
 
-/** Adds the table's factor times the element from[j] to the element to[i]. */
-export function addMultiple(to, i, table, from, j) {
+/** Adds the factor of the table t times the element from[j] to the element to[i]. */
+export function addMultiple(to, i, t, from, j) {
+  const w0 = from[j], w1 = from[j + 1], w2 = from[j + 2], w3 = from[j + 3];
   let r0 = 0, r1 = 0, r2 = 0, r3 = 0;
-  for (let word = 0; word < 4; word++) {
-    for (let w = from[j + word], place = word << 9; w !== 0; w = (w >>> 4) | 0, place += 64) {
-      const k = place | ((w & 15) << 2);
-      r0 ^= table[k];
-      r1 ^= table[k + 1];
-      r2 ^= table[k + 2];
-      r3 ^= table[k + 3];
-    }
+  for (let s = 0; s < 32; s += 4) {
+    // The mask lets the compiler see that every index is in the table.
+    const p = (s & 28) << 4;
+    const a = p + (((w0 >> s) & 15) << 2), b = 512 + p + (((w1 >> s) & 15) << 2);
+    const c = 1024 + p + (((w2 >> s) & 15) << 2), d = 1536 + p + (((w3 >> s) & 15) << 2);
+    r0 ^= t[a] ^ t[b] ^ t[c] ^ t[d];
+    r1 ^= t[a + 1] ^ t[b + 1] ^ t[c + 1] ^ t[d + 1];
+    r2 ^= t[a + 2] ^ t[b + 2] ^ t[c + 2] ^ t[d + 2];
+    r3 ^= t[a + 3] ^ t[b + 3] ^ t[c + 3] ^ t[d + 3];
   }
   to[i] ^= r0;
   to[i + 1] ^= r1;

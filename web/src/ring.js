@@ -1,7 +1,7 @@
 // Step 8. As φ respects XOR, it is enough to know each bit's part of a sum, and the φ(x^v).
 
 import { times } from "./base.js";
-import { add, addAt, addScaled, bit, elementsOf, eq, mul, ONE } from "./field.js";
+import { add, addAt, addScaled, elementsOf, eq, mul, ONE } from "./field.js";
 import { sum, timesX, vector } from "./field.js";
 import { startsOf } from "./layout.js";
 
@@ -23,7 +23,11 @@ export const transpose = (elements) => elementsOf(outer(elements, timesBasis(ONE
 /** Adds each of `values` to the entries v, of 128, at which its counterpart in `keys` has a 1. */
 function outer(keys, values, entries = vector(128)) {
   keys.forEach((key, i) => {
-    for (let v = 0; v < 128; v++) if (bit(key, v)) addAt(entries, 4 * v, values[i]);
+    for (let word = 0; word < 4; word++) {
+      for (let rest = key[word]; rest !== 0; rest ^= rest & -rest) {
+        addAt(entries, 128 * word + 4 * (31 - Math.clz32(rest & -rest)), values[i]);
+      }
+    }
   });
   return entries;
 }
