@@ -41,10 +41,27 @@ def test_every_built_in_is_verified(name):
     assert_only_the_whole_proof_passes(*files_of(BUILTINS[name], samples()[name]))
 
 
-@pytest.mark.parametrize("key", sorted(FIXTURES.glob("v2/*.key")), ids=lambda path: path.stem)
-def test_every_stored_proof_is_verified(key):
-    paths = (key.with_suffix(suffix) for suffix in (".key", ".statement.json", ".proof"))
-    assert_only_the_whole_proof_passes(*(path.read_bytes() for path in paths))
+STORED = [path for path in sorted(FIXTURES.glob("v2/*.proof")) if "bundle" not in path.stem]
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
+def test_every_stored_proof_is_verified(path):
+    """A built-in's needs no stored key."""
+    proof, keys = path.read_bytes(), sorted(path.parent.glob(f"{path.stem}.*key"))
+    (statement,) = (each.read_bytes() for each in path.parent.glob(f"{path.stem}.statement*.json"))
+    if proof.startswith(b"BNAGGRE"):
+        expect = [
+            {name: words.tolist() for name, words in (each.public | each.outputs).items()}
+            for each in bn.statements_from_json(statement)
+        ]
+        files = keys[0].read_bytes(), statement, proof
+        assert javascript("verifyAggregate", *files, {"expect": expect}).verdict == "ok"
+    elif keys:
+        assert_only_the_whole_proof_passes(keys[0].read_bytes(), statement, proof)
+    else:
+        read = bn.Statement.from_json(statement)
+        key = bn.VerifyingKey.of(BUILTINS[path.stem], read, read.constants, shapes=read.shapes)
+        assert_only_the_whole_proof_passes(key.to_bytes(), statement, proof)
 
 
 @bn.circuit
