@@ -124,9 +124,8 @@ class AggregateKey:
         try:
             reader = opened(data, KEY_MAGIC, "an aggregate's key")
             key = cls(Outline.read(reader).filled(next_key))
-            require(
-                reader.read(DIGEST_BYTES).hex() == key.identity, "it does not end with its own hash"
-            )
+            stated = reader.read(DIGEST_BYTES).hex()
+            require(stated == key.identity, "it does not end with its own hash")
             reader.finish()
         except InvalidProof as error:
             raise InputError(

@@ -225,8 +225,8 @@ def test_a_tree_with_more_leaves_than_statements_is_not_compiled():
 
 def test_a_kind_cannot_be_listed_twice():
     leaf, (_, ((_, _, levels),)) = Aggregate.from_bytes(lower()).outline.entries
-    children = [Child.of(Kind(KEY), stated(pair(x)[0]), pair(x)[1], CONTEXTS[x]) for x in range(2)]
-    found = as_aggregate(*proved(*evaluate(children)))
+    children = [Child.of(LEAF, stated(pair(x)[0]), pair(x)[1], CONTEXTS[x]) for x in range(2)]
+    found = as_aggregate(*proved(*evaluate(children, keys.node_for((children[0].group,) * 2))))
     bn.verify_aggregate(successor, [A, B], found.to_bytes(), context=CONTEXTS[:2])
     top = Entry(found.outline.entries[-1].fingerprint, ((0, 1, levels), (1, 1, levels)))
     twice = found._replace(outline=Outline((leaf, leaf, top)))

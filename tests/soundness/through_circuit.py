@@ -44,14 +44,14 @@ def unchecked_child(kind, statement, proof, context=b""):
 
 
 def groups_of(children):
-    runs = groupby(child.group for child in children)
-    return tuple(group._replace(proofs=len(list(run))) for group, run in runs)
+    groups = (child.group for child in children)
+    runs = [list(run) for _, run in groupby(groups, lambda g: (g.kind.key.fingerprint, g.levels))]
+    return tuple(run[0]._replace(proofs=len(run)) for run in runs)
 
 
 def evaluate(children, circuit=None):
     """The node's kind, statement and records. Raises InvalidProof if an assertion fails."""
-    groups = groups_of(children)
-    circuit = circuit or node.node_for(groups)
+    circuit = circuit or node.node_for(groups_of(children))
     inputs = {"children": b"".join(child.row for child in children)}
     job = Job.of(circuit, inputs, Settings(security=circuit.key.security))
     try:
@@ -59,7 +59,11 @@ def evaluate(children, circuit=None):
     except bn.Unsatisfied as failure:
         text = str(failure)
         raise bn.InvalidProof(next((each for each in CHECKS if each in text), text)) from None
-    return Kind(circuit.key, groups), statement_bytes(statement, circuit.key.system), records
+    return (
+        Kind(circuit.key, circuit.groups),
+        statement_bytes(statement, circuit.key.system),
+        records,
+    )
 
 
 def proved(kind, statement, records):
