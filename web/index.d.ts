@@ -27,6 +27,8 @@ export interface VerifyingKey {
   readonly private: Slot[];
   readonly public: Slot[];
   readonly outputs: Slot[];
+  /** 1, unless it is the key of a long run. */
+  readonly segments: number;
   readonly mostStatementBytes: number;
 }
 

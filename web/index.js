@@ -3,7 +3,6 @@
 import { AGGREGATE, AGGREGATE_KEY, readAggregateKey, verifyTree } from "./src/aggregate.js";
 import { bytesToHex, check, InputError, InvalidProof, limit, need } from "./src/base.js";
 import { startsWith, utf8 } from "./src/base.js";
-import { chainKey, verifyChain } from "./src/chain.js";
 import { readJson } from "./src/json.js";
 import { MOST_KEY_BYTES, readKey } from "./src/key.js";
 import { verifyProof } from "./src/protocol.js";
@@ -25,8 +24,8 @@ const KEYS = new WeakMap();
 function describe(key) {
   const description = { identity: bytesToHex(key.identity), security: key.security };
   KEYS.set(description, key);
-  if (key.leaves) {
-    const inner = [...new Set(key.leaves)].map(describe), statements = key.leaves.length;
+  if (key.keys) {
+    const inner = [...new Set(key.keys)].map(describe), statements = key.keys.length;
     const most = statements * Math.max(...inner.map((each) => each.mostStatementBytes));
     const mostStatementBytes = Math.min(most, MOST_JSON_BYTES);
     return Object.assign(description, { inner, statements, mostStatementBytes });
@@ -35,16 +34,15 @@ function describe(key) {
     description[name] = structuredClone(key[name]);
   }
   description.fingerprint = bytesToHex(key.fingerprint);
-  description.mostStatementBytes = mostStatementBytes(key.tree?.leaves[0] ?? key);
+  description.mostStatementBytes = mostStatementBytes(key.leaf ?? key);
+  description.segments = key.segments ?? 1;
   return description;
 }
 
 export function loadKey(data) {
   const bytes = asBytes(data, "the key");
   limit(bytes.length, MOST_KEY_BYTES, "bytes in the key");
-  if (!startsWith(bytes, AGGREGATE_KEY)) return describe(readKey(bytes.slice()));
-  const tree = readAggregateKey(bytes.slice());
-  return describe(chainKey(tree) ?? tree);
+  return describe((startsWith(bytes, AGGREGATE_KEY) ? readAggregateKey : readKey)(bytes.slice()));
 }
 
 /** Gives the key, a reader of its statements' files, and the options with their defaults. */
@@ -73,19 +71,21 @@ function accept(key, json, expect, context, security) {
 export function verify(givenKey, statement, proof, options) {
   const { key, read, expect, context, security } = begin(givenKey, options);
   proof = asBytes(proof, "the proof");
-  need(!key.leaves, "this is an aggregate's key, for verifyAggregate");
+  need(!key.keys, "this is an aggregate's key, for verifyAggregate");
   need(key.tree || !startsWith(proof, AGGREGATE), OWN_KEY);
   const accepted = accept(key, read(statement), expect, context, security);
-  (key.tree ? verifyChain : verifyProof)(key, accepted.bytes, proof, accepted.context);
+  if (key.tree) verifyTree(key.tree, [accepted], proof);
+  else verifyProof(key, accepted.bytes, proof, accepted.context);
   return accepted.claim;
 }
 
 const OWN_KEY = "an aggregate needs its own key, such as all.aggregate.key";
 
 export function verifyAggregate(givenKey, statements, aggregate, options) {
-  const { key, read, expect, context, security } = begin(givenKey, options);
-  need(key.leaves, OWN_KEY);
-  const all = [statements].flat().flatMap(read), count = key.leaves.length;
+  const { key: loaded, read, expect, context, security } = begin(givenKey, options);
+  const key = loaded.tree ?? loaded;
+  need(key.keys, OWN_KEY);
+  const all = [statements].flat().flatMap(read), count = key.keys.length;
   for (const list of [expect, context].filter(Array.isArray)) {
     need(list.length === all.length, "a list of options must have an entry for each statement");
   }
@@ -93,14 +93,13 @@ export function verifyAggregate(givenKey, statements, aggregate, options) {
   const accepted = all.map((json, i) => {
     const own = (option) => (Array.isArray(option) ? option[i] : option);
     try {
-      return accept(key.leaves[i], json, own(expect), own(context), security);
+      return accept(key.keys[i], json, own(expect), own(context), security);
     } catch (error) {
       throw Object.assign(error, { message: `statement ${i}: ${error.message}` });
     }
   });
   check(key.security >= security, `the aggregate has only ${key.security} bits of security`);
-  const leaf = (i) => [accepted[i].bytes, accepted[i].context];
-  verifyTree(key, leaf, asBytes(aggregate, "the aggregate"));
+  verifyTree(key, accepted, asBytes(aggregate, "the aggregate"));
   const claims = accepted.map((each) => each.claim);
   return { identity: bytesToHex(key.identity), security: key.security, claims };
 }

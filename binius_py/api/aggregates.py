@@ -1,6 +1,7 @@
 """`verify_aggregate`: one proof, a digest of the statements, and a few readings of each key."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from blake3 import blake3
@@ -12,7 +13,8 @@ from binius_py.core import field
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
 from binius_py.core.values import as_bytes
-from binius_py.files.aggregate import Aggregate, AggregateKey
+from binius_py.files.aggregate import Aggregate, AggregateKey, ChainKey
+from binius_py.files.chain import expand
 from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes
 from binius_py.files.statement import Statement
@@ -45,15 +47,18 @@ def verify_aggregate(
     require_count(found, listed)
     contexts, security = as_contexts(context, len(listed)), as_security(security)
     expected = for_each("expect", expect, len(listed))
-    if isinstance(key, AggregateKey):
-        key.require_fits(found)
-    circuits = key.top.leaves() if isinstance(key, AggregateKey) else [key] * len(listed)
-    for index, (circuit, statement) in enumerate(zip(circuits, listed, strict=True)):
-        try:
+    for index, (circuit, statement) in enumerate(zip(keys_for(key, found), listed, strict=True)):
+        with _naming(index, found):
             check_expected(circuit, statement, expected[index], shapes, security)
-        except InvalidProof as error:
-            raise InvalidProof(f"statement {index}: {error}") from None
     verify_unexamined(key, listed, found, contexts, security)
+
+
+def keys_for(key: AnyKey, found: Aggregate) -> Sequence[Definition | VerifyingKey]:
+    """That of each statement."""
+    if not isinstance(key, AggregateKey):
+        return [key] * found.statements
+    key.require_fits(found)
+    return key.keys
 
 
 def verify_unexamined(
@@ -65,6 +70,8 @@ def verify_unexamined(
 ) -> AggregateKey:
     """For a caller that has checked what the statements say."""
     require_count(found, statements)
+    if isinstance(key, ChainKey) and key.tree.top.outline == found.outline:
+        key = key.tree
     if not isinstance(key, AggregateKey):
         from binius_py.recursion.keys import key_of_outline
 
@@ -74,8 +81,12 @@ def verify_unexamined(
         security <= key.security,
         f"the aggregate has {key.security} bits of security, and you asked for {security}",
     )
+    require(
+        not found.is_one_chain or statements[0].security <= key.security,
+        f"the segments are joined with only {key.security} bits of security",
+    )
     top, digest = key.top, found.statement[:DIGEST_BYTES]
-    names = map(leaf_name, _stated(top, statements), contexts)
+    names = _leaf_names(key, statements, found, contexts)
     require(
         _name(top, names) == digest,
         "the aggregate is of other statements or contexts, or of another order",
@@ -114,16 +125,28 @@ def _name(kind: Kind, leaves: Iterator[bytes]) -> bytes:
     )
 
 
-def _stated(top: Kind, statements: Sequence[Statement]) -> Iterator[bytes]:
-    for index, (key, statement) in enumerate(zip(top.leaves(), statements, strict=True)):
-        try:
-            yield statement_bytes(statement, system_for(key, statement)[0])
-        except InvalidProof as error:
-            raise InvalidProof(f"statement {index}: {error}") from None
+def _leaf_names(
+    key: AggregateKey, statements: Sequence[Statement], found: Aggregate, contexts: Sequence[bytes]
+) -> Iterator[bytes]:
+    joints = iter(found.joints)
+    for index, (own, statement) in enumerate(zip(key.keys, statements, strict=True)):
+        with _naming(index, found):
+            system = system_for(own, statement)[0]
+            for leaf in expand(own, statement, joints):
+                yield leaf_name(statement_bytes(leaf, system), contexts[index])
+
+
+@contextmanager
+def _naming(index: int, found: Aggregate) -> Iterator[None]:
+    try:
+        yield
+    except InvalidProof as error:
+        place = "" if found.is_one_chain else f"statement {index}: "
+        raise InvalidProof(f"{place}{error}") from None
 
 
 def require_count(found: Aggregate, statements: Sequence[Statement]) -> None:
-    count = found.outline.statements
+    count = found.statements
     require(
         count == len(statements),
         f"the aggregate is of {count:,} statements, not {len(statements):,}",

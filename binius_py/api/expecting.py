@@ -9,7 +9,7 @@ from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError
 from binius_py.core.values import as_constant, as_host_words, as_mapping
 from binius_py.core.word_types import TYPE_OF_DTYPE, WordType
-from binius_py.files.chain import ENDS
+from binius_py.files.chain import require_whole
 from binius_py.files.key import VerifyingKey
 from binius_py.files.shapes import Shapes, as_shapes, check_defaults, check_shapes
 from binius_py.files.statement import Statement
@@ -31,7 +31,7 @@ def check_expected(
         raise TypeError(f"expected a function under @bn.circuit or a VerifyingKey, not a {kind}")
     if not isinstance(statement, Statement):
         raise TypeError(f"expected a Statement, not a {type(statement).__name__}")
-    require(ENDS.name not in statement.outputs, "one segment of a run shows nothing on its own")
+    require_whole(statement)
     security = as_security(security)
     expect = as_mapping("expect", {} if expect is None else expect)
     pinned = dict(as_shapes(shapes, circuit.parameters))

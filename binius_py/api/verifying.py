@@ -46,7 +46,7 @@ def verify(
     """
     proof, context = as_bytes("proof", proof), as_bytes("context", context)
     require(
-        not proof.startswith(aggregate.MAGIC),
+        not proof.startswith(aggregate.MAGIC) or aggregate.is_one_chain(proof),
         "this is an aggregate: check it with `verify_aggregate`, and the list of its statements",
     )
     if isinstance(circuit, aggregate.AggregateKey):
@@ -62,17 +62,15 @@ def verify_unexamined(
     circuit: Definition | VerifyingKey, statement: Statement, proof: bytes, context: bytes
 ) -> None:
     """For a caller that has checked what the statement says."""
-    if not proof.startswith(chain.MAGIC):
+    if not (joined := proof.startswith(aggregate.MAGIC)):
         verifier.require_version(proof, statement.version)  # before the work of compiling
     system, terms = system_for(circuit, statement)
-    if chain.is_chain(system.interface):
+    if joined and chain.is_chain(system.interface):
         from binius_py.api import aggregates  # which is built on this module
 
-        found = chain.ChainProof.from_bytes(proof)
-        segments = found.statements(statement)
-        key = circuit.tree if isinstance(circuit, chain.ChainKey) else VerifyingKey(system, terms)
-        contexts = [context] * len(segments)
-        aggregates.verify_unexamined(key, segments, found.aggregate, contexts, terms.security)
+        key = circuit.tree if isinstance(circuit, aggregate.ChainKey) else circuit
+        found = aggregate.Aggregate.from_bytes(proof)
+        aggregates.verify_unexamined(key, [statement], found, [context])
     else:
         verify_bytes(system, terms, statement_bytes(statement, system), proof, context)
 
@@ -132,10 +130,6 @@ def statement_bytes(statement: Statement, system: System) -> bytes:
     private = {slot.name: slot.shape for slot in interface.private}
     require(statement.private_shapes == private, "the private inputs are not the circuit's")
     require(statement.constants == dict(interface.constants), "the constants are not the circuit's")
-    require(
-        chain.ENDS.name in statement.outputs or not chain.is_chain(interface),
-        "a proof in segments is an aggregate already, which only `verify` takes",
-    )
     parts = []
     for slots, arrays in (
         (interface.public, statement.public),

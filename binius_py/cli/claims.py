@@ -26,6 +26,11 @@ def claim_lines(statement: Statement) -> Iterator[str]:
     yield from word_lines("  output    ", statement.outputs)
 
 
+def one_claim(statement: Statement) -> tuple[dict[str, Any], list[str]]:
+    heading = [f"fingerprint {statement.fingerprint}", f"security    {statement.security} bits"]
+    return {"statement": statement.to_dict()}, [*heading, *claim_lines(statement)]
+
+
 def count_of(statements: Sequence[Statement]) -> str:
     """A proof can be aggregated many times over, so a count alone could mislead."""
     count = len(statements)

@@ -8,7 +8,7 @@ from typing import Any
 import binius_py as bn
 from binius_py.cli.claims import count_of, summary_lines
 from binius_py.cli.files import Files, beside, statement_path, statements_path
-from binius_py.cli.gathering import naming, proofs_in, read_statements
+from binius_py.cli.gathering import naming, proofs_in, read_statements, statements_beside
 from binius_py.cli.verify import read_statement
 from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
@@ -97,7 +97,8 @@ def _read_pair(target: Inner, path: Path, limit: int, files: Files) -> Pair:
     proof = files.read(path, limit)
     if proof.startswith(aggregate.MAGIC):
         with naming(path):
-            count = aggregate.Aggregate.from_bytes(proof).outline.statements
-        return read_statements(statements_path(path), files, target, count), proof
+            found = aggregate.Aggregate.from_bytes(proof)
+        file = statements_beside(path) if found.is_one_chain else statements_path(path)
+        return read_statements(file, files, target, found.statements), proof
     with naming(statement_path(path)):
         return read_statement(statement_path(path), files, target), proof

@@ -66,15 +66,14 @@ def inspect(file: Annotated[Path, Argument(metavar="FILE")], as_json: options.Js
     """Describe a proof of any kind, a statement, a key or a program, verifying nothing."""
     with console.command(as_json):
         from binius_py.cli import describe_aggregates as more
-        from binius_py.files import aggregate, bundle, chain, key
+        from binius_py.files import aggregate, bundle, key
         from binius_py.protocol.formats import base
 
         data = Files().read(file, max(key.MAX_BYTES, bundle.MAX_BYTES))
         if data.startswith(ELF_MAGIC):
             return console.report(as_json, *describe_program(data))
-        describers = {key.MAGIC: _key, base.MAGIC: _proof, bundle.MAGIC: _bundle}
+        describers = {key.MAGIC: _key, base.MAGIC: proof, bundle.MAGIC: _bundle}
         describers |= {aggregate.MAGIC: more.aggregate, aggregate.KEY_MAGIC: more.key}
-        describers[chain.MAGIC] = _chain
         try:
             kind, version, details, lines = describers.get(data[:8], _statement)(data)
         except InvalidProof as error:
@@ -87,7 +86,7 @@ def inspect(file: Annotated[Path, Argument(metavar="FILE")], as_json: options.Js
 Description = tuple[str, int, dict[str, Any], list[str]]
 
 
-def _proof(data: bytes) -> Description:
+def proof(data: bytes) -> Description:
     from binius_py.protocol.commitment import bounds, levels
     from binius_py.protocol.formats.base import HEADER_BYTES, LEAST_SECURITY, MOST_SECURITY
     from binius_py.protocol.formats.versions import format_version
@@ -103,15 +102,6 @@ def _proof(data: bytes) -> Description:
     return "proof", version, {"security_bits": bits, "levels": list(map(asdict, named))}, lines
 
 
-def _chain(data: bytes) -> Description:
-    from binius_py.files.chain import ChainProof
-
-    joints, aggregate = ChainProof.from_bytes(data)
-    _, version, details, lines = _proof(aggregate.proof)
-    count = len(joints) + 1
-    return "proof", version, {"segments": count, **details}, [f"segments    {count:,}", *lines]
-
-
 def _bundle(data: bytes) -> Description:
     from binius_py.files import aggregate, bundle
 
@@ -123,7 +113,7 @@ def _bundle(data: bytes) -> Description:
 
 
 def _statement(data: bytes) -> Description:
-    from binius_py.cli.claims import claim_lines
+    from binius_py.cli.claims import one_claim
     from binius_py.cli.describe_aggregates import statements
     from binius_py.files.statements import statements_from_json
 
@@ -133,10 +123,7 @@ def _statement(data: bytes) -> Description:
         raise InputError(f"this is no proof or key, and as a statement: {error}") from None
     if len(listed) != 1:
         return statements(listed)
-    (found,) = listed
-    lines = [f"fingerprint {found.fingerprint}", f"security    {found.security} bits"]
-    lines += claim_lines(found)
-    return "statement", found.version, {"statement": found.to_dict()}, lines
+    return "statement", listed[0].version, *one_claim(listed[0])
 
 
 def _key(data: bytes) -> Description:

@@ -38,14 +38,14 @@ def read_statements(path: Path, files: Files, key: AnyKey, count: int) -> list[S
         inner = key.inner if isinstance(key, AggregateKey) else [key]
         limit = min(limit, count * max(most_json_bytes(k.system.interface, 1) for k in inner))
     statements = []
-    for file in map(_statements_beside, proofs_in(path)) if path.is_dir() else [path]:
+    for file in map(statements_beside, proofs_in(path)) if path.is_dir() else [path]:
         data = files.read(file, limit)
         with naming(file):
             statements += statements_from_json(data)
     return statements
 
 
-def _statements_beside(proof: Path) -> Path:
+def statements_beside(proof: Path) -> Path:
     one, many = statement_path(proof), statements_path(proof)
     if one.exists() and many.exists():
         raise InputError(f"{one} and {many} cannot both be those of {proof.name}: remove one")

@@ -39,7 +39,7 @@ def load_circuit(name: str, files: Files) -> "Circuit":
 
 
 def load_circuit_or_key(name: str, files: Files) -> "Circuit | VerifyingKey | AggregateKey":
-    from binius_py.files import aggregate, chain, key
+    from binius_py.files import aggregate, key
 
     if not _names_data(path := Path(name)) or _is_built_in(name):
         return load_circuit(name, files)
@@ -48,11 +48,7 @@ def load_circuit_or_key(name: str, files: Files) -> "Circuit | VerifyingKey | Ag
         return _load_program(path, data)
     if data.startswith(aggregate.KEY_MAGIC):
         found = aggregate.AggregateKey.from_bytes(data)
-        return (
-            chain.ChainKey.around(found)
-            if chain.is_chain(found.inner[0].system.interface)
-            else found
-        )
+        return aggregate.ChainKey.around(found) if found.is_one_chain else found
     return key.VerifyingKey.from_bytes(data)
 
 

@@ -41,7 +41,7 @@ def verify(
     """
     with console.command(as_json):
         import binius_py as bn
-        from binius_py.cli.claims import claim_lines
+        from binius_py.cli.claims import one_claim
         from binius_py.cli.expected import read_expected, read_shapes
         from binius_py.cli.inputs import gather
         from binius_py.cli.verify_aggregate import check_aggregate
@@ -71,9 +71,7 @@ def verify(
                 expected = read_expected(inner, statement, entries, pinned, bundle, files)
                 check: Any = bn.verify_bundle if bundle else bn.verify
                 check(target, statement, proof, expect=expected, shapes=pinned, **settings)
-                document = {"statement": statement.to_dict()}
-                lines = [f"fingerprint {statement.fingerprint}"]
-                lines += [f"security    {statement.security} bits", *claim_lines(statement)]
+                document, lines = one_claim(statement)
         if isinstance(target, bn.VerifyingKey | bn.AggregateKey):
             lines.insert(2, f"identity    {target.identity}")
             document["identity"] = target.identity

@@ -1,25 +1,21 @@
-"""A chain: one system, proved once for each segment of a long computation, and joined in one proof.
+"""A chain: one statement that stands for several neighbouring leaves of an aggregate, its segments.
 
 A system is a chain's if it has the output ENDS, which is two *joints*. Each segment's second joint
 is the next one's first, and the chain starts and ends with zeros. The chain's statement is its
-segments', without that output.
+segments', without that output. Keys alone say which leaves are whose, so a prover cannot.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice, pairwise
 
 import numpy as np
 
-from binius_py.core.errors import InputError
 from binius_py.core.system import Interface, Slot
-from binius_py.files.aggregate import VERSION, Aggregate, AggregateKey, opened
 from binius_py.files.key import VerifyingKey
 from binius_py.files.statement import Statement
 from binius_py.protocol.transcript import require
 
-MAGIC = b"BNCHAIN\n"
 JOINT_BYTES = 32
 MOST_SEGMENTS = 1 << 12
 
@@ -32,57 +28,35 @@ def is_chain(interface: Interface) -> bool:
     return any(slot.name == ENDS.name for slot in interface.outputs)
 
 
-class ChainProof(NamedTuple):
-    """The joints between the segments, and the aggregate of the segments' proofs."""
-
-    joints: Sequence[bytes]
-    aggregate: Aggregate
-
-    def to_bytes(self) -> bytes:
-        count = len(self.joints).to_bytes(4, "little")
-        return b"".join([MAGIC, VERSION, count, *self.joints, self.aggregate.to_bytes()])
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "ChainProof":
-        reader = opened(data, MAGIC, "a proof in segments")
-        count = int.from_bytes(reader.read(4), "little")
-        require(count < MOST_SEGMENTS, f"a chain has at most {MOST_SEGMENTS:,} segments")
-        joints = [reader.read(JOINT_BYTES) for _ in range(count)]
-        head = len(MAGIC + VERSION) + 4 + JOINT_BYTES * count
-        return cls(joints, Aggregate.from_bytes(data[head:]))
-
-    def statements(self, whole: Statement) -> list[Statement]:
-        """Those that the aggregate must show."""
-        count = len(self.joints) + 1
-        require(
-            whole.constants.get(LENGTH) == count,
-            f"the proof has {count} segments, and its statement has another number",
-        )
-        zeros = bytes(JOINT_BYTES)
-        ends = (np.frombuffer(a + b, np.uint8) for a, b in pairwise([zeros, *self.joints, zeros]))
-        outputs = ({**whole.outputs, ENDS.name: each.reshape(ENDS.shape)} for each in ends)
-        return [replace(whole, outputs=each) for each in outputs]
+def require_whole(statement: Statement) -> None:
+    require(ENDS.name not in statement.outputs, "one segment of a run shows nothing on its own")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ChainKey(VerifyingKey):
-    """The segments' key, with the key of their aggregate. Its bytes are the latter's."""
+def length_of(key: VerifyingKey) -> int:
+    """The number of leaves that one of its statements stands for."""
+    interface = key.system.interface
+    if not is_chain(interface):
+        return 1
+    require(ENDS in interface.outputs, "a chain's ends are not two hashes")
+    count = dict(interface.constants).get(LENGTH, 0)
+    require(2 <= count <= MOST_SEGMENTS, f"a chain has from 2 to {MOST_SEGMENTS:,} segments")
+    return count
 
-    tree: AggregateKey = field(kw_only=True)
 
-    @classmethod
-    def around(cls, tree: AggregateKey) -> "ChainKey":
-        inner, *others = tree.inner
-        if others or not is_chain(inner.system.interface):
-            raise InputError(
-                "this is the key of an aggregate, and not of one proof: read it with "
-                "`AggregateKey.from_bytes`"
-            )
-        return cls(inner.system, inner.terms, tree=tree)
+def whole_keys(leaves: Iterator[VerifyingKey]) -> Iterable[VerifyingKey]:
+    """The key of each statement, from that of each leaf."""
+    for key in leaves:
+        if more := length_of(key) - 1:
+            alike = sum(each.fingerprint == key.fingerprint for each in islice(leaves, more))
+            require(alike == more, "a chain has another number of segments than it states")
+        yield key
 
-    @property
-    def identity(self) -> str:
-        return self.tree.identity
 
-    def to_bytes(self) -> bytes:
-        return self.tree.to_bytes()
+def expand(key: VerifyingKey, whole: Statement, joints: Iterator[bytes]) -> list[Statement]:
+    """The statements of its leaves. A chain takes the next of the aggregate's joints."""
+    if not is_chain(key.system.interface):
+        return [whole]
+    zeros = bytes(JOINT_BYTES)
+    own = [zeros, *islice(joints, length_of(key) - 1), zeros]
+    ends = (np.frombuffer(a + b, np.uint8).reshape(ENDS.shape) for a, b in pairwise(own))
+    return [replace(whole, outputs={**whole.outputs, ENDS.name: each}) for each in ends]

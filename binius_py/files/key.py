@@ -160,11 +160,11 @@ class VerifyingKey:
     @classmethod
     def from_bytes(cls, data: bytes) -> "VerifyingKey":
         """Raises InputError if it is malformed or damaged."""
-        from binius_py.files import aggregate, chain  # which are built on this module
+        from binius_py.files import aggregate  # which is built on this module
 
         data = as_bytes("key", data)
         if data.startswith(aggregate.KEY_MAGIC):
-            return chain.ChainKey.around(aggregate.AggregateKey.from_bytes(data))
+            return aggregate.ChainKey.around(aggregate.AggregateKey.from_bytes(data))
         return cls.from_plain_bytes(data)
 
     @classmethod

@@ -83,7 +83,7 @@ class Outline(NamedTuple):
     entries: tuple[Entry, ...]
 
     @property
-    def statements(self) -> int:
+    def leaves(self) -> int:
         counts: list[int] = []
         for _, groups in self.entries:
             counts.append(sum(counts[number] * proofs for number, proofs, _ in groups) or 1)
@@ -120,7 +120,7 @@ class Outline(NamedTuple):
         require(len(children) == len(entries) - 1, _MALFORMED)  # or it would be compiled in vain
         require(outline.groups <= MAX_GROUPS, f"an aggregate has at most {MAX_GROUPS} groups")
         require(
-            outline.statements <= MAX_STATEMENTS,
+            outline.leaves <= MAX_STATEMENTS,
             f"an aggregate has at most {MAX_STATEMENTS:,} statements",
         )
         return outline

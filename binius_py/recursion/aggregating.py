@@ -14,7 +14,8 @@ from binius_py.core.errors import InputError, InvalidProof
 from binius_py.core.values import as_bytes
 from binius_py.files import bundle as bundles
 from binius_py.files.aggregate import MAGIC as AGGREGATE_MAGIC
-from binius_py.files.aggregate import Aggregate
+from binius_py.files.aggregate import MAX_JOINTS, Aggregate, is_one_chain
+from binius_py.files.chain import require_whole
 from binius_py.files.key import VerifyingKey
 from binius_py.files.statement import Statement
 from binius_py.files.tree import MAX_STATEMENTS, Kind
@@ -70,10 +71,13 @@ def aggregate(
         raise InputError("there are no proofs to aggregate")
     limits.check(count, MAX_STATEMENTS, "statements in one aggregate")
     contexts, kinds, children = iter(as_contexts(context, count)), {}, []
+    joints: list[bytes] = []
     for index, (statements, proof, single) in enumerate(given):
         own = [next(contexts) for _ in statements]
         try:
-            if single:
+            for each in statements:
+                require_whole(each)
+            if single and not is_one_chain(proof):
                 (statement,) = statements
                 for magic, advice in _MISPLACED.items():
                     require(not proof.startswith(magic), advice)
@@ -89,9 +93,13 @@ def aggregate(
                 )
                 found = Aggregate.from_bytes(proof)
                 top = verify_unexamined(key, statements, found, own).top
-                children.append(Child.of(kinds.setdefault(top.key.fingerprint, top), *found[1:]))
+                top = kinds.setdefault(top.key.fingerprint, top)
+                children.append(Child.of(top, found.statement, found.proof))
+                joints += found.joints
         except InvalidProof as error:
             raise InvalidInput(index, str(error)) from None
+    limits.check(len(joints), MAX_JOINTS, "joints between segments in one aggregate")
+    limits.check(count + len(joints), MAX_STATEMENTS, "statements and joints in one aggregate")
 
     folder = None if resume is None else Path(resume)
     if folder and folder.exists() and not folder.is_dir():
@@ -99,7 +107,7 @@ def aggregate(
     options = {"backend": backend, "workers": workers, "scheduler": scheduler, "tls": tls}
     top, made = prove_tree(children, small, folder, options)
     settle(top, made.statement)
-    return made.to_bytes()
+    return made._replace(joints=tuple(joints)).to_bytes()
 
 
 def aggregate_bundle(

@@ -8,7 +8,7 @@ from binius_py.core.definition import Definition
 from binius_py.core.errors import InputError, InvalidProof
 from binius_py.core.values import as_bytes, as_mapping
 from binius_py.files import bundle
-from binius_py.files.aggregate import Aggregate, AggregateKey
+from binius_py.files.aggregate import Aggregate, AggregateKey, ChainKey
 from binius_py.files.key import VerifyingKey, is_batch
 from binius_py.files.shapes import Shapes, as_shapes, check_shapes
 from binius_py.files.statement import Statement
@@ -50,7 +50,9 @@ def aggregate_key(
         each = zip(listed, for_each("constants", constants, len(listed)), strict=True)
         for statement, own in {(s.fingerprint, repr(c)): (s, c) for s, c in each}.values():
             require_agreed(key, statement, own, shapes)
-    return key_of_outline(key, listed, found.outline)
+    made = key_of_outline(key, listed, found.outline)
+    made.require_fits(found)
+    return made
 
 
 def require_agreed(
@@ -115,5 +117,5 @@ def leaf_key(circuit: Definition | VerifyingKey, statement: Statement) -> Verify
     require(statement.version == 2, ONLY_VERSION_2)
     system, terms = system_for(circuit, statement)
     if isinstance(circuit, VerifyingKey):
-        return circuit
+        return circuit.tree.keys[0] if isinstance(circuit, ChainKey) else circuit
     return VerifyingKey(system, terms, is_batch(circuit, statement.shapes, statement.constants))

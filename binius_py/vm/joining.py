@@ -7,16 +7,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from binius_py.api.aggregates import settle
 from binius_py.api.job import Chain, Inputs, Job
-from binius_py.files.aggregate import Aggregate, AggregateKey
-from binius_py.files.chain import ENDS, LENGTH, ChainKey, ChainProof
+from binius_py.api.verifying import statement_bytes
+from binius_py.files.aggregate import AggregateKey, ChainKey
+from binius_py.files.chain import ENDS, length_of
 from binius_py.files.key import VerifyingKey
+from binius_py.files.statement import Statement
 from binius_py.files.tree import MAX_CHILDREN, Group, Kind
 from binius_py.frontend import Circuit
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.prover import choose_levels
-from binius_py.recursion.aggregating import Pair, aggregate
-from binius_py.recursion.tree import plan_tree
+from binius_py.recursion.tree import Child, plan_tree, prove_tree
 from binius_py.scale.many import prove_many
 
 
@@ -27,22 +29,35 @@ class Segments(Chain):
 
     def prove(self, job: Job, options: dict[str, Any]) -> bytes:
         settings, key = job.settings, VerifyingKey(job.compiled.system, job.terms)
-        options = {**options, "backend": settings.backend, "context": settings.context}
-        joints, full, rest = [], list[Pair](), list[Any]()
-        for statement, proof in prove_many(
-            self.circuit, self.tasks(), security=settings.security, **options
-        ):
-            joints.append(statement.outputs[ENDS.name][1].tobytes())
-            rest.append((statement, proof))
-            if len(rest) == MAX_CHILDREN:
-                full.append(([each for each, _ in rest], aggregate(key, rest, **options)))
-                rest = []
-        combined = Aggregate.from_bytes(aggregate(key, full + rest, small=True, **options))
-        return ChainProof(joints[:-1], combined).to_bytes()
+        options, context = {**options, "backend": settings.backend}, settings.context
+        pairs = prove_many(
+            self.circuit, self.tasks(), security=settings.security, context=context, **options
+        )
+        return join(key, pairs, context, options)
+
+
+def join(
+    key: VerifyingKey,
+    pairs: Iterable[tuple[Statement, bytes]],
+    context: bytes,
+    options: dict[str, Any],
+) -> bytes:
+    """It proves each node as soon as that is full, and so holds few proofs at a time."""
+    leaf, joints, full, rest = Kind(key), [], list[Child](), []
+    for statement, proof in pairs:
+        joints.append(statement.outputs[ENDS.name][1].tobytes())
+        rest.append(Child.of(leaf, statement_bytes(statement, key.system), proof, context))
+        if len(rest) == MAX_CHILDREN:
+            kind, node = prove_tree(rest, False, None, options)
+            full.append(Child.of(full[0].group.kind if full else kind, node.statement, node.proof))
+            rest = []
+    top, made = prove_tree(full + rest, True, None, options)
+    settle(top, made.statement)
+    return made._replace(joints=tuple(joints[:-1])).to_bytes()
 
 
 def chain_key(segment: VerifyingKey) -> ChainKey:
     levels = choose_levels(plan_of(segment.system), segment.terms)
-    count = dict(segment.system.interface.constants)[LENGTH]
+    count = length_of(segment)
     heights = plan_tree([Group(Kind(segment), 1, tuple(levels))] * count, small=True)
     return ChainKey.around(AggregateKey(heights[-1][0].kind))

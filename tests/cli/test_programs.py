@@ -100,6 +100,14 @@ def test_a_long_run_is_one_proof_of_several_segments(built):
     built("key", "main.elf", CLAIM[0], *sizes)
     built("verify", "main.key", *CLAIM, "output=0x2a000000")
     built("verify", "main.key", *CLAIM, "output=0x2b000000", status=1)
+    assert "aggregate" not in built("verify", "main.key", *CLAIM).stdout
+
+    both = ("all.statements.json", "all.proof", "output=0x2a000000")
+    built("aggregate", "main.key", "run.proof", "run.proof", "-o", "all.proof")
+    for key in ("main.key", "all.aggregate.key"):
+        assert "of 2 statements, only 1" in built("verify", key, *both).stdout
+    for file in ("all.proof", "all.aggregate.key"):
+        assert json.loads(built("inspect", file, "--json").stdout)["statements"] == 2
 
 
 def test_a_failed_build_shows_the_line_and_keeps_the_old_file(built):

@@ -12,9 +12,9 @@ import pytest
 import binius_py as bn
 from binius_py.api.job import Job
 from binius_py.api.verifying import statement_bytes, system_for, verify_bytes
-from binius_py.files.aggregate import Aggregate
-from binius_py.files.chain import ENDS, ChainProof
+from binius_py.files.chain import ENDS
 from binius_py.vm import firmware
+from binius_py.vm.joining import join
 from tests.vm import assembler as asm
 from tests.vm.assembler import DATA, S0, S1, SP, T0, T1, T2, call, li, read, show, write
 from tests.vm.cheating import unprepared
@@ -54,9 +54,7 @@ def proved(inputs):
 def joined(pairs):
     """As a prover would join these segments."""
     statement, _ = whole()
-    joints = [each.outputs[ENDS.name][1].tobytes() for each, _ in pairs[:-1]]
-    combined = Aggregate.from_bytes(bn.aggregate(squares(), pairs))
-    return statement, ChainProof(joints, combined).to_bytes()
+    return statement, join(bn.VerifyingKey(*system_for(squares(), statement)), pairs, b"", {})
 
 
 def test_a_long_run_is_one_proof():
@@ -65,6 +63,16 @@ def test_a_long_run_is_one_proof():
     bn.verify(squares(), statement, proof, expect=EXPECT, context=b"use")
     with pytest.raises(bn.InvalidProof, match="other statements or contexts"):
         bn.verify(squares(), statement, proof, expect=EXPECT)
+
+
+def test_long_and_short_runs_are_aggregated_together():
+    short = bn.prove(squares(), {**INPUTS, "segment_cycles": 256})
+    statements, contexts = [whole()[0], short[0], whole()[0]], [b"use", b"", b"use"]
+    combined = bn.aggregate(squares(), [whole(), short, whole()], context=contexts)
+    key = bn.aggregate_key(squares(), statements, combined, {"stack": 64})
+    assert key.statements == 3
+    for each in (squares(), bn.AggregateKey.from_bytes(key.to_bytes())):
+        bn.verify_aggregate(each, statements, combined, expect=EXPECT, context=contexts)
 
 
 def test_its_key_is_plain_data_that_needs_no_frontend(tmp_path):
@@ -153,7 +161,7 @@ def two_runs():
 
 
 @pytest.mark.soundness
-def test_honest_segments_are_accepted_however_they_are_aggregated():
+def test_honest_segments_are_accepted():
     bn.verify(squares(), *joined(two_runs()[0]), expect=EXPECT)
 
 
@@ -176,13 +184,6 @@ def test_a_segment_shows_nothing_on_its_own():
     tables(inputs)["output"][1] = ord("X")
     statement, proof = proved(inputs)
     expect = {"stack": 64, "output": statement.outputs["output"]}
-    with pytest.raises(bn.InvalidProof, match="on its own"):
-        bn.verify_aggregate(
-            squares(),
-            [statement] * 2,
-            bn.aggregate(squares(), [(statement, proof)] * 2),
-            expect=expect,
-        )
     for claim in (statement, dataclasses.replace(statement, outputs={"output": expect["output"]})):
         with pytest.raises(bn.InvalidProof):
             bn.verify(squares(), claim, proof, expect=expect)
@@ -230,12 +231,11 @@ def test_no_part_of_a_long_runs_proof_may_change():
     other = dataclasses.replace(
         statement, outputs={"output": np.frombuffer(b"d" + OUTPUT[1:], np.uint8)}
     )
-    flipped = [
-        proof[:i] + bytes([proof[i] ^ 1]) + proof[i + 1 :] for i in (0, 8, 12, 15, 16, 79, 80, 3000)
-    ]
+    places = (0, 8, 12, 15, 80, 3000, len(proof) - 64, len(proof) - 1)
+    flipped = [proof[:i] + bytes([proof[i] ^ 1]) + proof[i + 1 :] for i in places]
     for claim, data in [
         (other, proof),
-        *((statement, x) for x in [*flipped, proof[:40], proof + b"\0"]),
+        *((statement, x) for x in [*flipped, proof[:-32], proof[:-64], proof + b"\0"]),
     ]:
         with pytest.raises(bn.InvalidProof):
             bn.verify(squares(), claim, data, expect={"stack": 64}, context=b"use")

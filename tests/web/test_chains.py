@@ -1,18 +1,13 @@
 """Programs' runs, in one proof and in segments, get Python's verdict."""
 
-import json
-import struct
-from functools import cache
-from typing import Annotated
-
-import numpy as np
 import pytest
-from blake3 import blake3
 
 import binius_py as bn
+from tests.recursion import chains
+from tests.recursion.chains import ZERO, J, K, forged, mixed, pair, run, whole
 from tests.vm import assembler as asm
 from tests.web import test_aggregates as trees
-from tests.web.node import agreed, javascript, needs_node, python
+from tests.web.node import agreed, javascript, needs_node
 
 pytestmark = needs_node
 
@@ -35,101 +30,52 @@ def test_a_programs_run_is_verified(segment_cycles, segments):
     assert agreed(data, other, proof, context=b"use").verdict == "InvalidProof"
 
 
-# The rest has segments and a node that check nothing, so that they can prove any chain.
+def of_many(key, statements, combined, **options):
+    listed = [each.to_dict() for each in statements]
+    return trees.agreed(key.to_bytes(), listed, combined, **options)
 
 
-@bn.circuit
-def segment(ends: bn.Private[Annotated[bn.u8, None, 32]], segments: int):
-    return {"before": ends[0, 0] ^ ends[0, 0] ^ 1, "chain ends": ends, "after": bn.u16(2)}
+def of_one(key, statement, proof):
+    return agreed(key.to_bytes(), statement.to_json(), proof)
 
 
-@cache
-def segment_key(segments, security=100, ends=2):
-    return bn.VerifyingKey.of(
-        segment, {"ends": (ends, 32)}, {"segments": segments}, security=security
-    )
+def test_chains_count_as_one_statement_each():
+    claims = of_many(*mixed(), expect=[{"before": x} for x in (0, 0, 1)]).value["claims"]
+    assert [list(each["outputs"]) for each in claims] == [["before", "after"]] * 3
+    assert javascript("key", mixed()[0].to_bytes()).value["statements"] == 3
+    assert of_many(run()[0], [whole()], run()[1]).verdict == "ok"
 
 
-JOINTS = [bytes(32), b"j" * 32, bytes(32)]
+@pytest.mark.parametrize("joints", chains.FALSE_JOINTS.values(), ids=list(chains.FALSE_JOINTS))
+def test_the_joints_cannot_change(joints):
+    key, statements, combined = mixed()
+    assert of_many(key, statements, combined[:-64] + joints).verdict == "InvalidProof"
 
 
-def pair(i, segments, security=100):
-    ends = np.frombuffer(b"".join(JOINTS[i : i + 2]), np.uint8).reshape(2, 32)
-    return bn.prove(segment, {"ends": ends, "segments": segments}, security=security, backend="cpu")
+def test_the_joints_have_a_limit():
+    assert "too many joints" in of_one(run()[0], whole(), run()[1] + J * 16384).value
 
 
-@cache
-def readings(segments, security):
-    """The end of a true node's statement."""
-    combined = bn.aggregate(segment, [pair(i, segments, security) for i in (0, 1)], backend="cpu")
-    end = 82 + 9 * combined[81]
-    return combined[end + 36 : end + 4 + struct.unpack_from("<I", combined, end)[0]]
+@pytest.mark.parametrize("ends", [(K, J, J, ZERO), (ZERO, J, J, K)], ids=["late", "early"])
+def test_a_chain_that_is_not_whole_is_invalid(ends):
+    key, proof = forged([pair(*ends[:2]), pair(*ends[2:])], [J])
+    assert "other statements" in of_one(key, whole(), proof).value
 
 
-def chain(segments=2, security=100, joints=JOINTS, sent=1):
-    names = b"".join(
-        blake3(b"\1" + joints[i] + joints[i + 1] + b"\2\0").digest() + blake3().digest()
-        for i in (0, 1)
-    )
-    shown = blake3(names).digest() + readings(segments, security)
-    kinds = (segment_key(segments, security),), (trees.idle_key(len(shown)), (0, 2))
-    proof = bn.prove(trees.idle, {"shown": shown}, backend="cpu")[1]
-    combined = (
-        b"BNAGGRE\n\2\0\0\0" + trees.outline_of(kinds) + trees.sized(shown) + trees.sized(proof)
-    )
-    statement = pair(0, segments, security)[0].to_dict()
-    del statement["outputs"]["chain ends"]
-    header = b"BNCHAIN\n" + struct.pack("<II", 2, sent)
-    return (
-        trees.key_bytes(*kinds),
-        json.dumps(statement),
-        header + b"".join(joints[1 : 1 + sent]) + combined,
-    )
-
-
-def test_no_part_of_a_chains_framing_can_change():
-    key, statement, proof = chain()
-    assert agreed(key, statement, proof).verdict == "ok"
-    flipped = [proof[:i] + bytes([proof[i] ^ 1]) + proof[i + 1 :] for i in (0, 8, 12, 15, 16, 47)]
-    for damaged in (*flipped, proof[:40], proof[48:], proof + b"\0"):
-        assert agreed(key, statement, damaged).verdict == "InvalidProof"
-
-
-@pytest.mark.parametrize(
-    ("change", "reason"),
-    [
-        ({"segments": 3}, "another number"),
-        ({"segments": 3, "sent": 2}, "another number"),
-        ({"security": 101}, "too few bits"),
-        ({"joints": [b"s" * 32, *JOINTS[1:]]}, "other statements"),
-        ({"joints": [*JOINTS[:2], b"e" * 32]}, "other statements"),
-    ],
-    ids=["the count", "too small a tree", "a weak node", "starts late", "ends early"],
-)
-def test_a_chain_that_is_not_whole_is_invalid(change, reason):
-    answer = agreed(*chain(**change))
-    assert answer.verdict == "InvalidProof" and reason in answer.value
+def test_one_chain_has_the_security_that_it_states():
+    assert of_one(*chains.under_an_idle_node(100)).verdict == "ok"
+    assert "too few bits" in of_one(*chains.under_an_idle_node(101)).value
 
 
 def test_a_segment_shows_nothing_on_its_own():
-    statement, proof = pair(0, 2)
-    assert "on its own" in agreed(segment_key(2).to_bytes(), statement.to_json(), proof).value
+    statement, proof = pair(ZERO, J)
+    assert "on its own" in of_one(chains.key_of(statement), statement, proof).value
+    segments = [statement, pair(J, ZERO)[0]]
+    assert of_many(run()[0], segments, run()[1][:-32]).verdict == "InvalidProof"
 
 
-@pytest.mark.parametrize(
-    ("leaves", "reason"), [([(2, 100, 3)], "not two hashes"), ([(2,), (3,)], "two kinds")], ids=str
-)
-def test_a_key_that_is_nearly_a_chains_verifies_nothing(leaves, reason):
-    keys = [segment_key(*each) for each in leaves]
-    groups = [(i, 2 // len(keys)) for i in range(len(keys))]
-    # The node's statement must have one of these sizes.
-    sizes = (32 + len(readings(2, 100)) + 16 * more for more in range(6))
-    (data,) = (
-        each
-        for size in sizes
-        for each in [trees.key_bytes(*((key,) for key in keys), (trees.idle_key(size), *groups))]
-        if python(bn.AggregateKey.from_bytes, each).verdict == "ok"
-    )
-    statement = json.loads(chain()[1]) | {"fingerprint": keys[0].fingerprint}
-    statement["private"]["ends"]["shape"] = keys[0].system.interface.private[0].shape
-    assert reason in agreed(data, json.dumps(statement), chain()[2]).value
+@pytest.mark.parametrize("name", chains.BROKEN_KEYS)
+def test_a_key_with_a_broken_chain_is_refused(name):
+    make, reason = chains.BROKEN_KEYS[name]
+    answer = javascript("key", make().to_bytes())
+    assert answer.verdict == "InputError" and reason in answer.value

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mutants import Mutant, mutant
+from mutants import Mutant, mutant, requirements
 
 CHEATS = "tests/soundness/test_machine.py"
 SEGMENTS = "tests/vm/test_segments.py"
@@ -92,11 +92,14 @@ def mutants() -> Iterator[Mutant]:
         ),
     ]:
         yield mutant(f"machine: {name}", tests, CIRCUIT, old, new)
+    yield from requirements("binius_py/files/chain.py", CHAINS)
     for name, file, old, new in [
-        ("a segment on its own", "api/expecting", "ENDS.name not in statement.outputs", "True"),
-        ("any number of segments", "files/chain", "whole.constants.get(LENGTH) == count", "True"),
+        ("a segment verified", "api/expecting", "    require_whole(statement)\n", ""),
+        ("a segment aggregated", "recursion/aggregating", "require_whole(each)", "pass"),
+        ("segments of any kind", "files/chain", "each.fingerprint == key.fingerprint", "True"),
+        ("any number of joints", "files/aggregate", "min(MAX_JOINTS, found", "min(1e9, found"),
     ]:
-        yield mutant(f"machine: {name}", SEGMENTS, f"binius_py/{file}.py", old, new)
+        yield mutant(f"chain: {name}", CHAINS, f"binius_py/{file}.py", old, new)
     for name, old, new in [
         ("rows in any records", " or (records != records[0]).any()", ""),
         ("rows of any buffer", "store.kind is not Kind.PROVED or ", ""),

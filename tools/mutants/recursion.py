@@ -8,6 +8,7 @@ NODES, FALSE, CALLS = (
     f"tests/recursion/test_{topic}.py"
     for topic in ("lying_nodes", "false_aggregates", "aggregating")
 )
+CHAINS = "tests/recursion/test_chains.py"
 FILES = "tests/recursion/test_malformed_files.py"
 OF_AGGREGATES = API, AGGREGATE, TREE, KEYS = tuple(
     f"binius_py/{file}.py"
@@ -102,10 +103,10 @@ def nodes() -> Iterator[Mutant]:
 
 
 def verifier() -> Iterator[Mutant]:
-    yield from requirements(API, FALSE)
+    yield from requirements(API, CHAINS, FALSE)
     yield from requirements(KEYS, FALSE, CALLS)
     for file in (AGGREGATE, TREE):
-        yield from requirements(file, FILES, FALSE, CALLS)
+        yield from requirements(file, FILES, CHAINS, FALSE, CALLS)
     settled, readings = (
         f"{NODES}::test_each_value_of_a_node_is_settled",
         "readings, values, strict=True",
@@ -116,7 +117,7 @@ def verifier() -> Iterator[Mutant]:
         ("no expectations", FALSE, API, "check_expected(circuit,", "(circuit,"),
         ("only the first reading", settled, API, readings, "readings[:1], values"),
         ("no last reading", settled, API, readings, "readings[:-1], values"),
-        ("any fingerprint", FALSE, API, "system_for(key, statement)[0]", "key.system"),
+        ("any fingerprint", FALSE, API, "system_for(own, statement)[0]", "own.system"),
         ("levels taken on trust", FALSE, KEYS, "bounds.check(", "("),
         ("the strongest key's security", FALSE, AGGREGATE, "min(kind.key.sec", "max(kind.key.sec"),
     ]:

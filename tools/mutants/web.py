@@ -15,7 +15,7 @@ LEVELS, LIES, BYTES, GRINDING = (
 )
 TESTS = {
     "index": (KEYS, STATEMENTS, VERDICTS, AGGREGATES),
-    "src/aggregate": (AGGREGATES,),
+    "src/aggregate": (CHAINS, AGGREGATES),
     "src/chain": (CHAINS,),
     **{f"src/{name}": (KEYS,) for name in ("base", "chips", "key", "layout", "spans")},
     **{f"src/{name}": (STATEMENTS, VERDICTS, CHAINS) for name in ("json", "statement", "words")},
@@ -39,8 +39,7 @@ def mutants() -> Iterator[Mutant]:
     for name, tests, file, old, new in [
         ("no next list", LEVELS, "commitment", "(bounds[depth + 1]?.L ?? 1n)", "1n"),
         ("one bit less work", GRINDING, "transcript", "<< (32 - bits)", "<< (bits > 4) {}"),
-        ("any stated segments", CHAINS, "chain", "stated === BigInt(n) &&", ""),
-        ("segments past the tree", CHAINS, "chain", "n === tree.leaves.length &&", ""),
+        ("segments of any kind", CHAINS, "chain", "leaf === key.leaf", "true"),
         ("any expected shape", VERDICTS, "statement", "agree(given, words) &&", "given &&"),
         ("any type", STATEMENTS, "statement", "(!typed ||", "(true ||"),
         ("more names", STATEMENTS, "statement", "given.size === key[section].length && ", ""),

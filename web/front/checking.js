@@ -16,7 +16,7 @@ export function slotsOf(key) {
 
 /** Gives the security and the claims. `statements` lists the files. */
 export function check(key, statements, proof, options) {
-  if (key.inner) return verifyAggregate(key, statements, proof, options);
+  if (key.inner || key.segments > 1) return verifyAggregate(key, statements, proof, options);
   const claim = verify(key, statements[0], proof, options);
   return { security: claim.security, claims: [claim] };
 }

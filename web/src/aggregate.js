@@ -2,6 +2,7 @@
 
 import { blake3, check, concatBytes, InputError, InvalidProof, limit, log, need } from "./base.js";
 import { Reader, same, startsWith, times, total, utf8, wellFormed } from "./base.js";
+import { keysOver, leavesFor } from "./chain.js";
 import { add, dot, elementsOf, eq, product, vectorOf } from "./field.js";
 import { DAMAGED, readKey } from "./key.js";
 import { verifyProof } from "./protocol.js";
@@ -52,25 +53,32 @@ export function readAggregateKey(bytes) {
   need(same(bytes.subarray(reader.at), identity), DAMAGED);
   const leavesOf = (kind) => (kind.groups.length ? childrenOf(kind).flatMap(leavesOf) : [kind.key]);
   const security = Math.min(...kinds.map((kind) => kind.key.security)), top = kinds.at(-1);
-  return { top, outline, identity, security, leaves: leavesOf(top) };
+  const keys = keysOver(leavesOf(top)), [first] = keys;
+  const tree = { top, outline, identity, security, keys };
+  // One chain passes for a plain key.
+  return keys.length === 1 && first.segments > 1 ? Object.assign(first, { identity, tree }) : tree;
 }
 
 const childrenOf = ({ groups }) => groups.flatMap(({ kind, proofs }) => Array(proofs).fill(kind));
 
-/** `leaf(i)` gives the bytes of a statement and of its context. */
-export function verifyTree({ top, outline }, leaf, aggregate) {
+/** Each of `stated` has the `bytes` of a statement, and its `context`. */
+export function verifyTree({ top, outline, keys, security }, stated, aggregate) {
+  const strong = !keys[0].tree || security >= keys[0].security;
+  check(strong, "the segments are joined with too few bits of security");
   check(startsWith(aggregate, `${AGGREGATE}\x02\0\0\0`), "this is not an aggregate of version 2");
   const reader = new Reader(aggregate, "the aggregate", InvalidProof);
   reader.skip(12);
   check(same(reader.take(outline.length), outline), "the aggregate is for another key");
   const statement = reader.take(reader.u32()), proof = reader.take(reader.u32());
+  check(aggregate.length - reader.at <= 32 * 16384, "the aggregate has too many joints");
+  const names = stated.flatMap(({ bytes, context }, i) =>
+    leavesFor(keys[i], bytes, reader).map((leaf) => concatBytes(blake3(leaf), blake3(context))),
+  );
   check(reader.at === aggregate.length, "the aggregate has bytes after its end");
 
   let next = 0;
   const nameOf = (kind) =>
-    kind.groups.length
-      ? blake3(concatBytes(...childrenOf(kind).map(nameOf)))
-      : concatBytes(...leaf(next++).map((bytes) => blake3(bytes)));
+    kind.groups.length ? blake3(concatBytes(...childrenOf(kind).map(nameOf))) : names[next++];
   const named = same(statement.subarray(0, 32), nameOf(top));
   check(named, "the aggregate is for other statements or contexts");
   verifyProof(top.key, statement, proof, new Uint8Array());
