@@ -13,13 +13,12 @@ from binius_py.api.verifying import statement_bytes
 from binius_py.files.aggregate import AggregateKey, ChainKey
 from binius_py.files.chain import ENDS, length_of
 from binius_py.files.key import VerifyingKey
-from binius_py.files.statement import Statement
 from binius_py.files.tree import MAX_CHILDREN, Group, Kind
 from binius_py.frontend import Circuit
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.prover import choose_levels
 from binius_py.recursion.tree import Child, plan_tree, prove_tree
-from binius_py.scale.many import prove_many
+from binius_py.scale.many import Result, prove_many
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +37,7 @@ class Segments(Chain):
 
 def join(
     key: VerifyingKey,
-    pairs: Iterable[tuple[Statement, bytes]],
+    pairs: Iterable[Result],
     context: bytes,
     options: dict[str, Any],
 ) -> bytes:

@@ -102,7 +102,7 @@ def test_the_joints_are_fewer_than_the_leaves_and_than_a_limit():
     with pytest.raises(bn.InvalidProof, match="too many joints"):
         Aggregate.from_bytes(Aggregate(top.outline, b"", b"", (J, J)).to_bytes())
     for security in range(101, 105):
-        key = replace(top.key, terms=replace(top.key.terms, security=security))
+        key = replace(top.key, terms=top.key.terms._replace(security=security))
         top = Kind(key, (Group(top, 16, top.groups[0].levels),))
     most = Aggregate(top.outline, b"", b"", (J,) * 16384)
     assert Aggregate.from_bytes(most.to_bytes()) == most

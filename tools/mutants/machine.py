@@ -6,6 +6,7 @@ from mutants import Mutant, mutant, requirements
 
 CHEATS = "tests/soundness/test_machine.py"
 SEGMENTS = "tests/vm/test_segments.py"
+CHAINS = "tests/recursion/test_chains.py"
 BUSES = "tests/frontend/gadgets/test_buses.py"
 CHIPS, CIRCUIT = "binius_py/vm/chips.py", "binius_py/vm/circuit.py"
 TRUE = "u1(1)"
