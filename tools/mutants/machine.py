@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from mutants import Mutant, mutant, requirements
+from mutants import Mutant, mutant
 
 CHEATS = "tests/soundness/test_machine.py"
 SEGMENTS = "tests/vm/test_segments.py"
-CHAINS = "tests/recursion/test_chains.py"
 BUSES = "tests/frontend/gadgets/test_buses.py"
 CHIPS, CIRCUIT = "binius_py/vm/chips.py", "binius_py/vm/circuit.py"
 TRUE = "u1(1)"
@@ -93,14 +92,6 @@ def mutants() -> Iterator[Mutant]:
         ),
     ]:
         yield mutant(f"machine: {name}", tests, CIRCUIT, old, new)
-    yield from requirements("binius_py/files/chain.py", CHAINS)
-    for name, file, old, new in [
-        ("a segment verified", "api/expecting", "    require_whole(statement)\n", ""),
-        ("a segment aggregated", "recursion/aggregating", "require_whole(each)", "pass"),
-        ("segments of any kind", "files/chain", "each.fingerprint == key.fingerprint", "True"),
-        ("any number of joints", "files/aggregate", "min(MAX_JOINTS, found", "min(1e9, found"),
-    ]:
-        yield mutant(f"chain: {name}", CHAINS, f"binius_py/{file}.py", old, new)
     for name, old, new in [
         ("rows in any records", " or (records != records[0]).any()", ""),
         ("rows of any buffer", "store.kind is not Kind.PROVED or ", ""),

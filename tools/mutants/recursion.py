@@ -10,9 +10,9 @@ NODES, FALSE, CALLS = (
 )
 CHAINS = "tests/recursion/test_chains.py"
 FILES = "tests/recursion/test_malformed_files.py"
-OF_AGGREGATES = API, AGGREGATE, TREE, KEYS = tuple(
+OF_AGGREGATES = API, AGGREGATE, TREE, CHAIN, KEYS = tuple(
     f"binius_py/{file}.py"
-    for file in ("api/aggregates", "files/aggregate", "files/tree", "recursion/keys")
+    for file in ("api/aggregates", "files/aggregate", "files/tree", "files/chain", "recursion/keys")
 )
 
 _FIRST_PROOF = "u64([[i == 0, 0] for i in range(words.shape[-2])])"
@@ -136,6 +136,18 @@ def verifier() -> Iterator[Mutant]:
         yield Mutant(f"aggregate: a name without the {name}", (test,), edits)
 
 
+def chains() -> Iterator[Mutant]:
+    yield from requirements(CHAIN, CHAINS)
+    for name, file, old, new in [
+        ("a segment verified", "api/expecting", "    require_whole(statement)\n", ""),
+        ("a segment aggregated", "recursion/aggregating", "require_whole(each)", "pass"),
+        ("segments of any kind", "files/chain", "each.fingerprint == key.fingerprint", "True"),
+        ("any number of joints", "files/aggregate", "min(MAX_JOINTS, found", "min(1e9, found"),
+    ]:
+        yield mutant(f"chain: {name}", CHAINS, f"binius_py/{file}.py", old, new)
+
+
 def mutants() -> Iterator[Mutant]:
     yield from nodes()
     yield from verifier()
+    yield from chains()
