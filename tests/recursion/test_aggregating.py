@@ -190,6 +190,8 @@ def test_a_bundle_of_unequal_parts_becomes_one_proof():
         for stated, context in ((false, b"c"), (statement, b"")):
             with pytest.raises(bn.InvalidProof, match="other statements or contexts"):
                 bn.verify_bundle(each, stated, combined, context=context)
+    with pytest.raises(bn.InvalidProof, match="only one proof"):
+        bn.verify_bundle(rows, statement, combined[:-4] + b"\1\0\0\0x", **options)
     with pytest.raises(bn.InvalidProof, match="not aggregated"):
         bn.verify_bundle(key, statement, bundle, **options)
     with pytest.raises(bn.InvalidProof, match=r"shape \(5,\), not \(4,\)"):

@@ -11,6 +11,7 @@ TESTS = (
     "tests/files/test_key.py",
     "tests/core/test_validation.py",
     "tests/core/test_interfaces.py",
+    "tests/soundness/test_malformed_relations.py",
     "tests/files/test_shapes.py",
     "tests/api/test_proving.py",
     "tests/api/test_security.py",
