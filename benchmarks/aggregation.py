@@ -5,8 +5,9 @@
 Set BINIUS_THREADS=1 for one core. A time is of one whole call of `aggregate`, which includes
 verifying the inner proofs and making the witness from them. The first call compiles the nodes'
 circuits, and any kernels that are not cached. The warm time is the least of the later calls.
-The largest count is also aggregated with `small=True`. Every aggregate is verified, with each
-digest expected, by its own key as read from bytes.
+The largest count is also aggregated with `small=True`. The last row joins two aggregates, each of
+two aggregates of two proofs, as a node high in a binary tree does. Every aggregate is verified,
+with each digest expected, by its own key as read from bytes.
 """
 
 import argparse
@@ -42,8 +43,7 @@ def timed(call, runs):
     return results, times[0], min(times[1:])
 
 
-def measure(key, pairs, expect, runs, **options):
-    statements = [statement for statement, _ in pairs]
+def measure(key, pairs, statements, expect, runs, **options):
     aggregates, first, warm = timed(partial(bn.aggregate, key, pairs, **options), runs)
     data = bn.aggregate_key(key, statements, aggregates[0]).to_bytes()
     (*_, own), _, reading = timed(partial(bn.AggregateKey.from_bytes, data), 1)
@@ -54,19 +54,35 @@ def measure(key, pairs, expect, runs, **options):
     return first, warm, max(map(len, aggregates)), len(data), reading, *verifying
 
 
+def halves(key, pairs):
+    """The two children of the top of a binary tree."""
+    if len(pairs) == 2:
+        return pairs
+    parts = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
+    return [([each for each, _ in part], bn.aggregate(key, halves(key, part))) for part in parts]
+
+
+def cases(key, pairs, counts):
+    for count in counts:
+        yield f"{count:,} to 1", pairs[:count], count, False
+    yield f"{max(counts):,} to 1, small", pairs[: max(counts)], max(counts), True
+    yield "2 aggregates to 1", halves(key, pairs[:8]), 8, False
+
+
 def main(backend, counts, security, runs, workers):
     print("|", " | ".join(HEADING), "|\n|---|" + "--:|" * (len(HEADING) - 1))
-    messages = [os.urandom(MESSAGE_BYTES) for _ in range(max(counts))]
+    messages = [os.urandom(MESSAGE_BYTES) for _ in range(max(*counts, 8))]
     expect = [{"digest": hashlib.sha256(message).digest()} for message in messages]
     for bits in security:
         key = bn.VerifyingKey.of(SHA256, {"message": (MESSAGE_BYTES,)}, security=bits)
         tasks = ({"message": message} for message in messages)
         pairs = [tuple(each) for each in bn.prove_many(SHA256, tasks, backend="cpu", security=bits)]
-        for count, small in [*((count, False) for count in counts), (max(counts), True)]:
+        statements = [statement for statement, _ in pairs]
+        for name, given, count, small in cases(key, pairs, counts):
             options = {"backend": backend, "workers": workers, "small": small}
-            figures = measure(key, pairs[:count], expect[:count], runs, **options)
+            figures = measure(key, given, statements[:count], expect[:count], runs, **options)
             cells = " | ".join(f"{figure:,.0f}" for figure in figures)
-            print(f"| {count:,} to 1{', small' * small} | {bits} | {cells} |", flush=True)
+            print(f"| {name} | {bits} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
