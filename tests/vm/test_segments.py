@@ -12,6 +12,7 @@ import pytest
 import binius_py as bn
 from binius_py.api.job import Job
 from binius_py.api.verifying import statement_bytes, system_for, verify_bytes
+from binius_py.files.aggregate import Aggregate
 from binius_py.files.chain import ENDS
 from binius_py.vm import firmware
 from binius_py.vm.joining import join
@@ -63,6 +64,13 @@ def test_a_long_run_is_one_proof():
     bn.verify(squares(), statement, proof, expect=EXPECT, context=b"use")
     with pytest.raises(bn.InvalidProof, match="other statements or contexts"):
         bn.verify(squares(), statement, proof, expect=EXPECT)
+
+
+def test_long_runs_with_one_output_differ_only_in_what_is_random():
+    other = bn.prove(squares(), {**INPUTS, "input": b"\x0c\0\0\0 and more"}, context=b"use")
+    ours, theirs = (Aggregate.from_bytes(proof) for _, proof in (whole(), other))
+    assert other[0] == whole()[0] and theirs.outline == ours.outline
+    assert len(theirs.joints) == len(ours.joints) and not set(theirs.joints) & set(ours.joints)
 
 
 def test_long_and_short_runs_are_aggregated_together():

@@ -15,6 +15,7 @@ import binius_py as bn
 from binius_py.circuits.builtins import BUILTINS
 from tests.api.circuits import rows
 from tests.circuits.samples import samples
+from tests.fixtures import keyed
 from tests.web.node import agreed, files_of, javascript, needs_node
 
 pytestmark = needs_node
@@ -41,40 +42,22 @@ def test_every_built_in_is_verified(name):
     assert_only_the_whole_proof_passes(*files_of(BUILTINS[name], samples()[name]))
 
 
-STORED = [path for path in sorted(FIXTURES.glob("v2/*.proof")) if "bundle" not in path.stem]
+@pytest.mark.parametrize("name", keyed.SORTS)
+def test_each_sort_of_fixture_is_verified(name):
+    parts = "key", "statement.json", "proof"
+    assert_only_the_whole_proof_passes(*(keyed.read(f"{name}.{part}") for part in parts))
 
 
-@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
-def test_every_stored_proof_is_verified(path):
-    """A built-in's needs no stored key."""
-    proof, keys = path.read_bytes(), sorted(path.parent.glob(f"{path.stem}.*key"))
-    (statement,) = (each.read_bytes() for each in path.parent.glob(f"{path.stem}.statement*.json"))
-    if proof.startswith(b"BNAGGRE"):
-        expect = [
-            {name: words.tolist() for name, words in (each.public | each.outputs).items()}
-            for each in bn.statements_from_json(statement)
-        ]
-        files = keys[0].read_bytes(), statement, proof
-        assert javascript("verifyAggregate", *files, {"expect": expect}).verdict == "ok"
-    elif keys:
-        assert_only_the_whole_proof_passes(keys[0].read_bytes(), statement, proof)
-    else:
-        read = bn.Statement.from_json(statement)
-        key = bn.VerifyingKey.of(BUILTINS[path.stem], read, read.constants, shapes=read.shapes)
-        assert_only_the_whole_proof_passes(key.to_bytes(), statement, proof)
-
-
-@bn.circuit
-def gadgets(x: bn.Private[Annotated[bn.u32, 700]], y: bn.Private[Annotated[bn.u64, 5, 2]]):
-    memory = bn.Memory(x)
-    memory.write(x[1] & 511, x[2])
-    return {"sorted": bn.sort(x), "read": memory.read(x[3] & 511), "squares": bn.field_mul(y, y)}
+def test_the_aggregate_among_the_fixtures_is_verified():
+    parts = "aggregate.key", "statements.json", "proof"
+    files = [keyed.read(f"aggregate.{part}") for part in parts]
+    assert javascript("verifyAggregate", *files, {}).verdict == "ok"
 
 
 @pytest.mark.parametrize("options", [{}, {"small": True}, {"security": 128}], ids=str)
 def test_shuffles_memory_and_products_are_verified(options):
     inputs = {"x": np.arange(700) * 7919 % 1000, "y": np.arange(10).reshape(5, 2)}
-    key, statement, proof = files_of(gadgets, inputs, **options)
+    key, statement, proof = files_of(keyed.gadgets, inputs, **options)
     system = bn.VerifyingKey.from_bytes(key).system
     assert system.shuffles and system.products
     assert_only_the_whole_proof_passes(key, statement, proof)
