@@ -7,7 +7,7 @@ import numpy as np
 from binius_py.core import basis
 from binius_py.core.field import ELEMENT, Elements, Indices
 from binius_py.cpu.chips import pull_back
-from binius_py.cpu.commit import merkle
+from binius_py.cpu.commit import paths
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.sumcheck import bookkeeping, maps, span_sums, tensors, vectors
 
@@ -48,4 +48,4 @@ class CpuArithmetic:
     round_weights = staticmethod(bookkeeping.round_weights)
     distinct = staticmethod(bookkeeping.distinct)
     sibling_nodes = staticmethod(bookkeeping.sibling_nodes)
-    merkle_root = staticmethod(merkle.merkle_root)
+    merkle_root = staticmethod(paths.merkle_root)

@@ -5,7 +5,7 @@ from typing import Any
 from binius_py.core.backend import Array
 from binius_py.cpu.arithmetic import CpuArithmetic
 from binius_py.cpu.chips import evaluate, push_forward, trace
-from binius_py.cpu.commit import blake3, encoding, merkle, queries
+from binius_py.cpu.commit import blake3, encoding, paths, queries
 from binius_py.cpu.sumcheck import (
     grid_rounds,
     lanes,
@@ -13,7 +13,7 @@ from binius_py.cpu.sumcheck import (
     port_rounds,
     ports,
     products,
-    span_sums,
+    split_sums,
     trees,
     vectors,
     zerocheck,
@@ -37,7 +37,7 @@ class CpuBackend(CpuArithmetic):
     zerocheck = staticmethod(zerocheck.zerocheck)
     port_values = staticmethod(ports.port_values)
     port_rounds = staticmethod(port_rounds.port_rounds)
-    sum_places_by = staticmethod(span_sums.sum_places_by)
+    sum_places_by = staticmethod(split_sums.sum_places_by)
     gather = staticmethod(ports.gather)
     leaves, next_layer = staticmethod(trees.leaves), staticmethod(trees.next_layer)
     fold_columns = staticmethod(lanes.fold_columns)
@@ -48,5 +48,5 @@ class CpuBackend(CpuArithmetic):
 
     fill_random = staticmethod(blake3.fill_random)
     grind = staticmethod(blake3.grind)
-    merkle_paths = staticmethod(merkle.merkle_paths)
+    merkle_paths = staticmethod(paths.merkle_paths)
     commit, add_queries = staticmethod(encoding.commit), staticmethod(queries.add_queries)

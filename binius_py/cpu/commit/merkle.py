@@ -31,7 +31,7 @@ from binius_py.cpu.runtime.threads import parallel_for
 Digests: TypeAlias = npt.NDArray[np.uint32]
 
 LANES_PER_BLOCK = BLOCK_BYTES // BYTES
-_NODE_FLAGS = blake3.ONLY_BLOCK | blake3.KEYED_HASH
+NODE_FLAGS = blake3.ONLY_BLOCK | blake3.KEYED_HASH
 _GRAIN = 256
 
 
@@ -40,7 +40,7 @@ def empty_digests(count: int) -> Digests:
 
 
 @unrolled
-def _stored_at(position: Index) -> Index:
+def stored_at(position: Index) -> Index:
     return position & ~15 | position << 2 & 12 | position >> 2 & 3
 
 
@@ -77,7 +77,7 @@ def _read_leaves(
 ) -> None:
     for i in range(count):
         for lane in range(lanes):
-            out[i * lanes + lane] = codeword[lane * length + _stored_at(positions[i])]
+            out[i * lanes + lane] = codeword[lane * length + stored_at(positions[i])]
 
 
 @brief_kernel
@@ -132,7 +132,7 @@ def _hash_parents(start: int, stop: int, nodes: Vecs, first: int, inner: int, ke
         for i in range(DIGEST_VECTORS):
             simd.prefetch(nodes, DIGEST_VECTORS * (batch - 2) + i)
         _pair_up(block, nodes + 2 * DIGEST_VECTORS * batch)
-        digests = blake3.compress(blake3.broadcast_words(key), block, BLOCK_BYTES, _NODE_FLAGS)
+        digests = blake3.compress(blake3.broadcast_words(key), block, BLOCK_BYTES, NODE_FLAGS)
         blake3.store_words(nodes + DIGEST_VECTORS * batch if batch else block, digests)
         if batch == 0:
             for word in range(8):
@@ -150,105 +150,3 @@ def _pair_up(block: Vecs, children: Vecs) -> None:
             for way in range(WAYS):
                 dealt = simd.shuffle(row[2 * way], row[2 * way + 1], range(side, 32, 2), 32)
                 block[(8 * side + word) * WAYS + way] = dealt
-
-
-def merkle_root(leaves: Elements, positions: Indices, siblings: Bytes, depth: int) -> bytes:
-    return _root(leaves, positions, siblings, depth, _NO_PATHS)
-
-
-def merkle_paths(leaves: Elements, positions: Indices, siblings: Bytes, depth: int) -> Bytes:
-    pairs = np.empty((depth, len(positions), 2, 32), np.uint8)
-    _root(leaves, positions, siblings, depth, pairs)
-    heights = np.arange(depth)[:, None]
-    nodes = positions >> heights
-    parents = (np.diff(nodes >> 1, prepend=-1) > 0).cumsum(1) - 1
-    return pairs[heights, parents, ~nodes & 1]
-
-
-_NO_PATHS = np.empty(0, np.uint8)
-
-
-def _root(leaves: Elements, positions: Indices, siblings: Bytes, depth: int, pairs: Bytes) -> bytes:
-    """`pairs` may have room for the children of each parent on the paths, height by height."""
-    count, lanes = len(positions), leaves.shape[1]
-    digests = empty_digests(count)
-    stored = np.zeros((lanes, len(digests) * BATCH, 2), np.uint64)
-    _hash_leaves(digests, np.ascontiguousarray(leaves), count, lanes, stored, stored.shape[1])
-    siblings, path = np.ascontiguousarray(siblings), positions.astype(np.int64)
-    needed = _climb(
-        digests,
-        path,
-        count,
-        siblings,
-        len(siblings),
-        depth,
-        NODE_KEY,
-        pairs,
-        count * bool(pairs.size),
-    )
-    if needed != len(siblings):
-        raise ValueError(f"the paths need {needed} siblings, not {len(siblings)}")
-    return digests[0, :, 0].tobytes()
-
-
-@kernel
-def _hash_leaves(
-    digests: Vecs, leaves: Elems, count: int, lanes: int, stored: Elems, pitch: int
-) -> None:
-    for i in range(count):
-        for lane in range(lanes):
-            stored[lane * pitch + _stored_at(i)] = leaves[i * lanes + lane]
-    for lane in range(0, lanes, LANES_PER_BLOCK):
-        absorb_lanes(digests, stored + lane * pitch, pitch, pitch, lane, lanes)
-
-
-@kernel
-def _climb(
-    digests: U32,
-    positions: I64,
-    count: int,
-    siblings: U32,
-    given: int,
-    depth: int,
-    key: U32,
-    pairs: U32,
-    room: int,
-) -> int:
-    """Overwrites each level with its parents, and returns how many siblings that needs."""
-    block = simd.scratch(BLOCK_VECTORS)
-    needed = 0
-    for height in range(depth):
-        child = parents = 0
-        while child < count:
-            parent = positions[child] >> 1
-            for side in range(2):
-                target = simd.as_u32(block) + (8 * BATCH * side + (parents & BATCH - 1))
-                if child < count and positions[child] == 2 * parent + side:
-                    _copy_digest(
-                        target, digests + (8 * (child & -BATCH) + (child & BATCH - 1)), BATCH
-                    )
-                    child += 1
-                else:
-                    if needed < given:
-                        _copy_digest(target, siblings + 8 * needed, 1)
-                    needed += 1
-                if room:
-                    for word in range(8):
-                        pairs[8 * (2 * (height * room + parents) + side) + word] = target[
-                            word * BATCH
-                        ]
-            positions[parents] = parent
-            parents += 1
-            if parents & BATCH - 1 == 0 or child == count:
-                batch = blake3.compress(
-                    blake3.broadcast_words(key), block, BLOCK_BYTES, _NODE_FLAGS
-                )
-                blake3.store_words(simd.as_vecs(digests + 8 * (parents - 1 & -BATCH)), batch)
-        count = parents
-    return needed
-
-
-@unrolled
-def _copy_digest(target: U32, source: U32, stride: int) -> None:
-    for word in range(8):
-        target[word * BATCH] = source[word * stride]
