@@ -83,7 +83,7 @@ def fuzz_proof(data: bytes) -> None:
     )
     proof = edited(valid, edit, 100)
     with suppress(InvalidProof):
-        (describe._proof if valid is PROOF else describe._bundle)(proof)
+        (describe.proof if valid is PROOF else describe._bundle)(proof)
     with suppress(InvalidProof):
         verify(sample, statement, proof)
         assert proof == valid, "a second encoding was accepted"
