@@ -181,6 +181,9 @@ class Host(Backend, Arithmetic, Protocol):
     ) -> list[Array]:
         """With `allocate`, the buffers that the schedule writes lie in one array from it."""
 
+    def dots(self, a: Elements, b: Elements) -> Elements:
+        """The inner product of a[i] and b[j] at [i, j], for matrices with rows of one length."""
+
     def images(self, coefficients: Elements) -> Elements:
         """Σ_k coefficients[k]·y^(2^k) at y = x^v, for k and v under 128."""
 
@@ -190,6 +193,9 @@ class Host(Backend, Arithmetic, Protocol):
         """As `sum_places`, but row by row, and with a sum for each value of some bits: those from
         `start` up to `stop` of the number, or else of the place.
         """
+
+    def walk_places(self, ends: Ends, u: Elements, v: Elements) -> Elements:
+        """`sum_places` for each u[i] and v[i], by closed forms alone. Every run must have one."""
 
     def push_forward(
         self, chip: Chip, committed: Elements, one: int

@@ -13,6 +13,7 @@ from binius_py.cpu.sumcheck import (
     port_rounds,
     ports,
     products,
+    span_sums,
     split_sums,
     trees,
     vectors,
@@ -31,13 +32,14 @@ class CpuBackend(CpuArithmetic):
         return array
 
     images = staticmethod(maps.images)
-    add_scaled = staticmethod(vectors.add_scaled)
+    dots, add_scaled = staticmethod(vectors.dots), staticmethod(vectors.add_scaled)
     product_rounds = staticmethod(products.product_rounds)
     grid_rounds = staticmethod(grid_rounds.grid_rounds)
     zerocheck = staticmethod(zerocheck.zerocheck)
     port_values = staticmethod(ports.port_values)
     port_rounds = staticmethod(port_rounds.port_rounds)
     sum_places_by = staticmethod(split_sums.sum_places_by)
+    walk_places = staticmethod(span_sums.walk_places)
     gather = staticmethod(ports.gather)
     leaves, next_layer = staticmethod(trees.leaves), staticmethod(trees.next_layer)
     fold_columns = staticmethod(lanes.fold_columns)

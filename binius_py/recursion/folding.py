@@ -94,12 +94,13 @@ def _prove(
     sums = []
     for claim in claims:
         own = [next(given) for _ in claim.arrays]
-        for proof in range(claim.value.proofs):
-            term = rounds.Term(next(coefficients), of_proof(own, proof))
-            if isinstance(claim, TensorSum):
-                sums.append(rounds.of_tensor_sum(host, term, claim.bounds))
-            else:
-                terms[claim.reading].append(term)
+        each = [
+            rounds.Term(next(coefficients), of_proof(own, i)) for i in range(claim.value.proofs)
+        ]
+        if isinstance(claim, TensorSum):
+            sums.append(rounds.of_tensor_sum(host, each, claim.bounds))
+        else:
+            terms[claim.reading] += each
     parts = [rounds.of_reading(host, reading, own) for reading, own in terms.items()]
     _, point = channel.sumcheck(declared, sumcheck.summed(*parts, *sums))
     channel.send(*(reading.extension(host, point) for reading in readings))

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from binius_py.core import field
 from binius_py.core.backend import Host, Rounds, with_challenges
-from binius_py.core.field import Elements, ceil_log2
+from binius_py.core.field import Elements
 from binius_py.protocol import multilinear, tensors
 from binius_py.protocol.readings.reading import Axis, Reading
-from binius_py.protocol.reductions.sumcheck import summed
-from binius_py.recursion.tensor_rounds import over_tensor, table
+from binius_py.recursion.tables import bound_scales, of_pairs, table
+from binius_py.recursion.tensor_rounds import over_tensor
 
 
 class Term(NamedTuple):
@@ -22,14 +21,20 @@ class Term(NamedTuple):
     arrays: list[Elements]
 
 
-def of_tensor_sum(host: Host, term: Term, bounds: Sequence[int]) -> Rounds[Any]:
-    coefficients, family, values = term.arrays
-    entries = table(host, family)
-    weights, parts = np.zeros((2, len(entries), 1 << ceil_log2(len(coefficients))), field.ELEMENT)
-    for h, (start, stop) in enumerate(pairwise(bounds)):
-        weights[:, h] = host.dot(entries, multilinear.scale(host, term.scale, coefficients[h]))
-        parts[start:stop, h] = values[start:stop]
-    return host.product_rounds(weights, parts, len(family))
+def of_tensor_sum(host: Host, terms: Sequence[Term], bounds: Sequence[int]) -> Rounds[Any]:
+    """An entry of a tensor is one of its upper table times one of its lower, so the weights are
+    the inner products of the two tables' rows.
+    """
+    families = np.stack([term.arrays[1] for term in terms], 2)
+    half = len(families) // 2
+    lower, upper = table(host, families[:half]), table(host, families[half:])
+    weights, parts = [], []
+    for i, (scale, (coefficients, _, values)) in enumerate(terms):
+        for own, (start, stop) in zip(coefficients, pairwise(bounds), strict=True):
+            scaled = host.multiply(upper[:, i], multilinear.scale(host, scale, own))
+            weights.append(host.dots(scaled, lower[:, i]).reshape(-1, 2))
+            parts.append(np.concatenate([host.zeros(start), values[start:stop]]))
+    return of_pairs(host, weights, parts, len(families))
 
 
 def of_reading(host: Host, reading: Reading, terms: Sequence[Term]) -> Rounds[None]:
@@ -45,21 +50,20 @@ def of_reading(host: Host, reading: Reading, terms: Sequence[Term]) -> Rounds[No
     ]
     for index, axis in enumerate(reading.axes):
         if axis.tensor:
-            parts = [
-                over_tensor(host, reading, index, *each) for each in zip(scales, given, strict=True)
-            ]
-            challenges, scales = yield from with_challenges(summed(*parts))
+            rounds = over_tensor(host, reading, index, scales, given)
+            challenges, _ = yield from with_challenges(rounds)
+            scales = bound_scales(host, scales, [own[index] for own in given], challenges)
             bound = tensors.eq(challenges)
         else:
-            weights, gradients = np.zeros(
-                (2, 1 << axis.variables, 1 << ceil_log2(len(terms))), field.ELEMENT
+            weights = [
+                multilinear.scale(host, scale, own[index])
+                for scale, own in zip(scales, whole, strict=True)
+            ]
+            gradients = reading.gradients(host, index, given)
+            challenges, scales = yield from with_challenges(
+                of_pairs(host, weights, gradients, axis.variables)
             )
-            for i, gradient in enumerate(reading.gradients(host, index, given)):
-                vector = multilinear.scale(host, scales[i], whole[i][index])
-                weights[: len(vector), i], gradients[: axis.size, i] = vector, gradient
-            rounds = host.product_rounds(weights, gradients, axis.variables)
-            challenges, (scaled, _) = yield from with_challenges(rounds)
-            scales, bound = field.to_ints(scaled[: len(terms)]), host.eq(challenges, axis.size)
+            bound = host.eq(challenges, axis.size)
         for vectors in given:
             vectors[index] = bound
 

@@ -1,8 +1,10 @@
 """The folding's rounds over an axis that is too long to list, so that its vector is a tensor."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +14,10 @@ from binius_py.core.caching import weak_cache
 from binius_py.core.field import Elements
 from binius_py.core.runs import LISTED, Runs, rows_visited
 from binius_py.protocol import multilinear, tensors
-from binius_py.protocol.readings.reading import Reading
+from binius_py.protocol.readings.reading import Reading, Vectors
 from binius_py.protocol.readings.spans import Places
 from binius_py.protocol.reductions.sumcheck import summed
+from binius_py.recursion.tables import of_pairs, table
 
 _LONG = 16
 """A long run has so many times the rows that its closed form costs."""
@@ -22,20 +25,27 @@ _BLOCK = 13
 """The most variables whose table stays in the cache."""
 
 
+_Term = tuple[int, Vectors]
+
+
 def over_tensor(
-    host: Host, reading: Reading, axis: int, scale: int, vectors: Sequence[Elements]
-) -> Rounds[int]:
-    """Gives the scale times the tensor's extension."""
+    host: Host, reading: Reading, axis: int, scales: Sequence[int], given: Sequence[Vectors]
+) -> Rounds[Any]:
+    """For terms that each have a scale and vectors."""
+    terms = list(zip(scales, given, strict=True))
     if not isinstance(reading, Places):
-        return (yield from _by_values(host, reading, axis, scale, vectors))
+        return _by_values(host, partial(_read, host, reading), axis, terms)
     long, short = _split(reading)
-    parts = [
-        by(host, part, axis, scale, vectors)
-        for by, part in ((_by_values, long), (_by_rows, short))
-        if any(ends.places for ends, w in zip(part.lists, vectors[2], strict=True) if w.any())
-    ]
-    parts = parts or [_by_values(host, long, axis, scale, vectors)]
-    return (yield from summed(*parts))[0]
+    parts = [_by_rows(host, short, axis, _reaching(short, terms))]
+    if walked := _reaching(long, terms):
+        parts.append(_by_values(host, partial(_walk, host, long), axis, walked))
+    return summed(*parts)
+
+
+def _reaching(reading: Places, terms: Sequence[_Term]) -> list[_Term]:
+    """Those that weigh a list with some rows."""
+    filled = [bool(ends.places) for ends in reading.lists]
+    return [(scale, vectors) for scale, vectors in terms if vectors[2][filled].any()]
 
 
 @weak_cache
@@ -57,52 +67,73 @@ def _is_long(count: int, stride: int) -> bool:
     return stride != LISTED and count > _LONG * rows_visited(count, stride)
 
 
-def _by_rows(
-    host: Host, reading: Places, axis: int, scale: int, vectors: Sequence[Elements]
-) -> Rounds[int]:
-    """One pass over the rows serves the rounds of a block of variables."""
-    v, u, w = (vector.copy() for vector in vectors)
-    tensor, blocks = (v, u)[axis], -(-len(vectors[axis]) // _BLOCK)
-    for start, stop in pairwise(len(tensor) * i // blocks for i in range(blocks + 1)):
-        weights = multilinear.scale(host, scale, table(host, tensor[start:stop]))
-        tensor[start:stop], gradient = field.ONE, np.zeros_like(weights)
-        for ends, weight in zip(reading.lists, field.to_ints(w), strict=True):
-            if weight and ends.places:
-                sums = host.sum_places_by(ends, u, v, bool(axis), start, stop)
-                gradient = host.add_scaled(gradient, weight, sums)
-        rounds = host.product_rounds(weights[:, None], gradient[:, None], stop - start)
-        challenges, (scaled, _) = yield from with_challenges(rounds)
-        tensor[start:stop], scale = tensors.eq(challenges), field.to_int(scaled)
-    return scale
+def _by_rows(host: Host, reading: Places, axis: int, terms: Sequence[_Term]) -> Rounds[None]:
+    """One pass over the rows serves the rounds of a block of variables. In the last block of the
+    numbers, all the terms of one list share it.
+    """
+    scales = [scale for scale, _ in terms]
+    given = [[vector.copy() for vector in vectors] for _, vectors in terms]
+    variables = reading.axes[axis].variables
+    blocks = -(-variables // _BLOCK)
+    for start, stop in pairwise(variables * i // blocks for i in range(blocks + 1)):
+        weights, gradients, passes = [], [], {}
+        for scale, (v, u, w) in zip(scales, given, strict=True):
+            block = (v, u)[axis][start:stop]
+            weights.append(multilinear.scale(host, scale, table(host, block)))
+            block[:] = field.ONE
+            if (others := v.tobytes() + u.tobytes() + w.tobytes()) not in passes:
+                passes[others] = gradient = host.zeros(1 << stop - start)
+                for ends, weight in zip(reading.lists, field.to_ints(w), strict=True):
+                    if weight:
+                        sums = host.sum_places_by(ends, u, v, bool(axis), start, stop)
+                        gradient ^= multilinear.scale(host, weight, sums)
+            gradients.append(passes[others])
+        rounds = of_pairs(host, weights, gradients, stop - start)
+        challenges, scales = yield from with_challenges(rounds)
+        for vectors in given:
+            vectors[axis][start:stop] = tensors.eq(challenges)
 
 
 def _by_values(
-    host: Host, reading: Reading, axis: int, scale: int, vectors: Sequence[Elements]
-) -> Rounds[int]:
+    host: Host, read: Callable[..., Elements], axis: int, terms: Sequence[_Term]
+) -> Rounds[None]:
     """The reading is linear in each variable's two factors. A round takes its value at (0, 1), and
     that at the tensor's own factors is known from the round before.
+
+    `read` takes each axis's vectors of all the terms, and gives each term's value.
     """
-    tensor = vectors[axis].copy()
-    given = [*vectors[:axis], tensor, *vectors[axis + 1 :]]
+    scales = field.to_array(scale for scale, _ in terms)
+    given = [np.stack(each) for each in zip(*(vectors for _, vectors in terms), strict=True)]
+    known, mul = read(*given), host.multiply
 
-    def value(j: int, *factors: int) -> int:
-        tensor[j] = field.to_array(factors)
-        return reading.at(host, *given)
+    def values(j: int, *factors: int) -> Elements:
+        given[axis][:, j] = field.to_array(factors)
+        return read(*given)
 
-    known, mul = reading.at(host, *given), host.mul
-    for j, (low, high) in enumerate(map(field.to_ints, vectors[axis])):
-        at_one = value(j, 0, 1)
-        _, reciprocal = host.as_monomials([1 ^ low])
-        at_zero = mul(known ^ mul(high, at_one), reciprocal) if low else value(j, 1, 0)
-        r = yield mul(scale, mul(high, at_one)), mul(scale, mul(low ^ high, at_zero ^ at_one))
-        tensor[j] = field.to_array([1 ^ r, r])
-        scale, known = mul(scale, low ^ mul(r, low ^ high)), at_zero ^ mul(r, at_zero ^ at_one)
-    return scale
+    for j, (low, high) in enumerate(np.moveaxis(given[axis].copy(), 0, 2)):
+        at_one = values(j, 0, 1)
+        # Its quotients are (1 + low)/low, unless some low is zero.
+        quotients, invertible = host.as_monomials(field.to_ints(low ^ field.ONE))
+        if invertible:
+            at_zero = mul(known ^ mul(high, at_one), field.to_array(quotients) ^ field.ONE)
+        else:
+            at_zero = values(j, 1, 0)
+        products = np.stack([mul(high, at_one), mul(low ^ high, at_zero ^ at_one)])
+        first, leading = field.to_ints(host.dot(products, scales))
+        r = yield first, leading
+        given[axis][:, j] = field.to_array([1 ^ r, r])
+        scales = mul(scales, low ^ multilinear.scale(host, r, low ^ high))
+        known = at_zero ^ multilinear.scale(host, r, at_zero ^ at_one)
 
 
-def table(host: Host, tensor: Elements) -> Elements:
-    """All the entries. After its first two axes it may have one of several tensors."""
-    entries = tensor[0]
-    for factors in tensor[1:]:
-        entries = np.concatenate([host.multiply(entries, factor) for factor in factors])
-    return entries
+def _read(host: Host, reading: Reading, *given: Elements) -> Elements:
+    return field.to_array(reading.at(host, *vectors) for vectors in zip(*given, strict=True))
+
+
+def _walk(host: Host, long: Places, v: Elements, u: Elements, w: Elements) -> Elements:
+    """As `_read`, in one call for each list."""
+    found = host.zeros(len(w))
+    for ends, weights in zip(long.lists, w.swapaxes(0, 1), strict=True):
+        if ends.places and len(own := np.flatnonzero(weights.any(1))):
+            found[own] ^= host.multiply(weights[own], host.walk_places(ends, u[own], v[own]))
+    return found

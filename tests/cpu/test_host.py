@@ -59,6 +59,11 @@ def test_combine_equals_the_model(shape):
     check("combine", random_elements(5, *shape), random_elements(6, shape[0]))
 
 
+@pytest.mark.parametrize(("rows", "width"), [((1, 1), 1), ((3, 5), 7), ((6, 2), 128)])
+def test_dots_equals_the_model(rows, width):
+    check("dots", random_elements(5, rows[0], width), random_elements(6, rows[1], width))
+
+
 @pytest.mark.parametrize("lengths", [(0, 3), (3, 0), (1, 1), (2, 8), (5, 7)])
 def test_outer_equals_the_model(lengths):
     check("outer", *map(random_elements, (5, 6), lengths))

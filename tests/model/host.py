@@ -61,6 +61,9 @@ class ModelHost(ModelBackend):
         tables = (field.monomials(ints(column)) for column in bases.swapaxes(0, 1))
         return array(field.dot(table[: len(values)], ints(values)) for table in tables)
 
+    def dots(self, a, b):
+        return array(field.dot(ints(x), ints(y)) for x in a for y in b).reshape(len(a), len(b), 2)
+
     def distinct(self, draws, mask):
         return np.unique(np.frombuffer(draws, "<u4").astype(np.int64) & mask, return_inverse=True)
 
@@ -94,6 +97,9 @@ class ModelHost(ModelBackend):
     def sum_places(self, ends, u, v):
         rows = (row for runs in ends.places for row in spans.unrolled(runs))
         return total(mul(spans.entry(u, number), spans.entry(v, place)) for number, place in rows)
+
+    def walk_places(self, ends, u, v):
+        return array(self.sum_places(ends, *pair) for pair in zip(u, v, strict=True))
 
     def sum_places_by(self, ends, u, v, of_numbers, start, stop):
         sums = [0] * 2 ** (stop - start)

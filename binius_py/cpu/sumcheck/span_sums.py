@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from binius_py.core.field import Elements
+from binius_py.core.field import ELEMENT, Elements
 from binius_py.core.ports import Ends
 from binius_py.core.runs import FIELDS, LISTED, MAX_CARRIES, ROWS_PER_CARRY
 from binius_py.core.system import COUNTER, COUNTER_BYTES
@@ -33,6 +33,7 @@ from binius_py.cpu.runtime.simd import (
     wide_zero,
     zero,
 )
+from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.cpu.sumcheck.halves import (
     entries_at,
     gather,
@@ -43,6 +44,9 @@ from binius_py.cpu.sumcheck.halves import (
     upper_entry,
 )
 from binius_py.cpu.sumcheck.port_bytes import combined
+
+_RUNS = 128
+"""Runs that are worth a hop to another thread."""
 
 _COUNTER_BITS = 8 * COUNTER_BYTES
 _STATE_VECTORS = 2 * MAX_CARRIES
@@ -56,8 +60,17 @@ _ALL, _UNDER_FIRST, _UNDER_STOP, _NOTHING = range(LANES)
 def sum_places(ends: Ends, u: Elements, v: Elements) -> int:
     tensors, total = (*halves_of(u), *halves_of(v)), 0
     for table, listed in ends.places:
-        total ^= _sum_places(table, len(table), listed, *tensors, ROWS_PER_CARRY, 1)
+        given = table, listed, *tensors, ROWS_PER_CARRY, 1
+        for part in parallel_for(_sum_places, len(table), _RUNS, *given):
+            total ^= part
     return total
+
+
+def walk_places(ends: Ends, u: Elements, v: Elements) -> Elements:
+    out, tensors = np.zeros(len(u), ELEMENT), (u, u.shape[1], v, v.shape[1])
+    for table, _ in ends.places:
+        parallel_for(_walk_each, len(out), _RUNS / len(table), out, table, len(table), *tensors, 1)
+    return out
 
 
 def sum_public(
@@ -135,9 +148,29 @@ def _less(a: Int, b: Int) -> Int:
 
 
 @kernel
-def _sum_places(
+def _walk_each(
+    start: int,
+    stop: int,
+    out: Elems,
     runs: I64,
     count: int,
+    u: Elems,
+    u_variables: int,
+    v: Elems,
+    v_variables: int,
+    one: Vec,
+) -> None:
+    for i in range(start, stop):
+        own_u, own_v = u + 2 * u_variables * i, v + 2 * v_variables * i
+        for index in range(count):
+            out[i] ^= _walk(runs + FIELDS * index, own_u, u_variables, own_v, v_variables, one)
+
+
+@kernel
+def _sum_places(
+    first: int,
+    last: int,
+    runs: I64,
     listed: I64,
     u: Elems,
     u_variables: int,
@@ -151,7 +184,7 @@ def _sum_places(
     one: Vec,
 ) -> Vec:
     walked = visited = zero()
-    for index in range(count):
+    for index in range(first, last):
         run, i = runs + FIELDS * index, 0
         carries = _carries(run[3])
         if carries <= MAX_CARRIES and run[1] > rows_per_carry * carries:

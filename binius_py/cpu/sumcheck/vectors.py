@@ -6,7 +6,7 @@ import numpy as np
 
 from binius_py.core.field import BITS, ELEMENT, Elements
 from binius_py.cpu.runtime import memory
-from binius_py.cpu.runtime.jit import brief_kernel, kernel
+from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel
 from binius_py.cpu.runtime.simd import (
     LANES,
     Elems,
@@ -158,6 +158,22 @@ def _dot(
                 rest = end - whole
                 total = mul_add(total, load_first(x, whole, rest), load_first(y, whole, rest))
             out[row] ^= sum_lanes(reduce(total))
+
+
+def dots(a: Elements, b: Elements) -> Elements:
+    (rows, width), out = b.shape[:2], np.zeros((len(a), len(b)), ELEMENT)
+    a, b = np.ascontiguousarray(a), np.ascontiguousarray(b)
+    parallel_for(_dots, len(a), GRAIN / (rows * width + 16), out, a, b, rows, width)
+    return out
+
+
+_dot_rows = helper(_dot.function)
+
+
+@kernel
+def _dots(start: int, stop: int, out: Elems, a: Elems, b: Elems, rows: int, width: int) -> None:
+    for i in range(start, stop):
+        _dot_rows(0, rows, 0, width, out + i * rows, b, width, a + i * width)
 
 
 def combine(matrix: Elements, vector: Elements) -> Elements:
