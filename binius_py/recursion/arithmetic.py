@@ -8,14 +8,14 @@ import numpy as np
 from binius_py import frontend as bn
 from binius_py.backends import get_host
 from binius_py.core import basis, field
-from binius_py.core.field import BITS, BYTES, ONE, Indices, Point, ceil_log2, to_ints
-from binius_py.core.ports import Ends, PublicRuns
-from binius_py.core.runs import LISTED
+from binius_py.core.field import BITS, ONE, Indices, Point, ceil_log2, to_ints
+from binius_py.core.ports import Ends
 from binius_py.frontend import u8, u32, u64
 from binius_py.protocol.readings.reading import Reading
 from binius_py.protocol.tensors import eq, monomials
 from binius_py.recursion import tensors
 from binius_py.recursion.claims import Claim, ReadingClaim, TensorSum
+from binius_py.recursion.statements import statement_sums
 from binius_py.recursion.wires import Wires, assert_zero, computed, concatenate, for_proofs, zeros
 
 of = Wires.of
@@ -98,18 +98,10 @@ class WordArithmetic:
         return Wires(bn.moveaxis(_subspace_values(positions, log_length, count), -2, 0))
 
     def sum_public(self, ends: Ends, u: Any, buffers: Mapping[int, u8], coefficients: Wires) -> Any:
-        """Over the statement. A row that is used again and again is multiplied only once."""
         total: Any = 0
         for batch in ends.public:
-            starts, stops, rows = _ranges(batch)
-            distinct, places = np.unique(rows, return_inverse=True)
-            weights = tensors.sums_by_place(
-                places, tensors.range_sums(of(u), starts, stops), len(distinct)
-            )
-            data = buffers[batch.buffer][:, distinct[:, None] + batch.offsets].swapaxes(0, 1)
-            padding = bn.zeros((*data.shape[:-1], -data.shape[-1] % BYTES), u8)
-            strings = Wires.from_bytes(bn.concatenate([data, padding], -1))
-            total ^= (self.dot(strings, coefficients[: strings.shape[1]]) * weights).sum()
+            for sums in statement_sums(batch, of(u), buffers[batch.buffer]):
+                total ^= (sums * coefficients[: len(sums)]).sum()
         return total
 
     def read(self, reading: Reading, *vectors: Any) -> Wires:
@@ -155,16 +147,6 @@ def _as_monomials(point: Any) -> Any:
 
 def _square(x: u64, _: None) -> tuple[u64, u64]:
     return (square := bn.field_mul(x, x)), square
-
-
-def _ranges(batch: PublicRuns) -> Indices:
-    """The starts and the stops of ranges of numbers, each of which goes with one row; and that."""
-    found, listed = [], batch.runs.listed
-    for first, count, start, stride in batch.runs.table.tolist():
-        i = np.arange(count if stride else 1)
-        rows = listed[start + i] if stride == LISTED else start + stride * i
-        found.append([first + i, first + i + (1 if stride else count), rows])
-    return np.concatenate(found, 1)
 
 
 @bn.chip

@@ -1,15 +1,18 @@
 """The verifier's operations give on a circuit's words what the model gives on numbers."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import binius_py as bn
 from binius_py.core.field import ceil_log2, to_array, to_ints
 from binius_py.core.ports import Ports, end_to_end
+from binius_py.core.rows import Lattice
 from binius_py.core.system import STATEMENT, Span
-from binius_py.recursion import tensors
+from binius_py.recursion import statements, tensors
 from binius_py.recursion.arithmetic import WordArithmetic
 from binius_py.recursion.wires import Wires, for_proofs
 from tests.core.lattices import any_rows
@@ -114,12 +117,22 @@ def test_subspace_values_ignore_the_bits_above_a_position(log_length, count):
     )
 
 
+gapless = st.builds(
+    lambda first, size: first + np.arange(size), st.integers(0, 16), st.integers(1, 20)
+)
+
+
+@pytest.mark.parametrize("long", [1, 256], ids=["sliced", "listed"])
 @given(
     st.lists(
-        st.builds(Span, st.just(STATEMENT), any_rows(60), offsets(36, 36)), min_size=1, max_size=3
+        st.builds(Span, st.just(STATEMENT), any_rows(60), offsets(36, 36) | gapless),
+        min_size=1,
+        max_size=3,
     )
 )
-def test_the_sum_over_the_statement(each):
+@example([Span(STATEMENT, Lattice(0, ((n, 1),)), np.arange(1)) for n in (3, 96)])
+@example([Span(STATEMENT, Lattice(1, ((5, 19),)), np.arange(2, 19))])
+def test_the_sum_over_the_statement(long, each):
     (ends,) = Ports.of(LAYOUT, (), [end_to_end(each)]).others
 
     def on_words(host, u, kappa, statement):
@@ -130,7 +143,8 @@ def test_the_sum_over_the_statement(each):
         entries, buffers = field.tensor(map(ints, u)), {STATEMENT: statement.tobytes()}
         return spans.public_sum(end_to_end(each), entries, buffers, kappa)
 
-    check(on_words, on_numbers, (ceil_log2(ends.count), 2), (3,), (6,))
+    with mock.patch.object(statements, "_LONG", long):
+        check(on_words, on_numbers, (ceil_log2(ends.count), 2), (3,), (6,))
 
 
 @pytest.mark.parametrize(("given", "wanted"), [(0, 1), (2, 2), (2, 4), (5, 1), (5, 3)])

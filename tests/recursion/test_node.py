@@ -112,6 +112,21 @@ def test_links_to_any_public_rows_pass_just_if_they_hold(public, data):
         judge_twice(replace(witness, rows=(rows,)))
 
 
+@pytest.mark.parametrize("row", [0, 1, 150, 298, 299])
+def test_each_row_of_a_long_statement_counts(row):
+    """Row 0 is a short run. All the rest is zeros, so a sum that left the row out would pass."""
+    public = [
+        span(STATEMENT, [0], range(3)),
+        Span(STATEMENT, Lattice(16, ((299, 16),)), np.arange(12)),
+    ]
+    witness = copying(public, {CONSTANTS: b"", STATEMENT: bytes(4800)})
+    judge_twice(witness)
+    statement = bytearray(4800)
+    statement[16 * row + 2] = 1
+    with pytest.raises(bn.InvalidProof, match=BY_MASKS):
+        judge_twice(replace(witness, statement=bytes(statement)))
+
+
 @settings(max_examples=5)
 @given(programs, st.sampled_from(list(TYPES)), st.sampled_from([1, 5, 19]))
 def test_proofs_of_a_random_circuit_can_be_aggregated(program, width, length):

@@ -91,6 +91,16 @@ def nodes() -> Iterator[Mutant]:
             file = f"binius_py/recursion/{module}.py"
             yield mutant(f"node: {name}", f"{NODES}::test_{test}", file, old, new)
 
+    test = "tests/recursion/test_node.py::test_each_row_of_a_long_statement_counts"
+    for name, old, new in [
+        ("long runs", "yield _of_run(", "_of_run("),
+        ("short runs", "if not sliced.all():", "if False:"),
+        ("a run's first row", ", rows, zeros(", ", zeros(1, width), rows[1:], zeros("),
+        ("a run's last row", ", rows, zeros(", ", rows[:-1], zeros(1, width), zeros("),
+    ]:
+        file = "binius_py/recursion/statements.py"
+        yield mutant(f"node: a statement without {name}", test, file, old, new)
+
     drawn = "len(claimed)", "sum(claim.value.proofs for claim in claims)"
     yield Mutant(
         "node: equal claims",
