@@ -5,6 +5,7 @@ import struct
 import subprocess
 import sys
 from functools import cache
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,8 +15,7 @@ from binius_py.api.job import Job
 from binius_py.api.verifying import statement_bytes, system_for, verify_bytes
 from binius_py.files.aggregate import Aggregate
 from binius_py.files.chain import ENDS
-from binius_py.vm import firmware
-from binius_py.vm.joining import join
+from binius_py.vm import firmware, joining
 from tests.vm import assembler as asm
 from tests.vm.assembler import DATA, S0, S1, SP, T0, T1, T2, call, li, read, show, write
 from tests.vm.cheating import unprepared
@@ -55,7 +55,9 @@ def proved(inputs):
 def joined(pairs):
     """As a prover would join these segments."""
     statement, _ = whole()
-    return statement, join(bn.VerifyingKey(*system_for(squares(), statement)), pairs, b"", {})
+    return statement, joining.join(
+        bn.VerifyingKey(*system_for(squares(), statement)), pairs, b"", {}
+    )
 
 
 def test_a_long_run_is_one_proof():
@@ -147,6 +149,22 @@ def test_more_segments_than_one_node_takes_fit_the_key(monkeypatch):
     statement, proof = bn.prove(squares(), INPUTS)
     assert statement == whole()[0]
     bn.verify(bn.VerifyingKey.of(squares(), statement, {"stack": 64}), statement, proof)
+
+
+def test_a_full_node_is_proved_before_the_next_segment_is_read(monkeypatch):
+    """So the proofs in memory do not grow with the run."""
+    whole()  # before the spy
+    monkeypatch.setattr(joining, "MAX_CHILDREN", 2)
+    monkeypatch.setattr(joining, "prove_tree", spy := mock.Mock(wraps=joining.prove_tree))
+    nodes_before = []
+
+    def pairs():
+        for each in segments():
+            nodes_before.append(spy.call_count)
+            yield proved(each)
+
+    joined(pairs())
+    assert nodes_before == [0, 0, 1]
 
 
 def test_segments_are_proved_on_a_cluster():
