@@ -184,6 +184,20 @@ def test_sums_over_billions_of_regular_rows_take_closed_forms():
     assert public_sum([counted]) == mul(ints(COEFFICIENTS)[0], total(bits))
 
 
+def test_other_threads_may_run_during_a_sum_over_one_run(monkeypatch):
+    monkeypatch.setattr(kernels._sum_places, "brief", lambda *_: pytest.fail("it keeps the GIL"))
+    rows = Lattice(0, ((1 << 16, 1025),))
+    weight_at(Layout.of((CHIP,), (1 << 27,)), [Span(FIRST_CHIP, rows, np.arange(1))])
+
+
+@pytest.mark.parametrize("runs_worth_a_thread", [1, 3])
+def test_a_sum_over_places_is_the_same_in_parts(monkeypatch, runs_worth_a_thread):
+    each = [Span(FIRST_CHIP, Lattice(3, ((40, 7), (count, 1))), np.arange(1)) for count in (9, 99)]
+    whole = weight_at(LAYOUT, each)
+    monkeypatch.setattr(kernels, "_RUNS", runs_worth_a_thread)
+    assert weight_at(LAYOUT, each) == whole
+
+
 def test_the_places_of_a_long_list_are_found_once(monkeypatch):
     monkeypatch.setattr("binius_py.core.ports._KEPT_ENTRIES", 100)
     rows = RowList(np.random.default_rng(0).permutation(HEIGHTS[0]))

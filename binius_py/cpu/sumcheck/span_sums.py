@@ -61,7 +61,8 @@ def sum_places(ends: Ends, u: Elements, v: Elements) -> int:
     tensors, total = (*halves_of(u), *halves_of(v)), 0
     for table, listed in ends.places:
         given = table, listed, *tensors, ROWS_PER_CARRY, 1
-        for part in parallel_for(_sum_places, len(table), _RUNS, *given):
+        # Even one run may have millions of rows to visit, so no call is brief.
+        for part in parallel_for(_sum_places.entry, len(table), _RUNS, *given):
             total ^= part
     return total
 
