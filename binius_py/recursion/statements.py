@@ -14,6 +14,9 @@ from binius_py.recursion.wires import Wires, concatenate, zeros
 
 _LONG = 256
 """From this many rows on, a run is cut from the statement by slices, and no row is listed."""
+_FEW, _VERY_LONG = 16, 4096
+"""Each sliced run takes time to compile, and some kilobytes of the key. So of more than a few long
+runs, only the very long ones are sliced."""
 
 
 def statement_sums(batch: PublicRuns, u: Wires, statements: u8) -> Iterator[Wires]:
@@ -21,6 +24,8 @@ def statement_sums(batch: PublicRuns, u: Wires, statements: u8) -> Iterator[Wire
     (table, listed), offsets = batch.runs, batch.offsets
     _, counts, _, strides = table.T
     sliced = (counts >= _LONG) & (strides >= len(offsets)) & (np.diff(offsets) == 1).all()
+    if sliced.sum() > _FEW:
+        sliced &= counts >= _VERY_LONG
     for first, count, start, stride in table[sliced].tolist():
         window = statements[:, start + int(offsets[0]) :][:, : count * stride]
         rows = _filled(window, count * stride).reshape(-1, count, stride)

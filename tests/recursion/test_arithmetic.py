@@ -117,6 +117,21 @@ def test_subspace_values_ignore_the_bits_above_a_position(log_length, count):
     )
 
 
+def check_statement_sum(each, elements):
+    """Over a statement of so many elements."""
+    (ends,) = Ports.of(LAYOUT, (), [end_to_end(each)]).others
+
+    def on_words(host, u, kappa, statement):
+        data = statement.words.swapaxes(0, 1).view(bn.u8).reshape(PROOFS, -1)
+        return host.sum_public(ends, u, {STATEMENT: data}, kappa)
+
+    def on_numbers(_, u, kappa, statement):
+        entries, buffers = field.tensor(map(ints, u)), {STATEMENT: statement.tobytes()}
+        return spans.public_sum(end_to_end(each), entries, buffers, kappa)
+
+    check(on_words, on_numbers, (ceil_log2(ends.count), 2), (3,), (elements,))
+
+
 gapless = st.builds(
     lambda first, size: first + np.arange(size), st.integers(0, 16), st.integers(1, 20)
 )
@@ -133,18 +148,19 @@ gapless = st.builds(
 @example([Span(STATEMENT, Lattice(0, ((n, 1),)), np.arange(1)) for n in (3, 96)])
 @example([Span(STATEMENT, Lattice(1, ((5, 19),)), np.arange(2, 19))])
 def test_the_sum_over_the_statement(long, each):
-    (ends,) = Ports.of(LAYOUT, (), [end_to_end(each)]).others
-
-    def on_words(host, u, kappa, statement):
-        data = statement.words.swapaxes(0, 1).view(bn.u8).reshape(PROOFS, -1)
-        return host.sum_public(ends, u, {STATEMENT: data}, kappa)
-
-    def on_numbers(_, u, kappa, statement):
-        entries, buffers = field.tensor(map(ints, u)), {STATEMENT: statement.tobytes()}
-        return spans.public_sum(end_to_end(each), entries, buffers, kappa)
-
     with mock.patch.object(statements, "_LONG", long):
-        check(on_words, on_numbers, (ceil_log2(ends.count), 2), (3,), (6,))
+        check_statement_sum(each, 6)
+
+
+@pytest.mark.parametrize(
+    ("counts", "sliced"),
+    [([255, 256, 4096], {256, 4096}), ([256] * 16, {256}), ([256] * 16 + [4096], {4096})],
+)
+def test_of_many_runs_only_the_very_long_are_sliced(counts, sliced):
+    each = [Span(STATEMENT, Lattice(0, ((count, 1),)), np.arange(1)) for count in counts]
+    with mock.patch.object(statements, "_of_run", wraps=statements._of_run) as of_run:
+        check_statement_sum(each, 256)
+    assert {len(call.args[2]) for call in of_run.call_args_list} == sliced
 
 
 @pytest.mark.parametrize(("given", "wanted"), [(0, 1), (2, 2), (2, 4), (5, 1), (5, 3)])
