@@ -23,13 +23,15 @@ def statement_sums(batch: PublicRuns, u: Wires, statements: u8) -> Iterator[Wire
     """Parts of Σ u[number]·(the row's elements). `statements` has a row for each proof."""
     (table, listed), offsets = batch.runs, batch.offsets
     _, counts, _, strides = table.T
-    sliced = (counts >= _LONG) & (strides >= len(offsets)) & (np.diff(offsets) == 1).all()
+    sliced = (counts >= _LONG) & (strides != LISTED) & (abs(strides) >= len(offsets))
+    sliced &= (np.diff(offsets) == 1).all()
     if sliced.sum() > _FEW:
         sliced &= counts >= _VERY_LONG
     for first, count, start, stride in table[sliced].tolist():
-        window = statements[:, start + int(offsets[0]) :][:, : count * stride]
-        rows = _filled(window, count * stride).reshape(-1, count, stride)
-        yield _of_run(u, first, _elements(rows[..., : len(offsets)]))
+        lowest, step = min(start, start + stride * (count - 1)) + int(offsets[0]), abs(stride)
+        window = _filled(statements[:, lowest : lowest + count * step], count * step)
+        rows = window.reshape(-1, count, step)[:, :: stride // step, : len(offsets)]
+        yield _of_run(u, first, _elements(rows))
     if not sliced.all():
         # A row that is used again and again is multiplied only once.
         starts, stops, used = _ranges(table[~sliced], listed)

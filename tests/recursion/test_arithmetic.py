@@ -147,6 +147,7 @@ gapless = st.builds(
 )
 @example([Span(STATEMENT, Lattice(0, ((n, 1),)), np.arange(1)) for n in (3, 96)])
 @example([Span(STATEMENT, Lattice(1, ((5, 19),)), np.arange(2, 19))])
+@example([Span(STATEMENT, Lattice(77, ((5, -19),)), np.arange(2, 19))])
 def test_the_sum_over_the_statement(long, each):
     with mock.patch.object(statements, "_LONG", long):
         check_statement_sum(each, 6)
