@@ -24,10 +24,12 @@ def program():
     return squares(), {"input": b"\x0c", "cycles": 1 << 17}
 
 
-@pytest.mark.parametrize("host_byte", [evaluate.HOST_BYTE, 1e9], ids=["as chosen", "on the device"])
+@pytest.mark.parametrize("on_device", [False, True], ids=["on the host", "on the device"])
 @pytest.mark.parametrize("case", [node, program])
-def test_seeded_proofs_equal_the_cpus(case, host_byte, monkeypatch):
-    monkeypatch.setattr(evaluate, "HOST_BYTE", host_byte)
+def test_seeded_proofs_equal_the_cpus(case, on_device, monkeypatch):
+    monkeypatch.setattr(evaluate, "_suits_device", lambda _: on_device)
+    if on_device:  # or the host would take over from a device that wrongly fails an assertion
+        monkeypatch.setattr(evaluate, "_on_host", None)
     circuit, inputs = case()
     ours, expected = (bn.prove(circuit, inputs, backend=b, seed=bytes(32)) for b in ("gpu", "cpu"))
     assert ours == expected
