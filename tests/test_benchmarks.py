@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 @pytest.mark.parametrize(
     ("arguments", "last_line"),
     [
-        ("aggregation --counts 2 --security 100 --runs 1", "2 to 1, small"),
+        ("aggregation --counts 2 --security 100 --runs 1", "2 aggregates to 1"),
         ("blocks --variables 8 --runs 1", "an opening has"),
         ("cluster --jobs 2 --kib 1 --runs 1", "2 workers"),
         ("gadgets --size 4096 --runs 1", "products"),
