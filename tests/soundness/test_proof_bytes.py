@@ -50,14 +50,12 @@ def test_a_statement_of_another_length_is_rejected_even_if_proved(statement):
     Cheater(Forger(replace(chain(), statement=statement))).assert_caught("the statement has")
 
 
-def test_a_proof_cut_at_the_start_middle_or_end_of_any_message_is_rejected():
+def test_every_truncation_is_rejected():
     """Few queries keep the proof short, with every kind of message still in it."""
     system = with_levels(CHAIN, (7, 2, 4, 2), (4, 1, 4, 2), (2, 1, 4, 2))
     proof = proof_with(system=system)
-    ends = sorted(set(itertools.accumulate(map(len, messages(system).values()))))
-    for start, end in itertools.pairwise(ends):
-        for length in (start, start + 1, (start + end) // 2, end - 1):
-            assert_rejected(system, STATEMENT, proof[:length], "the proof ends too early")
+    for length in range(len(HEADER), len(proof)):
+        assert_rejected(system, STATEMENT, proof[:length], "the proof ends too early")
 
 
 def test_a_cut_header_is_rejected():
