@@ -1,19 +1,21 @@
 """A program as it runs: the interpreter's arrays, and what its traps mean."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from binius_py.core.errors import TooLarge, Unsatisfied
-from binius_py.core.field import Bytes
+from binius_py.core.field import Bytes, Indices
+from binius_py.cpu.runtime.threads import parallel_calls, parallel_for
 from binius_py.vm import dear, firmware, hashing
 from binius_py.vm import interpreter as k
 from binius_py.vm.decoding import Words
 from binius_py.vm.elf import Image
 from binius_py.vm.entries import entries_of
 from binius_py.vm.machine import Machine, cell_count
-from binius_py.vm.operations import HASH_CALLS, LINK, NOWHERE, PC, READ_ONLY
+from binius_py.vm.operations import HASH_CALLS, LINK, NOWHERE, PC, READ_ONLY, REGISTER_COUNT
 from binius_py.vm.shape import Shape, dear_tables, output_cells
 
 MOST_OUTPUT_BYTES = 1 << 22
@@ -21,6 +23,14 @@ MOST_OUTPUT_BYTES = 1 << 22
 
 _STEPS_PER_CALL = 1 << 25
 """Between calls of the kernel, Ctrl-C is heard."""
+
+_STRETCH, _STEPS_PER_ENTRY = 1 << 17, 8
+"""The least steps that one thread replays: in all, and for each entry of code that it must copy."""
+
+FILLED_ROWS = 1 << 15
+"""Rows of a table that take about 50 µs to fill."""
+
+_NOTHING = np.empty(0, np.int64)
 
 _TRAPS = {
     k.NO_INSTRUCTION: "the program reached an address that holds no RV32IM instruction",
@@ -114,8 +124,8 @@ class Execution:
         self._begin(rows)
         for number, words, cycles in dear_tables(self.machine).values():
             self.tables[number] = 0, -(-rows // cycles) if limited else rows, words, 0
-        spare = np.empty(64, np.uint32)
-        return self._run(False, spare, spare)
+        self._run(k.Mode.RUN, rows, np.empty(1, np.uint32), _NOTHING)
+        return int(self.state[k.ROW])
 
     def record(self, shape: Shape, trace: Words) -> Words:
         """Fills the steps and the dear tables, and gives the zero cells that were used. Once the
@@ -125,11 +135,10 @@ class Execution:
         tables, touched = shape.cut(trace), np.empty(shape.rows + 1, np.uint32)
         for name, (number, words, _) in dear_tables(self.machine).items():
             self.tables[number] = 0, len(tables[name]), words, shape.starts[name]
-        if self._run(True, trace, touched) < shape.rows:
-            self.state[k.ENTRY] = self._entries.at(self.pc, waiting=True)
-            self._run(True, trace, touched)
+        parallel_calls(self._replays(trace, touched))
         for name, (number, _, _) in dear_tables(self.machine).items():
-            tables[name][self.tables[number, dear.USED] :] = 0
+            idle = tables[name][self.tables[number, dear.USED] :]
+            parallel_for(_clear, len(idle), FILLED_ROWS, idle)
         tables["counts"][:] = self.code[self._entries.listed, k.COUNT]
         self.cells[NOWHERE, 1] = 0  # advice took only its own tokens
         return touched[: self.state[k.TOUCHED]]
@@ -137,28 +146,43 @@ class Execution:
     def _begin(self, rows: int) -> None:
         self.state[k.ROW], self.state[k.ROWS] = 0, rows
 
-    def _run(self, recording: bool, trace: Words, touched: Words) -> int:
-        state, status = self.state, k.STOPPED
-        arrays = (
-            state,
-            self.code,
-            self.cells,
-            self._regions,
-            self.tables,
-            self.data,
-            trace,
-            touched,
-        )
-        while status != k.HELD and state[k.ROW] < state[k.ROWS]:
-            stop = int(min(state[k.ROWS], state[k.ROW] + _STEPS_PER_CALL))
-            status = k.interpreter(recording)(stop, *arrays, hashing.CONSTANTS)
+    def _replays(self, trace: Words, touched: Words) -> Iterator[Callable[[], None]]:
+        """Leads the run a stretch at a time, and gives for each a call that writes its rows.
+        Writing takes several times as long as leading, and any thread can do it.
+        """
+        state = self.state
+        while (first := int(state[k.ROW])) < state[k.ROWS]:
+            stop = min(first + self._stretch(), int(state[k.ROWS]))
+            seen, state[k.SEEN] = np.empty(stop - first, np.int64), 0
+            own = state, self.code, self.cells[: REGISTER_COUNT + 1], self.tables
+            before = [array.copy() for array in own]
+            self._run(k.Mode.LEAD, stop, touched, seen)
+            yield partial(self._replay, int(state[k.ROW]), before, trace, seen)
+            if state[k.ROW] < stop:
+                state[k.ENTRY] = self._entries.at(self.pc, waiting=True)
+
+    def _stretch(self) -> int:
+        return max(_STRETCH, _STEPS_PER_ENTRY * len(self.code))
+
+    def _replay(self, stop: int, before: list[Any], trace: Words, seen: Indices) -> None:
+        shared = self._regions, self.data, trace, _NOTHING, seen, hashing.CONSTANTS
+        while k.interpreter(k.Mode.REPLAY)(stop, *before, *shared) == k.LOGGED:
+            pass
+
+    def _run(self, mode: k.Mode, last: int, touched: Words, seen: Indices) -> None:
+        """Up to row `last`, unless it is held."""
+        state, status, spare = self.state, k.STOPPED, np.empty(64, np.uint32)
+        own = state, self.code, self.cells, self.tables
+        shared = self._regions, self.data, spare, touched, seen, hashing.CONSTANTS
+        while status != k.HELD and state[k.ROW] < last:
+            stop = min(last, int(state[k.ROW]) + _STEPS_PER_CALL)
+            status = k.interpreter(mode)(stop, *own, *shared)
             if status == k.LOGGED and self._log:
                 self._log(self._bytes_at(*self.cells[[firmware.A1, firmware.A2], 0].tolist()))
             elif status == k.LONG_OUTPUT:
                 raise TooLarge(f"the output is past the limit of {MOST_OUTPUT_BYTES:,} bytes")
             elif status in _TRAPS:
                 raise self._trapped(status)
-        return int(state[k.ROW])
 
     def _bytes_at(self, address: int, count: int) -> bytes:
         """Those of them that are in memory."""
@@ -186,3 +210,7 @@ class Execution:
         name = self._symbols.function_at(pc)
         place = f"at {pc:#x}" + (f" in {name!r}" if name else "")
         return Unsatisfied(f"{message}, {place}" + (f": {value}" if value else ""))
+
+
+def _clear(start: int, stop: int, rows: Words) -> None:
+    rows[start:stop] = 0

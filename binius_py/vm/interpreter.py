@@ -6,30 +6,52 @@
 - `regions` has each memory region's first number, size and first index among the cells.
 - `tables` has each dear table's rows so far, its height, its row's words and its start in `trace`.
   The first is the products', and a hash's tag is its number.
+- `seen` has the value and the stamp of each memory cell that a step uses, step after step.
 """
 
+from enum import Enum, auto
 from functools import cache
 from typing import Any
 
 from binius_py.cpu.runtime.jit import helper, kernel
-from binius_py.cpu.runtime.simd import I64, U8, U32, as_elems, as_u8, as_u32
+from binius_py.cpu.runtime.simd import I64, U8, U32, as_elems, as_i64, as_u8, as_u32
 from binius_py.vm.dear import HEIGHT, TABLE_FIELDS, USED, WIDTH, hash_call, new_row, product, signed
-from binius_py.vm.operations import FLAGS, IMMEDIATE, NOWHERE, PC, READ_ONLY, REGISTERS, Flag, Op
+from binius_py.vm.operations import (
+    FLAGS,
+    IMMEDIATE,
+    NOWHERE,
+    PC,
+    READ_ONLY,
+    REGISTER_COUNT,
+    REGISTERS,
+    Flag,
+    Op,
+)
 
 COUNT, OP, TARGET, ENTRY_WORDS = 4, 5, 6, 8
 STEP_WORDS = 11
 """The first five of its entry; a, b and what it overwrites; and the stamps of those three."""
 
 # The fields of `state`. The kernel changes those up to FAULT, which is the address that trapped.
-ENTRY, ROW, TOUCHED, READ, FAULT = range(5)
-ROWS, FIRST_WAIT, REGIONS, FIRST_ZERO, FIRST_OUTPUT, OUTPUT_BYTES, INPUT_BYTES = range(5, 12)
-STATE_FIELDS = 12
+ENTRY, ROW, TOUCHED, READ, SEEN, FAULT = range(6)
+ROWS, FIRST_WAIT, REGIONS, FIRST_ZERO, FIRST_OUTPUT, OUTPUT_BYTES, INPUT_BYTES = range(6, 13)
+STATE_FIELDS = 13
 
 # Why the kernel returns. After LOGGED the step is done, and after the others it is not begun.
 STOPPED, HELD, LOGGED, NO_INSTRUCTION, NO_CELL, MISALIGNED, NOT_WRITABLE, LONG_OUTPUT = range(8)
 
 _ONES, _SIGN = 0xFFFF_FFFF, 0x8000_0000
 _BYTE_1, _SIGN_8 = Flag.BYTE_1.bit_length() - 1, Flag.SIGN_8.bit_length() - 1
+
+
+class Mode(Enum):
+    RUN = auto()
+    """Stamps only show which cells have been used."""
+    LEAD = auto()
+    """It keeps the stamps, and fills `seen` and `touched`."""
+    REPLAY = auto()
+    """It writes the rows of steps that were led. `cells` has only the registers, and one more for
+    what it takes from `seen`."""
 
 
 @helper
@@ -63,31 +85,31 @@ def _find_cell(regions: I64, count: int, word: int) -> int:
 
 
 @cache
-def interpreter(recording: bool) -> Any:
-    """Unless it is `recording`, each row of a table overwrites the last, and stamps only show which
-    cells have been used.
-    """
+def interpreter(mode: Mode) -> Any:
+    """Unless it replays, each row of a table overwrites the last, at the start of `trace`."""
+    leading, replaying, stamping = mode is Mode.LEAD, mode is Mode.REPLAY, mode is not Mode.RUN
 
     def interpret(
         stop: int,
         state: I64,
         code: U32,
         cells: U32,
-        regions: I64,
         tables: I64,
+        regions: I64,
         data: U8,
         trace: U32,
         touched: U32,
+        seen: I64,
         constants: I64,
     ) -> int:
         """Runs up to row `stop`. `touched` gets the index of each zero cell as it is first used."""
-        index, row, status = state[ENTRY], state[ROW], STOPPED
+        index, row, used, status = state[ENTRY], state[ROW], state[SEEN], STOPPED
         while row < stop:
             entry = code + ENTRY_WORDS * index
             op, immediate, registers = entry[OP], entry[IMMEDIATE], as_u8(entry + REGISTERS)
             first, second, third = registers[0], registers[1], registers[2]
             a, b, c = cells[2 * first], cells[2 * second], 0
-            following, now = index + 1, 4 * row if recording else 0
+            following, now = index + 1, 4 * row if stamping else 0
 
             if op == Op.ADDI:
                 c = a + immediate
@@ -142,7 +164,7 @@ def interpreter(recording: bool) -> Any:
                 if tables[USED] == tables[HEIGHT]:
                     status = HELD
                     break
-                c = product(new_row(trace, tables, recording), row, entry[REGISTERS], a, b)
+                c = product(new_row(trace, tables, replaying), row, entry[REGISTERS], a, b)
             elif op == Op.INPUT_LENGTH:
                 c = b = state[INPUT_BYTES]
                 cells[2 * NOWHERE + 1] = now + 2
@@ -153,7 +175,7 @@ def interpreter(recording: bool) -> Any:
                     break
             elif op == Op.HASH:
                 table = tables + TABLE_FIELDS * immediate
-                own = new_row(trace, table, recording)
+                own = new_row(trace, table, replaying)
                 hash_call(own, row, immediate, table[WIDTH], cells, constants)
             elif op == Op.LOG:
                 status, stop = LOGGED, 0
@@ -165,7 +187,10 @@ def interpreter(recording: bool) -> Any:
             else:
                 address, flags = a + immediate & _ONES, entry[FLAGS]
                 odd = flags >> _BYTE_1 & 3  # the bits that an aligned address lacks
-                if op < Op.OUTPUT_BYTE:
+                if replaying:
+                    cell = REGISTER_COUNT
+                    as_i64(cells)[cell], used = seen[used], used + 1
+                elif op < Op.OUTPUT_BYTE:
                     cell = _find_cell(regions, state[REGIONS], address >> 2)
                 elif address < 4 + state[OUTPUT_BYTES]:
                     cell = state[FIRST_OUTPUT] + (address >> 2)
@@ -177,10 +202,12 @@ def interpreter(recording: bool) -> Any:
                     status = NO_CELL if cell == 0 else MISALIGNED if address & odd else NOT_WRITABLE
                     state[FAULT] = address
                     break
-                if stamp == 0 and state[FIRST_ZERO] <= cell < state[FIRST_OUTPUT]:
-                    touched[state[TOUCHED] if recording else 0] = cell
+                if leading:
+                    seen[used], used = stamp << 32 | cells[2 * cell], used + 1
+                if not replaying and stamp == 0 and state[FIRST_ZERO] <= cell < state[FIRST_OUTPUT]:
+                    touched[state[TOUCHED] if leading else 0] = cell
                     state[TOUCHED] += 1
-                    if not recording:
+                    if not leading:
                         cells[2 * cell + 1] = 1
                 shift, ones = 8 * (address & 3), (256 << 8 * odd) - 1
                 if op == Op.LW:
@@ -196,17 +223,19 @@ def interpreter(recording: bool) -> Any:
                         cells[2 * NOWHERE + 1] = now + 2
                     third, c = cell, cells[2 * cell] & ~(ones << shift) | (b & ones) << shift
 
-            if recording:
-                out = trace + STEP_WORDS * row
-                as_elems(out)[0], out[COUNT] = as_elems(entry)[0], entry[COUNT]
-                out[5], out[6], out[7] = a, b, cells[2 * third]
-                out[8], cells[2 * first + 1] = cells[2 * first + 1], now + 1
-                out[9] = stamp = cells[2 * second + 1]
-                cells[2 * second + 1] = stamp & READ_ONLY | now + 2
-                out[10], cells[2 * third + 1] = cells[2 * third + 1], now + 3
+            if stamping:
+                of_a, cells[2 * first + 1] = cells[2 * first + 1], now + 1
+                of_b = cells[2 * second + 1]
+                cells[2 * second + 1] = of_b & READ_ONLY | now + 2
+                of_old, cells[2 * third + 1] = cells[2 * third + 1], now + 3
+                if replaying:
+                    out = trace + STEP_WORDS * row
+                    as_elems(out)[0], out[COUNT] = as_elems(entry)[0], entry[COUNT]
+                    out[5], out[6], out[7] = a, b, cells[2 * third]
+                    out[8], out[9], out[10] = of_a, of_b, of_old
             entry[COUNT] += 1
             cells[2 * third], index, row = c, following, row + 1
-        state[ENTRY], state[ROW] = index, row
+        state[ENTRY], state[ROW], state[SEEN] = index, row, used
         return status
 
     return kernel(interpret)

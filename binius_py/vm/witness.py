@@ -5,8 +5,9 @@ import numpy as np
 from binius_py.cpu.runtime import memory
 from binius_py.cpu.runtime.jit import kernel
 from binius_py.cpu.runtime.simd import U32
+from binius_py.cpu.runtime.threads import parallel_for
 from binius_py.vm.decoding import Words
-from binius_py.vm.execution import MOST_OUTPUT_BYTES, Execution
+from binius_py.vm.execution import FILLED_ROWS, MOST_OUTPUT_BYTES, Execution
 from binius_py.vm.operations import NO_CELL
 from binius_py.vm.shape import Shape
 
@@ -53,13 +54,19 @@ def _list_zeros(run: Execution, touched: Words, rows: Words) -> None:
     touched.sort()
     bounds = np.searchsorted(touched, run.starts.astype(np.uint32)).tolist()
     for region, start, low, high in zip(run.regions, run.starts, bounds, bounds[1:], strict=False):
-        _gather(high - low, int(region.first - start), touched[low:], run.cells, rows[low:])
-    rows[len(touched) :] = 0
-    rows[len(touched) :, 0] = NO_CELL
+        given = int(region.first - start), touched[low:], run.cells, rows[low:]
+        parallel_for(_gather, high - low, FILLED_ROWS, *given)
+    parallel_for(_idle, len(rows) - len(touched), FILLED_ROWS, rows[len(touched) :])
 
 
 @kernel
-def _gather(count: int, shift: int, touched: U32, cells: U32, rows: U32) -> None:
-    for i in range(count):
+def _idle(start: int, stop: int, rows: U32) -> None:
+    for i in range(start, stop):
+        rows[3 * i], rows[3 * i + 1], rows[3 * i + 2] = NO_CELL, 0, 0
+
+
+@kernel
+def _gather(start: int, stop: int, shift: int, touched: U32, cells: U32, rows: U32) -> None:
+    for i in range(start, stop):
         at = touched[i]
         rows[3 * i], rows[3 * i + 1], rows[3 * i + 2] = at + shift, cells[2 * at], cells[2 * at + 1]

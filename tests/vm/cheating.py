@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 
 import binius_py as bn
-from binius_py.vm import hashing, witness
 from binius_py.vm import interpreter as k
+from binius_py.vm import witness
 from binius_py.vm.execution import Execution
 from binius_py.vm.machine import MEMORY, STACK, Machine
 from binius_py.vm.shape import Shape
@@ -30,15 +30,10 @@ class Meddled(Execution):
         super().__init__(machine, b"")
         self.acts = list(acts)
 
-    def _run(self, recording, trace, touched):
-        state, status = self.state, k.STOPPED
-        arrays = state, self.code, self.cells, self._regions, self.tables, self.data, trace, touched
-        while status == k.STOPPED and state[k.ROW] < state[k.ROWS]:
-            if self.acts and self.acts[0][0] == self.pc:
-                self.acts.pop(0)[1](self)
-            status = k.interpreter(True)(int(state[k.ROW]) + 1, *arrays, hashing.CONSTANTS)
-        assert status in (k.STOPPED, k.HELD)
-        return int(state[k.ROW])
+    def _stretch(self):
+        if self.acts and self.acts[0][0] == self.pc:
+            self.acts.pop(0)[1](self)
+        return 1
 
     def entry(self, pc):
         return self.code[self._entries.at(pc)]

@@ -9,7 +9,7 @@ import math
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any
@@ -53,7 +53,7 @@ def parallel_for(body: Callable[..., Any], count: int, grain: float, *args: Any)
     ranges = list(_ranges(count, grain, threads))
     if threads == 1:
         return [body(*bounds, *args) for bounds in ranges]
-    return _share([partial(body, *bounds, *args) for bounds in ranges])
+    return parallel_calls(partial(body, *bounds, *args) for bounds in ranges)
 
 
 def _ranges(count: int, grain: float, threads: int) -> Iterator[tuple[int, int]]:
@@ -84,11 +84,11 @@ def parallel_halving(body: Callable[..., Any], count: int, grain: int, *args: An
     return results
 
 
-def _share(chunks: list[Callable[[], Any]]) -> list[Any]:
-    results: list[Any] = [None] * len(chunks)
+def parallel_calls(chunks: Iterable[Callable[[], Any]]) -> list[Any]:
+    """Their results, in order. Other threads start on them while this one is making the rest."""
+    results: list[Any] = []
     errors: list[Exception] = []
-    pending = deque(enumerate(chunks))
-    chunks.clear()
+    pending: deque[tuple[int, Callable[[], Any]]] = deque()
 
     def work() -> None:
         while not errors:
@@ -101,12 +101,15 @@ def _share(chunks: list[Callable[[], Any]]) -> list[Any]:
             except Exception as error:
                 errors.append(error)
 
-    queue, workers = _pool()
-    # A worker holds one of these while it is in the loop.
-    seats = [threading.Lock() for _ in range(min(workers, len(results) - 1))]
+    queue, workers = _pool(thread_count())
+    seats = []  # a worker holds one while it is in the loop
     try:
-        for seat in seats:
-            queue.put((seat, work))
+        for numbered in enumerate(chunks):
+            results.append(None)
+            pending.append(numbered)
+            if 1 < len(pending) <= workers + 1:
+                seats.append(threading.Lock())
+                queue.put((seats[-1], work))
         work()
     finally:
         pending.clear()
@@ -122,7 +125,7 @@ def _share(chunks: list[Callable[[], Any]]) -> list[Any]:
 
 
 @cache
-def _pool() -> tuple[SimpleQueue[Any], int]:
+def _pool(threads: int) -> tuple[SimpleQueue[Any], int]:
     """The queue, and how many workers the system let us start."""
     queue: SimpleQueue[Any] = SimpleQueue()
 
@@ -134,7 +137,7 @@ def _pool() -> tuple[SimpleQueue[Any], int]:
 
     workers = 0
     with contextlib.suppress(RuntimeError):
-        while workers < thread_count() - 1:
+        while workers < threads - 1:
             threading.Thread(target=serve, name="binius", daemon=True).start()
             workers += 1
     return queue, workers
