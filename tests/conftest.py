@@ -39,6 +39,17 @@ def backend(backend_name):
     return get_backend(backend_name)
 
 
+@pytest.fixture
+def no_workers(monkeypatch):
+    """The test starts with no worker process, and may have two."""
+    from binius_py.scale import pool, processes
+
+    monkeypatch.setattr(processes, "thread_count", lambda: 2)
+    pool.get_pool().stop()
+    yield
+    pool.get_pool().stop()
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
         from binius_py.backends import gpu_available

@@ -35,8 +35,10 @@ class Hardware(Protocol):
     def reserved(self, need: int) -> AbstractContextManager[None]:
         """Holds room for a job, against those of other threads."""
 
-    def most_processes(self) -> int:
-        """The worker processes that it can hold, and that one caller can feed."""
+    def most_processes(self, need: int) -> int:
+        """The worker processes that one caller can feed, and that it can hold if each needs so many
+        bytes more than for small proofs.
+        """
 
     def become_worker(self) -> int:
         """Prepares this process to be one of those, and says how many proofs it runs at once."""

@@ -22,7 +22,7 @@ from binius_py.files.tree import MAX_STATEMENTS, Kind
 from binius_py.protocol.formats import base
 from binius_py.protocol.transcript import require
 from binius_py.recursion.keys import leaf_key, require_inner
-from binius_py.recursion.tree import Child, prove_tree
+from binius_py.recursion.tree import Child, Unverified, children_of, prove_tree
 
 Pair = tuple[Statement | Sequence[Statement], bytes]
 
@@ -70,7 +70,7 @@ def aggregate(
     if not given:
         raise InputError("there are no proofs to aggregate")
     limits.check(count, MAX_STATEMENTS, "statements in one aggregate")
-    contexts, kinds, children = iter(as_contexts(context, count)), {}, []
+    contexts, kinds, leaves = iter(as_contexts(context, count)), {}, []
     joints: list[bytes] = []
     for index, (statements, proof, single) in enumerate(given):
         own = [next(contexts) for _ in statements]
@@ -85,7 +85,7 @@ def aggregate(
                     kinds[statement.fingerprint] = Kind(leaf_key(key, statement))
                 kind = kinds[statement.fingerprint]
                 stated = statement_bytes(statement, system_for(kind.key, statement)[0])
-                children.append(Child.of(kind, stated, proof, *own))
+                leaves.append(Unverified(kind, stated, proof, *own))
             else:
                 require(
                     not proof.startswith(base.MAGIC),
@@ -94,7 +94,7 @@ def aggregate(
                 found = Aggregate.from_bytes(proof)
                 top = verify_unexamined(key, statements, found, own).top
                 top = kinds.setdefault(top.key.fingerprint, top)
-                children.append(Child.of(top, found.statement, found.proof))
+                leaves.append(Unverified(top, found.statement, found.proof))
                 joints += found.joints
         except InvalidProof as error:
             raise InvalidInput(index, str(error)) from None
@@ -104,6 +104,12 @@ def aggregate(
     folder = None if resume is None else Path(resume)
     if folder and folder.exists() and not folder.is_dir():
         raise InputError(f"cannot keep the finished parts in {folder}: it is not a directory")
+    children: list[Child] = []
+    try:
+        for child in children_of(leaves, len(leaves), workers):
+            children.append(child)
+    except InvalidProof as error:
+        raise InvalidInput(len(children), str(error)) from None
     options = {"backend": backend, "workers": workers, "scheduler": scheduler, "tls": tls}
     top, made = prove_tree(children, small, folder, options)
     settle(top, made.statement)

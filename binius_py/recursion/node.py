@@ -37,6 +37,8 @@ def child_bytes(group: Group) -> int:
 class Node(bn.Circuit):
     """Its one input is the children, end to end. It is as secure as the weakest of them."""
 
+    portable = True
+
     def __init__(self, groups: tuple[Group, ...]) -> None:
         def aggregate(children: Private[Annotated[u8, None]]) -> dict[str, Any]:
             return self._verify(children)

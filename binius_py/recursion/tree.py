@@ -1,8 +1,9 @@
 """Proves the tree of nodes over some proofs, height by height."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
+from functools import partial
+from itertools import groupby, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,25 @@ from binius_py.protocol.transcript import DIGEST_BYTES, Reader, require
 from binius_py.recursion.node import child_bytes, node_for
 from binius_py.recursion.unfolding import unfold
 from binius_py.scale.many import prove_many
+from binius_py.scale.processes import Topic, spread
+from binius_py.scale.task import attempt
+
+_TOGETHER = 8
+"""The most proofs that a worker is given to verify at a time."""
+
+
+class Unverified(NamedTuple):
+    kind: Kind
+    statement: bytes
+    proof: bytes
+    context: bytes = b""
+
+    def as_child(self, unfolded: bytes) -> "Child":
+        kind, statement, proof, context = self
+        group = Group(kind, 1, codec.decode(Reader(proof, HEADER_BYTES).read))
+        name = statement[:DIGEST_BYTES] if kind.groups else leaf_name(statement, context)
+        row = (blake3(context).digest() + statement + unfolded).ljust(child_bytes(group), b"\0")
+        return Child(group, name, row)
 
 
 class Child(NamedTuple):
@@ -35,11 +55,26 @@ class Child(NamedTuple):
 
     @classmethod
     def of(cls, kind: Kind, statement: bytes, proof: bytes, context: bytes = b"") -> "Child":
-        unfolded = unfold(kind.key, statement, proof, context)
-        group = Group(kind, 1, codec.decode(Reader(proof, HEADER_BYTES).read))
-        name = statement[:DIGEST_BYTES] if kind.groups else leaf_name(statement, context)
-        row = (blake3(context).digest() + statement + unfolded).ljust(child_bytes(group), b"\0")
-        return cls(group, name, row)
+        given = Unverified(kind, statement, proof, context)
+        return given.as_child(unfold(kind.key, statement, proof, context))
+
+
+def children_of(given: Iterable[Unverified], count: int, workers: int | None) -> Iterator[Child]:
+    """`Child.of` each of so many, in worker processes where that pays."""
+    sent, kept = tee(given)
+    calls = (
+        (Topic(kind.key.fingerprint, "cpu"), partial(attempt, unfold, kind.key, *rest))
+        for kind, *rest in sent
+    )
+    together = min(1 + count // 64, _TOGETHER)
+    for unfolded in spread(calls, together, _at_most(workers, max(count // 2, 1))):
+        if isinstance(unfolded, Exception):
+            raise unfolded
+        yield next(kept).as_child(unfolded)
+
+
+def _at_most(workers: int | None, useful: int) -> int:
+    return useful if workers is None else min(workers, useful)
 
 
 class Step(NamedTuple):
@@ -124,18 +159,25 @@ def _prove_nodes(
         for family, found in zip(families, kept, strict=True)
         if not found
     )
+    missing = [path for path, found in zip(paths, kept, strict=True) if not found]
+    workers = options.get("workers")
+    options = {**options, "workers": _at_most(workers, max(len(missing), 1))}
     results = prove_many(
         node_for(step.kind.groups), tasks, security=key.security, small=step.small, **options
     )
-    for path, found in zip(paths, kept, strict=True):
-        if not found:
-            statement, proof = next(results)
+
+    def saved() -> Iterator[Unverified]:
+        for (statement, proof), path in zip(results, missing, strict=True):
             stated = statement_bytes(statement, key.system)
-            found = Child.of(step.kind, stated, proof), stated, proof
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(stated + proof)
-        yield found
+            yield Unverified(step.kind, stated, proof)
+
+    sent, made = tee(saved())
+    children = children_of(sent, len(missing), workers)
+    for found in kept:
+        yield found or (next(children), *next(made)[1:3])
 
 
 def kept_nodes(folder: Path) -> list[Path]:

@@ -1,138 +1,158 @@
-"""A pool of worker processes for small proofs. Whatever it cannot do, the caller does.
+"""Hands work that is mostly Python to worker processes. Whatever they cannot do, the caller does.
 
-`multiprocessing` would run the caller's script again in each worker, and loky's workers import
-from the current folder, which may hold anyone's files.
+The caller never waits for a worker to start or to compile: it works alone until they have.
 """
 
-import contextlib
 import logging
-import os
-import pickle
-import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from queue import SimpleQueue
-from typing import Any, TypeAlias
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from concurrent.futures import Future
+from functools import partial
+from typing import Any, NamedTuple
 
-from binius_py.api.proving import Order
 from binius_py.backends import get_hardware
 from binius_py.cpu.runtime.threads import thread_count
-from binius_py.scale import worker
+from binius_py.scale.pool import Worker, get_pool
+from binius_py.scale.worker import Batch, Call, rehearse
 
 SHORT_RUN = 32
-"""So few proofs are over before workers could start."""
-
-_Proofs: TypeAlias = Future[list[bytes] | None]
-"""None if the workers have failed."""
+"""So few small calls are over before workers could start."""
 
 logger = logging.getLogger("binius_py")
 
 
-class _Batch:
-    """Orders that travel together, when there are enough of them or one's proof is wanted."""
+class Topic(NamedTuple):
+    """Calls of one kind: a worker that has made one is ready for the others."""
 
-    def __init__(self, post: Callable[[Sequence[Order]], _Proofs]) -> None:
-        self._post = post
-        self.orders: list[Order] = []
-        self.sent: _Proofs | None = None
+    name: Hashable
+    backend: str
+    need: int = 0
+    """The bytes of memory for one call, if it is not small."""
+    short_run: int | None = None
+    """In place of SHORT_RUN."""
 
-    def send(self) -> _Proofs:
-        self.sent = self.sent or self._post(self.orders)
-        return self.sent
 
-    def proof(self, place: int) -> bytes:
-        proofs = self.send().result()
-        return proofs[place] if proofs else self.orders[place].prove()
+class _Parcel:
+    """Calls that travel together, when there are enough of them or one's result is wanted."""
+
+    def __init__(self, topic: Topic) -> None:
+        self.topic = topic
+        self.calls: list[Call] = []
+        self.reply: Future[list[Any]] | None = None
 
 
 class Processes:
+    """One caller's use of the pool. Only the library's own code may be called in a worker."""
+
     def __init__(self, most: int | None) -> None:
         self.window = 1
-        """How many orders in flight keep every worker busy."""
-        self._most, self._seen, self._broken, self._owner = most, 0, False, os.getpid()
-        self._children: list[Any] = []
-        self._idle: SimpleQueue[Any] = SimpleQueue()
-        self._couriers = ThreadPoolExecutor(most or thread_count(), "binius-courier")
-        self._trials: list[_Proofs] = []
-        self._batch = _Batch(self._post)
+        """How many calls in flight keep every worker busy."""
+        self._cores = thread_count()
+        self._most = min(most or self._cores, self._cores)
+        # A frozen program has no interpreter to start.
+        self._alone = self._most < 2 or hasattr(sys, "frozen")
+        self._pool = get_pool()
+        self._sizes: dict[Topic, int] = {}
+        self._parcel: _Parcel | None = None
+        self._replies: set[Future[list[Any]]] = set()
 
-    def submit(self, order: Order) -> Callable[[], bytes]:
-        """Gives a function that waits for the proof."""
-        self._seen += 1
-        if self._seen == SHORT_RUN + 1:
-            self._start(order)
-        self._trials = [trial for trial in self._trials if not trial.done()]
-        if self._broken or self._trials or not self._children:
-            self.window = 1
-            return order.prove
-        if self._batch.sent:
-            self._batch = _Batch(self._post)
-        batch, place = self._batch, len(self._batch.orders)
-        batch.orders.append(order)
-        full = get_hardware(order.settings.backend).batch
-        if len(batch.orders) >= full:
-            batch.send()
-        self.window = 2 * full * len(self._children)
-        return lambda: batch.proof(place)
+    def offer(self, topic: Topic, call: Call, together: int) -> Callable[[], Any] | None:
+        """A function that waits for the result, or None if the call is left to the caller.
 
-    def _start(self, trial: Order) -> None:
-        """Each worker warms up on `trial`, in the background."""
-        cores = thread_count()
-        count = self._most or min(cores, get_hardware(trial.settings.backend).most_processes())
-        if count < 2 or hasattr(sys, "frozen"):  # a frozen program has no interpreter
-            return
-        variables = {
-            "BINIUS_THREADS": str(max(cores // count, 1)),
-            "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
-        }
-        try:
-            for _ in range(count):
-                child = subprocess.Popen(
-                    [sys.executable, "-P", "-m", worker.__name__],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=os.environ | variables,
-                    start_new_session=True,  # so that Ctrl-C is the caller's to handle
-                )
-                self._children.append(child)
-                self._idle.put(child)
-        except OSError as error:
-            self._give_up(error)
-        else:
-            self._trials = [self._post([trial]) for _ in self._children]
-
-    def _post(self, orders: Sequence[Order]) -> _Proofs:
-        try:
-            return self._couriers.submit(self._exchange, orders)
-        except RuntimeError as error:  # no thread can start, as after the main one has ended
-            self._give_up(error)
-            nothing: _Proofs = Future()
-            nothing.set_result(None)
-            return nothing
-
-    def _exchange(self, orders: Sequence[Order]) -> list[bytes] | None:
-        child = self._idle.get()
-        try:
-            return worker.exchange(child.stdin, child.stdout, orders)
-        except (EOFError, OSError, pickle.UnpicklingError, worker.WorkerError) as error:
-            self._give_up(error)
+        So many calls go `together` to one worker.
+        """
+        team = [] if self._alone else self._team(topic, call)
+        self.window = 2 * together * len(team) or 1
+        parcel = self._parcel
+        if parcel and not (team and parcel.topic == topic):
+            self._send(parcel)
+        if not team:
             return None
-        finally:
-            self._idle.put(child)
+        if not parcel or parcel.reply:
+            parcel = self._parcel = _Parcel(topic)
+        place = len(parcel.calls)
+        parcel.calls.append(call)
+        if len(parcel.calls) >= together:
+            self._send(parcel)
+        return lambda: self._result(parcel, place)
 
-    def _give_up(self, error: Exception) -> None:
-        if not self._broken:
-            logger.warning("proving in one process, as the workers failed: %r", error)
-        self._broken = True
+    def _team(self, topic: Topic, call: Call) -> list[Worker]:
+        """The workers that are ready, if several are. After a short run, others get a trial."""
+        pool, trial = self._pool, partial(rehearse, call)
+        with pool.lock:
+            pool.enter(self)
+            pool.offered[topic] += 1
+            try:
+                if pool.offered[topic] > (topic.short_run or SHORT_RUN):
+                    for each in pool.first(self._size(topic)):
+                        if topic not in each.trials:
+                            each.trials[topic] = each.post(self._batch(topic, [trial]))
+                team = self._ready(topic)
+            except Exception as error:
+                self._give_up(error)
+                return []
+        return team if len(team) > 1 else []
+
+    def _size(self, topic: Topic) -> int:
+        if topic not in self._sizes:
+            rooms = (get_hardware(b).most_processes(topic.need) for b in ("cpu", topic.backend))
+            size = min(self._most, *rooms)
+            self._sizes[topic] = size if size > 1 else 0
+        return self._sizes[topic]
+
+    def _ready(self, topic: Topic) -> list[Worker]:
+        """Raises what a trial raised."""
+        trials = ((each, each.trials.get(topic)) for each in self._pool.workers[: self._most])
+        return [each for each, trial in trials if trial and trial.done() and trial.result()]
+
+    def _batch(self, topic: Topic, calls: list[Call]) -> Batch:
+        return Batch(topic.backend, self._cores // min(len(self._pool.workers), self._most), calls)
+
+    def _send(self, parcel: _Parcel) -> Future[list[Any]]:
+        if not parcel.reply:
+            with self._pool.lock:
+                try:
+                    team = self._ready(parcel.topic)
+                    least_busy = min(team, key=lambda each: each.posted - each.answered)
+                    parcel.reply = least_busy.post(self._batch(parcel.topic, parcel.calls))
+                except Exception as error:  # a worker has failed since the calls were taken
+                    parcel.reply = Future()
+                    parcel.reply.set_exception(error)
+            self._replies.add(parcel.reply)
+        return parcel.reply
+
+    def _result(self, parcel: _Parcel, place: int) -> Any:
+        reply = self._send(parcel)
+        error = reply.exception()
+        self._replies.discard(reply)
+        if error is None:
+            return reply.result()[place]
+        self._give_up(error)
+        return parcel.calls[place]()
+
+    def _give_up(self, error: BaseException) -> None:
+        if not self._alone:
+            logger.warning("working in one process, as the workers failed: %r", error)
+            self._alone = True
+            self._pool.stop()
 
     def close(self) -> None:
-        if os.getpid() != self._owner:  # a forked child has the pipes' locks, but no couriers
-            return
-        self._broken = True
-        for child in self._children:
-            child.kill()
-        self._couriers.shutdown(cancel_futures=True)
-        for child in self._children:
-            with contextlib.suppress(OSError), child:  # closes its pipes, and waits for it
-                pass
+        if self._pool is get_pool():  # this is no forked child
+            for reply in self._replies:
+                reply.cancel()
+            self._pool.leave(self)
+
+
+def spread(calls: Iterable[tuple[Topic, Call]], together: int, most: int | None) -> Iterator[Any]:
+    """The calls' results, in order."""
+    processes, pending = Processes(most), deque[Callable[[], Any]]()
+    try:
+        for topic, call in calls:
+            pending.append(processes.offer(topic, call, together) or call)
+            while len(pending) >= processes.window:
+                yield pending.popleft()()
+        while pending:
+            yield pending.popleft()()
+    finally:
+        processes.close()

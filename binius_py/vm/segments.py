@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -28,9 +29,8 @@ def tasks(
 ) -> Iterator[dict[str, Any]]:
     """The arguments of each segment's `prepare`. `run` is at its start."""
     count, salt = constants["segments"], np.zeros(SALT_WORDS, np.uint32)
-    for index in range(count):
+    for index, (snapshot, unread) in enumerate(_starts(run, shape, count)):
         following = np.frombuffer(secrets.token_bytes(salt.nbytes), np.uint32)
-        snapshot, unread = run.snapshot(shape.output_bytes), run.data[run.state[READ] :]
         yield {
             "values": snapshot.values,
             "place": [snapshot.pc, len(run.data), int(index == 0), int(index == count - 1)],
@@ -39,8 +39,23 @@ def tasks(
             "unread": unread[: 4 * shape.rows],
             **constants,
         }
-        run.advance(shape.rows, limited=True)
         salt = following
+
+
+def _starts(run: Execution, shape: Shape, count: int) -> Iterator[tuple[Snapshot, Bytes]]:
+    """Each segment's state and unread input. The run goes on to the next while the caller works."""
+
+    def start(steps: int) -> tuple[Snapshot, Bytes]:
+        run.advance(steps, limited=True)
+        return run.snapshot(shape.output_bytes), run.data[run.state[READ] :]
+
+    with ThreadPoolExecutor(1, "binius-run") as ahead:
+        found = start(0)
+        for _ in range(count - 1):
+            following = ahead.submit(start, shape.rows)
+            yield found
+            found = following.result()
+    yield found
 
 
 def preparer(shaped: Callable[..., tuple[Machine, Shape]]) -> Callable[..., dict[str, Any]]:

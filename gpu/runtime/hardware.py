@@ -1,10 +1,11 @@
 """The GPU's capacity, and the arrays that callers keep on it."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 
 from binius_py.core.backend import Array
 from binius_py.core.errors import InputError
 from binius_py.core.hardware import SURELY_FITS
+from binius_py.core.ledger import Ledger
 from binius_py.gpu.runtime import driver, memory
 from binius_py.gpu.runtime.device import require_device
 from binius_py.gpu.runtime.meter import GpuMeter
@@ -12,6 +13,8 @@ from binius_py.gpu.runtime.meter import GpuMeter
 _MOST_PROCESSES = 12
 _BYTES_PER_PROCESS = 2 << 30
 """Each has a CUDA context and a batch of proofs on the card."""
+
+_ledger = Ledger()
 
 
 class GpuHardware:
@@ -24,11 +27,10 @@ class GpuHardware:
             raise memory.out_of_memory(need)
 
     def reserved(self, need: int) -> AbstractContextManager[None]:
-        """Nothing is held: unlike the host's, an allocation that does not fit fails cleanly."""
-        return nullcontext()
+        return _ledger.reserved(need, memory.available, self.require_room)
 
-    def most_processes(self) -> int:
-        return min(_MOST_PROCESSES, require_device().memory // _BYTES_PER_PROCESS)
+    def most_processes(self, need: int) -> int:
+        return min(_MOST_PROCESSES, memory.unclaimed() // (_BYTES_PER_PROCESS + need))
 
     def become_worker(self) -> int:
         """Processes take turns on a GPU, and a turn costs more than a small proof's kernels do.

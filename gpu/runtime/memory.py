@@ -51,10 +51,16 @@ def has_room(needed: int) -> bool:
     return needed <= cupy.get_default_memory_pool().total_bytes() or needed <= available()
 
 
+def unclaimed() -> int:
+    """The bytes that no process holds."""
+    driver.stream()
+    return cupy.cuda.runtime.memGetInfo()[0]
+
+
 def available() -> int:
     """The bytes that this process holds or could get."""
     pool = cupy.get_default_memory_pool()
-    reachable = cupy.cuda.runtime.memGetInfo()[0] + pool.total_bytes()
+    reachable = unclaimed() + pool.total_bytes()
     return min(reachable, pool.get_limit() or reachable)
 
 
@@ -87,7 +93,7 @@ def copy(target: Array, source: Array) -> None:
     source = np.ascontiguousarray(source)
     size = source.nbytes
     if size > staging.CHUNK_BYTES:
-        pinned = cupy.cuda.alloc_pinned_memory(min(size, staging.WINDOW_BYTES))
+        pinned = cupy.cuda.alloc_pinned_memory(staging.WINDOW_BYTES)
         staging.send(target.data.ptr, source.ctypes.data, size, pinned.ptr)
     else:
         driver.call("cuMemcpyAsync", target.data.ptr, _ring.stage(source), size, stream)

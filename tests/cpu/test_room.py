@@ -17,7 +17,7 @@ def machine(monkeypatch):
     held = SimpleNamespace(rss=5000 * MIB, vms=0)
     monkeypatch.setattr(room, "free_memory", lambda: 1000 * MIB)
     monkeypatch.setattr(psutil.Process, "memory_info", lambda _: held)
-    monkeypatch.setattr(room, "_ledger", room._Ledger())
+    monkeypatch.setattr(room, "_ledger", room.Ledger())
 
 
 def test_only_what_earlier_jobs_took_counts_as_reusable():

@@ -11,24 +11,32 @@ import psutil
 import pytest
 
 import binius_py as bn
-from binius_py.scale import processes, worker
+from binius_py.api import resources
+from binius_py.api.proving import Order
+from binius_py.cpu.runtime import room
+from binius_py.scale import local, pool, processes, worker
 from tests.api.circuits import mixed, rows
 
 MOST_TASKS = 20_000
 
 
 @pytest.fixture(autouse=True)
-def here(monkeypatch):
+def here(monkeypatch, no_workers):
     """The orders that this process proves itself."""
-    orders, prove = [], processes.Order.prove
+    orders, real = [], Order.prove
+
+    def prove(order, *options):
+        orders.append(order)
+        return real(order, *options)
+
     monkeypatch.setattr(processes, "SHORT_RUN", 0)
-    monkeypatch.setattr(processes.Order, "prove", lambda it: orders.append(it) or prove(it))
+    monkeypatch.setattr(Order, "prove", prove)
     return orders
 
 
 def workers():
-    children = psutil.Process().children()
-    return [c for c in children if c.status() != "zombie" and worker.__name__ in c.cmdline()]
+    children = (c for c in psutil.Process().children() if c.status() != "zombie")
+    return [c for c in children if worker.__name__ in " ".join(c.cmdline())]
 
 
 @contextmanager
@@ -53,7 +61,6 @@ def test_workers_prove_in_order_and_a_false_statement_fails_alone(here, backend_
     with warmed_up(here, rows, tasks, backend_name) as results:
         later, started = list(itertools.islice(results, 40)), workers()
     assert len(started) == 2
-    assert not any(child.is_running() for child in started)
     assert not here
     for index, result in enumerate(later, later[0].index):
         if 13 in (xs := task(index)["x"]):
@@ -96,8 +103,55 @@ def test_what_a_worker_raises_is_logged_and_the_caller_takes_over(here, caplog, 
 
 def test_a_short_run_starts_no_process(monkeypatch):
     monkeypatch.setattr(processes, "SHORT_RUN", 3)
-    counts = [len(workers()) for _ in bn.prove_many(rows, [{"x": 1, "k": 1}] * 4, workers=2)]
-    assert counts == [0, 0, 0, 2]
+    tasks = [{"x": 1, "k": 1}] * (local.FEW + 4)
+    counts = [len(workers()) for _ in bn.prove_many(rows, tasks, workers=2)]
+    assert counts == [0] * (local.FEW + 3) + [2]
+
+
+def test_many_calls_with_few_tasks_start_no_process():
+    for _ in range(3):
+        list(bn.prove_many(rows, [{"x": 1, "k": 1}] * local.FEW))
+    assert not workers()
+
+
+def left_idle(here):
+    with warmed_up(here, rows, itertools.repeat({"x": 1, "k": 1})):
+        return workers()
+
+
+def test_the_next_call_has_the_same_workers_at_once(here):
+    started = left_idle(here)
+    for result in bn.prove_many(rows, [{"x": 2, "k": 1}] * 20, backend="cpu", workers=2):
+        bn.verify(rows, *result, expect={"y": mixed(2, 1)})
+    assert len(here) == local.FEW
+    assert workers() == started
+
+
+def test_workers_end_once_they_have_been_idle_but_never_during_a_call(here, monkeypatch, caplog):
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0)
+    with warmed_up(here, rows, itertools.repeat({"x": 1, "k": 1})) as results:
+        list(bn.prove_many(rows, [{"x": 1, "k": 1}] * 8, backend="cpu", workers=2))
+        assert not pool.get_pool().stop_if_idle()
+        list(itertools.islice(results, 40))
+        started = workers()
+    assert len(started) == 2 and not caplog.text
+    assert not psutil.wait_procs(started, timeout=30)[1]
+
+
+def test_idle_workers_give_way_to_a_job_that_needs_their_memory(here, monkeypatch):
+    left_idle(here)
+    monkeypatch.setattr(resources, "proving_bytes", lambda *_: 1 << 30)
+    monkeypatch.setattr(room, "_room", lambda: 0 if workers() else 1 << 30)
+    bn.verify(rows, *bn.prove(rows, {"x": 1, "k": 1}, backend="cpu"))
+    assert not workers()
+
+
+def test_no_more_workers_start_than_memory_holds(monkeypatch):
+    monkeypatch.setattr(processes, "thread_count", lambda: 8)
+    monkeypatch.setattr("binius_py.cpu.runtime.hardware.free_memory", lambda: 7 << 30)
+    calls = [(processes.Topic("large", "cpu", 1 << 30), os.getpid)]
+    assert list(processes.spread(calls, 1, None)) == [os.getpid()]
+    assert len(workers()) == 3
 
 
 def test_hints_run_in_the_caller_once_each_and_in_order(here):
@@ -121,8 +175,13 @@ import binius_py as bn
 from binius_py.api.proving import Order
 
 print("once", flush=True)
-here, prove = [], Order.prove
-Order.prove = lambda order: here.append(0) or prove(order)
+here, real = [], Order.prove
+
+def prove(order):
+    here.append(0)
+    return real(order)
+
+Order.prove = prove
 
 @bn.circuit
 def plus(x: bn.Private[bn.u32]):
@@ -141,7 +200,10 @@ def test_a_script_needs_no_main_guard_may_fork_and_may_run_from_any_folder(tmp_p
     (tmp_path / "script.py").write_text(SCRIPT)
     (folder := tmp_path / "elsewhere").mkdir()
     (folder / "pickle.py").write_text("raise SystemExit")
-    environment = os.environ | {"PYTHONPATH": str(Path(bn.__file__).parents[1])}
+    environment = os.environ | {
+        "PYTHONPATH": str(Path(bn.__file__).parents[1]),
+        "BINIUS_THREADS": "2",
+    }
     options = {"cwd": folder, "env": environment, "capture_output": True, "text": True}
     done = subprocess.run([sys.executable, tmp_path / "script.py"], timeout=120, **options)
     assert done.stdout.split() == ["once", "forked", "0"], done.stderr

@@ -6,6 +6,7 @@ import struct
 import pytest
 
 import binius_py as bn
+from binius_py.vm.execution import Execution
 from tests.vm import assembler as asm
 from tests.vm import model
 from tests.vm.assembler import DATA, li
@@ -68,7 +69,9 @@ def random_lines(rng):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_a_random_stream_gives_the_models_results(seed):
+def test_a_random_stream_gives_the_models_results(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(Execution, "_stretch", lambda _: seed**3)
     rng, steps = random.Random(seed), 500
     lines = [*li(asm.SP, 0), *li(BASE, DATA + 32)]
     for step in range(steps):

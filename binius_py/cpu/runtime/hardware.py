@@ -19,8 +19,9 @@ class CpuHardware:
     require_room = staticmethod(room.require_room)
     reserved = staticmethod(room.reserved)
 
-    def most_processes(self) -> int:
-        return min(_MOST_PROCESSES, free_memory() // _BYTES_PER_PROCESS)
+    def most_processes(self, need: int) -> int:
+        """Compiling a large circuit takes about as much again as proving it."""
+        return min(_MOST_PROCESSES, free_memory() // (_BYTES_PER_PROCESS + 2 * need))
 
     def become_worker(self) -> int:
         return 1

@@ -40,6 +40,11 @@ def thread_count() -> int:
     return cpu_count()
 
 
+def set_thread_count(count: int) -> None:
+    os.environ["BINIUS_THREADS"] = str(count)
+    thread_count.cache_clear()
+
+
 def parallel_for(body: Callable[..., Any], count: int, grain: float, *args: Any) -> list[Any]:
     """The results of `body(start, stop, *args)` on ranges that cover 0 .. count - 1, in order.
 

@@ -37,6 +37,9 @@ SHOW_VALUES = "show_values"
 class Circuit(Definition):
     """A function to prove. Inside another circuit it is a plain function."""
 
+    portable = False
+    """Whether a worker process may run it: its pickle holds no code or state of a user's."""
+
     def __init__(
         self,
         function: Callable[..., Any],
