@@ -157,6 +157,7 @@ class Execution:
             own = state, self.code, self.cells[: REGISTER_COUNT + 1], self.tables
             before = [array.copy() for array in own]
             self._run(k.Mode.LEAD, stop, touched, seen)
+            k.stamp_registers(len(self.code), self.code, self.cells)
             yield partial(self._replay, int(state[k.ROW]), before, trace, seen)
             if state[k.ROW] < stop:
                 state[k.ENTRY] = self._entries.at(self.pc, waiting=True)

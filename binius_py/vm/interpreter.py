@@ -1,7 +1,8 @@
 """The kernel that runs a program, and can write the private rows of its circuit.
 
 - `code` has an entry for each instruction: its four words, the number of times that it has run,
-  its operation, and the entry that it jumps to. The next instruction has the next entry.
+  its operation, the entry that it jumps to, and the stamp of its latest `a` if the registers have
+  yet to get that. The next instruction has the next entry.
 - `cells` has each cell's value and then its stamp, in the machine's order.
 - `regions` has each memory region's first number, size and first index among the cells.
 - `tables` has each dear table's rows so far, its height, its row's words and its start in `trace`.
@@ -13,8 +14,8 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any
 
-from binius_py.cpu.runtime.jit import helper, kernel
-from binius_py.cpu.runtime.simd import I64, U8, U32, as_elems, as_i64, as_u8, as_u32
+from binius_py.cpu.runtime.jit import brief_kernel, helper, kernel
+from binius_py.cpu.runtime.simd import I64, U8, U32, as_elems, as_i64, as_u8, as_u32, greatest
 from binius_py.vm.dear import HEIGHT, TABLE_FIELDS, USED, WIDTH, hash_call, new_row, product, signed
 from binius_py.vm.operations import (
     FLAGS,
@@ -28,7 +29,7 @@ from binius_py.vm.operations import (
     Op,
 )
 
-COUNT, OP, TARGET, ENTRY_WORDS = 4, 5, 6, 8
+COUNT, OP, TARGET, LATEST, ENTRY_WORDS = range(4, 9)
 STEP_WORDS = 11
 """The first five of its entry; a, b and what it overwrites; and the stamps of those three."""
 
@@ -40,6 +41,7 @@ STATE_FIELDS = 13
 # Why the kernel returns. After LOGGED the step is done, and after the others it is not begun.
 STOPPED, HELD, LOGGED, NO_INSTRUCTION, NO_CELL, MISALIGNED, NOT_WRITABLE, LONG_OUTPUT = range(8)
 
+_LOAD, _STORE = Flag.LOAD.value, Flag.STORE.value
 _ONES, _SIGN = 0xFFFF_FFFF, 0x8000_0000
 _BYTE_1, _SIGN_8 = Flag.BYTE_1.bit_length() - 1, Flag.SIGN_8.bit_length() - 1
 
@@ -48,7 +50,7 @@ class Mode(Enum):
     RUN = auto()
     """Stamps only show which cells have been used."""
     LEAD = auto()
-    """It keeps the stamps, and fills `seen` and `touched`."""
+    """It stamps memory, and fills `seen` and `touched`. `stamp_registers` does the rest."""
     REPLAY = auto()
     """It writes the rows of steps that were led. `cells` has only the registers, and one more for
     what it takes from `seen`."""
@@ -87,7 +89,7 @@ def _find_cell(regions: I64, count: int, word: int) -> int:
 @cache
 def interpreter(mode: Mode) -> Any:
     """Unless it replays, each row of a table overwrites the last, at the start of `trace`."""
-    leading, replaying, stamping = mode is Mode.LEAD, mode is Mode.REPLAY, mode is not Mode.RUN
+    leading, replaying = mode is Mode.LEAD, mode is Mode.REPLAY
 
     def interpret(
         stop: int,
@@ -109,7 +111,7 @@ def interpreter(mode: Mode) -> Any:
             op, immediate, registers = entry[OP], entry[IMMEDIATE], as_u8(entry + REGISTERS)
             first, second, third = registers[0], registers[1], registers[2]
             a, b, c = cells[2 * first], cells[2 * second], 0
-            following, now = index + 1, 4 * row if stamping else 0
+            following, now = index + 1, 4 * row if leading or replaying else 0
 
             if op == Op.ADDI:
                 c = a + immediate
@@ -204,6 +206,7 @@ def interpreter(mode: Mode) -> Any:
                     break
                 if leading:
                     seen[used], used = stamp << 32 | cells[2 * cell], used + 1
+                    cells[2 * cell + 1] = stamp & READ_ONLY | now + 2 + (op >= Op.SB)
                 if not replaying and stamp == 0 and state[FIRST_ZERO] <= cell < state[FIRST_OUTPUT]:
                     touched[state[TOUCHED] if leading else 0] = cell
                     state[TOUCHED] += 1
@@ -223,19 +226,32 @@ def interpreter(mode: Mode) -> Any:
                         cells[2 * NOWHERE + 1] = now + 2
                     third, c = cell, cells[2 * cell] & ~(ones << shift) | (b & ones) << shift
 
-            if stamping:
-                of_a, cells[2 * first + 1] = cells[2 * first + 1], now + 1
-                of_b = cells[2 * second + 1]
-                cells[2 * second + 1] = of_b & READ_ONLY | now + 2
-                of_old, cells[2 * third + 1] = cells[2 * third + 1], now + 3
-                if replaying:
-                    out = trace + STEP_WORDS * row
-                    as_elems(out)[0], out[COUNT] = as_elems(entry)[0], entry[COUNT]
-                    out[5], out[6], out[7] = a, b, cells[2 * third]
-                    out[8], out[9], out[10] = of_a, of_b, of_old
+            if leading:
+                entry[LATEST] = now + 1
+            if replaying:
+                out = trace + STEP_WORDS * row
+                as_elems(out)[0], out[COUNT] = as_elems(entry)[0], entry[COUNT]
+                out[5], out[6], out[7] = a, b, cells[2 * third]
+                out[8], cells[2 * first + 1] = cells[2 * first + 1], now + 1
+                out[9], cells[2 * second + 1] = cells[2 * second + 1], now + 2
+                out[10], cells[2 * third + 1] = cells[2 * third + 1], now + 3
             entry[COUNT] += 1
             cells[2 * third], index, row = c, following, row + 1
         state[ENTRY], state[ROW], state[SEEN] = index, row, used
         return status
 
     return kernel(interpret)
+
+
+@brief_kernel
+def stamp_registers(count: int, code: U32, cells: U32) -> None:
+    """After leading, which would take half as long again if each step did this."""
+    for index in range(count):
+        entry = code + ENTRY_WORDS * index
+        if entry[LATEST]:
+            registers, flags = as_u8(entry + REGISTERS), entry[FLAGS]
+            for access in range(3):
+                if not flags & (_LOAD * (access == 1) | _STORE * (access == 2)):
+                    stamp = cells + (2 * registers[access] + 1)
+                    stamp[0] = greatest(stamp[0], entry[LATEST] + access)
+            entry[LATEST] = 0

@@ -4,6 +4,7 @@ The aggregate is always a small one. That adds little to a long run, and so one 
 """
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,15 +42,22 @@ def join(
     context: bytes,
     options: dict[str, Any],
 ) -> bytes:
-    """It proves each node as soon as that is full, and so holds few proofs at a time."""
+    """It proves each node while the next one fills, and so holds few proofs at a time."""
     leaf, joints, full, rest = Kind(key), [], list[Child](), []
-    for statement, proof in pairs:
-        joints.append(statement.outputs[ENDS.name][1].tobytes())
-        rest.append(Child.of(leaf, statement_bytes(statement, key.system), proof, context))
-        if len(rest) == MAX_CHILDREN:
-            kind, node = prove_tree(rest, False, None, options)
-            full.append(Child.of(full[0].group.kind if full else kind, node.statement, node.proof))
-            rest = []
+
+    def add_node(family: list[Child]) -> None:
+        kind, node = prove_tree(family, False, None, options)
+        full.append(Child.of(full[0].group.kind if full else kind, node.statement, node.proof))
+
+    with ThreadPoolExecutor(1, "binius-join") as beside:
+        adding: Future[None] = beside.submit(lambda: None)
+        for statement, proof in pairs:
+            joints.append(statement.outputs[ENDS.name][1].tobytes())
+            rest.append(Child.of(leaf, statement_bytes(statement, key.system), proof, context))
+            if len(rest) == MAX_CHILDREN:
+                adding.result()
+                adding, rest = beside.submit(add_node, rest), []
+        adding.result()
     top, made = prove_tree(full + rest, True, None, options)
     settle(top, made.statement)
     return made._replace(joints=tuple(joints[:-1])).to_bytes()

@@ -4,8 +4,8 @@ import dataclasses
 import struct
 import subprocess
 import sys
+import threading
 from functools import cache
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -151,20 +151,19 @@ def test_more_segments_than_one_node_takes_fit_the_key(monkeypatch):
     bn.verify(bn.VerifyingKey.of(squares(), statement, {"stack": 64}), statement, proof)
 
 
-def test_a_full_node_is_proved_before_the_next_segment_is_read(monkeypatch):
+def test_a_full_node_does_not_wait_for_the_next_segment(monkeypatch):
     """So the proofs in memory do not grow with the run."""
     whole()  # before the spy
+    begun, prove_tree = threading.Event(), joining.prove_tree
     monkeypatch.setattr(joining, "MAX_CHILDREN", 2)
-    monkeypatch.setattr(joining, "prove_tree", spy := mock.Mock(wraps=joining.prove_tree))
-    nodes_before = []
+    monkeypatch.setattr(joining, "prove_tree", lambda *it: begun.set() or prove_tree(*it))
 
     def pairs():
-        for each in segments():
-            nodes_before.append(spy.call_count)
+        for index, each in enumerate(segments()):
+            assert begun.wait(60) if index == 2 else not begun.is_set()
             yield proved(each)
 
     joined(pairs())
-    assert nodes_before == [0, 0, 1]
 
 
 def test_segments_are_proved_on_a_cluster():

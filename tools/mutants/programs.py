@@ -16,6 +16,12 @@ def mutants() -> Iterator[Mutant]:
     )
     yield Mutant("program: misaligned targets among the instructions", (RUNS,), by_address)
     yield mutant("program: a spare entry at 0", RUNS, ENTRIES, "_NO_TARGET = 3", "_NO_TARGET = 0")
+    for name, old, new in [
+        ("registers that keep old stamps", "entry[LATEST] = now + 1", "pass"),
+        ("a register stamped for a load", "_LOAD * (access == 1) | ", ""),
+        ("a store stamped as a load", " + (op >= Op.SB)", ""),
+    ]:
+        yield mutant(f"program: {name}", "tests/vm/test_instructions.py", INTERPRETER, old, new)
     yield mutant("program: lost destructors", BUILDS, SCRIPT, ". == __init_array_end", "1")
     for name, tests, file, old, new in [
         ("a flush that goes on", "program", "firmware", "A7, FLUSH_ICACHE,", "A7, EXIT,"),
