@@ -1,7 +1,6 @@
 """Chooses the backend for a job, and refuses a job that cannot fit before it starts."""
 
 import contextlib
-from collections.abc import Callable
 
 from binius_py.api.job import Job
 from binius_py.backends import get_hardware, gpu_available
@@ -18,9 +17,6 @@ from binius_py.protocol.transcript import DIGEST_BYTES
 
 GPU_THRESHOLD = 1 << 16
 """The committed elements from which a GPU is several times as fast, and so worth starting."""
-
-RELEASES: list[Callable[[], bool]] = []
-"""Each gives back memory that was kept only for speed, and says whether there was any."""
 
 _BYTES_PER_PAIR = 24
 _BYTES_PER_SORTED = 24
@@ -39,24 +35,15 @@ def backend_for_proving(name: str, job: Job) -> str:
             if wanted and gpu_available():
                 return backend_for_proving("gpu", job)
         name = "cpu"
-    _require_room(name, proving_bytes(name, job))
+    get_hardware(name).require_room(proving_bytes(name, job))
     return name
 
 
 def backend_for_running(name: str, job: Job) -> str:
     if name == "auto":
         name = "gpu" if job.on_device else "cpu"
-    _require_room(name, buffer_bytes(name, job))
+    get_hardware(name).require_room(buffer_bytes(name, job))
     return name
-
-
-def _require_room(backend: str, need: int) -> None:
-    try:
-        get_hardware(backend).require_room(need)
-    except OutOfMemory:
-        if not any(release() for release in RELEASES):
-            raise
-        _require_room(backend, need)
 
 
 def committed_elements(job: Job) -> int:

@@ -1,11 +1,21 @@
-"""Runs in turn the jobs of several threads that fit in a backend's memory only alone."""
+"""Shares a backend's memory among this process's jobs, and what it keeps only for speed."""
 
 import contextlib
 import os
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from binius_py.core.hardware import SURELY_FITS
+
+RELEASES: list[Callable[[], bool]] = []
+"""Each gives back memory that was kept only for speed, and says whether there was any."""
+
+
+def fits(need: int, has_room: Callable[[int], bool]) -> bool:
+    if need <= SURELY_FITS or has_room(need):
+        return True
+    return any(release() for release in RELEASES) and has_room(need)
 
 
 class Ledger:
@@ -18,7 +28,8 @@ class Ledger:
 
     def _clear(self) -> None:
         self._changed = threading.Condition()
-        self._running = self.most = 0
+        self._running: Counter[int] = Counter()  # by thread
+        self.most = 0
 
     @contextlib.contextmanager
     def reserved(
@@ -28,14 +39,20 @@ class Ledger:
         if need <= SURELY_FITS:
             yield
             return
+        own, running = Counter({threading.get_ident(): need}), self._running
+
+        def may_start() -> bool:
+            within_a_job = own & running  # as in a hint, which would wait for itself
+            return bool(not running or within_a_job or running.total() + need <= room())
+
         with self._changed:
-            self._changed.wait_for(lambda: not self._running or self._running + need <= room())
+            self._changed.wait_for(may_start)
             require_room(need)
-            self._running += need
-            self.most = max(self.most, self._running)
+            running += own
+            self.most = max(self.most, running.total())
         try:
             yield
         finally:
             with self._changed:
-                self._running -= need
+                running -= own
                 self._changed.notify_all()

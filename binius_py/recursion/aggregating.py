@@ -21,8 +21,10 @@ from binius_py.files.statement import Statement
 from binius_py.files.tree import MAX_STATEMENTS, Kind
 from binius_py.protocol.formats import base
 from binius_py.protocol.transcript import require
+from binius_py.recursion.children import Child, Unverified, verified
 from binius_py.recursion.keys import leaf_key, require_inner
-from binius_py.recursion.tree import Child, Unverified, children_of, prove_tree
+from binius_py.recursion.tree import prove_tree
+from binius_py.scale.processes import as_workers
 
 Pair = tuple[Statement | Sequence[Statement], bytes]
 
@@ -65,6 +67,7 @@ def aggregate(
     finished part, so that a second call does only the rest. The others are as for `prove_many`.
     """
     require_inner(key)
+    workers = as_workers(workers)
     given = [_pair(*pair) for pair in islice(pairs, MAX_STATEMENTS + 1)]
     count = sum(len(statements) for statements, _, _ in given)
     if not given:
@@ -106,7 +109,7 @@ def aggregate(
         raise InputError(f"cannot keep the finished parts in {folder}: it is not a directory")
     children: list[Child] = []
     try:
-        for child in children_of(leaves, len(leaves), workers):
+        for child, _ in verified(leaves, len(leaves), workers):
             children.append(child)
     except InvalidProof as error:
         raise InvalidInput(len(children), str(error)) from None

@@ -1,80 +1,23 @@
 """Proves the tree of nodes over some proofs, height by height."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
-from itertools import groupby, tee
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from blake3 import blake3
-
-from binius_py.api.aggregates import leaf_name, node_name
+from binius_py.api.aggregates import node_name
 from binius_py.api.verifying import statement_bytes
 from binius_py.core.errors import InvalidProof, TooLarge
 from binius_py.files.aggregate import Aggregate
 from binius_py.files.tree import MAX_CHILDREN, MAX_GROUPS, Group, Kind
 from binius_py.protocol import prover
-from binius_py.protocol.commitment import levels as codec
 from binius_py.protocol.commitment.levels import Level
-from binius_py.protocol.formats.base import HEADER_BYTES
 from binius_py.protocol.plan import plan_of
-from binius_py.protocol.transcript import DIGEST_BYTES, Reader, require
-from binius_py.recursion.node import child_bytes, node_for
-from binius_py.recursion.unfolding import unfold
+from binius_py.protocol.transcript import DIGEST_BYTES, require
+from binius_py.recursion.children import Child, Unverified, at_most, verified
+from binius_py.recursion.node import node_for
 from binius_py.scale.many import prove_many
-from binius_py.scale.processes import Topic, spread
-from binius_py.scale.task import attempt
-
-_TOGETHER = 8
-"""The most proofs that a worker is given to verify at a time."""
-
-
-class Unverified(NamedTuple):
-    kind: Kind
-    statement: bytes
-    proof: bytes
-    context: bytes = b""
-
-    def as_child(self, unfolded: bytes) -> "Child":
-        kind, statement, proof, context = self
-        group = Group(kind, 1, codec.decode(Reader(proof, HEADER_BYTES).read))
-        name = statement[:DIGEST_BYTES] if kind.groups else leaf_name(statement, context)
-        row = (blake3(context).digest() + statement + unfolded).ljust(child_bytes(group), b"\0")
-        return Child(group, name, row)
-
-
-class Child(NamedTuple):
-    """A valid proof, as a group of one. `name` is what its parent hashes for it, and `row` what the
-    parent's circuit reads.
-    """
-
-    group: Group
-    name: bytes
-    row: bytes
-
-    @classmethod
-    def of(cls, kind: Kind, statement: bytes, proof: bytes, context: bytes = b"") -> "Child":
-        given = Unverified(kind, statement, proof, context)
-        return given.as_child(unfold(kind.key, statement, proof, context))
-
-
-def children_of(given: Iterable[Unverified], count: int, workers: int | None) -> Iterator[Child]:
-    """`Child.of` each of so many, in worker processes where that pays."""
-    sent, kept = tee(given)
-    calls = (
-        (Topic(kind.key.fingerprint, "cpu"), partial(attempt, unfold, kind.key, *rest))
-        for kind, *rest in sent
-    )
-    together = min(1 + count // 64, _TOGETHER)
-    for unfolded in spread(calls, together, _at_most(workers, max(count // 2, 1))):
-        if isinstance(unfolded, Exception):
-            raise unfolded
-        yield next(kept).as_child(unfolded)
-
-
-def _at_most(workers: int | None, useful: int) -> int:
-    return useful if workers is None else min(workers, useful)
 
 
 class Step(NamedTuple):
@@ -135,16 +78,16 @@ def prove_tree(
         made, waiting = [], iter(children)
         for step in steps:
             families = [[next(waiting) for _ in range(step.children)] for _ in range(step.nodes)]
-            for child, statement, proof in _prove_nodes(step, families, folder, options):
+            for child, node in _prove_nodes(step, families, folder, options):
                 made.append(child)
-                top = Aggregate(step.kind.outline, statement, proof)
+                top = Aggregate(step.kind.outline, node.statement, node.proof)
         children = [*made, *waiting]
     return step.kind, top
 
 
 def _prove_nodes(
     step: Step, families: list[list[Child]], folder: Path | None, options: dict[str, Any]
-) -> Iterator[tuple[Child, bytes, bytes]]:
+) -> list[tuple[Child, Unverified]]:
     key, names = step.kind.key, [node_name(child.name for child in each) for each in families]
     paths = [
         folder and folder / f"{node_name([key.fingerprint.encode(), name]).hex()}.node"
@@ -161,7 +104,7 @@ def _prove_nodes(
     )
     missing = [path for path, found in zip(paths, kept, strict=True) if not found]
     workers = options.get("workers")
-    options = {**options, "workers": _at_most(workers, max(len(missing), 1))}
+    options = {**options, "workers": at_most(workers, len(missing))}
     results = prove_many(
         node_for(step.kind.groups), tasks, security=key.security, small=step.small, **options
     )
@@ -174,10 +117,8 @@ def _prove_nodes(
                 path.write_bytes(stated + proof)
             yield Unverified(step.kind, stated, proof)
 
-    sent, made = tee(saved())
-    children = children_of(sent, len(missing), workers)
-    for found in kept:
-        yield found or (next(children), *next(made)[1:3])
+    with closing(results), closing(verified(saved(), len(missing), workers)) as made:
+        return [found or next(made) for found in kept]
 
 
 def kept_nodes(folder: Path) -> list[Path]:
@@ -185,13 +126,13 @@ def kept_nodes(folder: Path) -> list[Path]:
     return list(folder.glob("[0-9a-f]" * 2 * DIGEST_BYTES + ".node"))
 
 
-def _read_node(path: Path, step: Step, name: bytes) -> tuple[Child, bytes, bytes] | None:
+def _read_node(path: Path, step: Step, name: bytes) -> tuple[Child, Unverified] | None:
     """A file that a killed run left half written is no valid proof, so it is made again."""
     key = step.kind.key
     with suppress(FileNotFoundError, InvalidProof):
         data, size = path.read_bytes(), key.system.interface.statement_size
-        child = Child.of(step.kind, data[:size], data[size:])
+        child = Child.of(*(node := Unverified(step.kind, data[:size], data[size:])))
         levels = prover.choose_levels(plan_of(key.system), key.terms, step.small)
         require(child.name == name and child.group.levels == tuple(levels), "it is another node's")
-        return child, data[:size], data[size:]
+        return child, node
     return None

@@ -16,9 +16,10 @@ from binius_py.api.proving import Order, prove_job
 from binius_py.api.resources import backend_for_proving, committed_elements, proving_bytes
 from binius_py.backends import get_hardware, get_host
 from binius_py.core.errors import OutOfMemory
+from binius_py.cpu.runtime.threads import thread_count
 from binius_py.frontend import Circuit
 from binius_py.protocol.formats.versions import fingerprint
-from binius_py.scale.processes import Processes, Topic
+from binius_py.scale.processes import SHORT_RUN, Processes, Topic
 from binius_py.scale.task import CopiedTask, Outcome, Wait, attempt
 from binius_py.scale.worker import Call
 
@@ -77,7 +78,9 @@ class LocalWorkers:
         backend = backend_for_proving(job.settings.backend, job)
         name = fingerprint(job.compiled.system, job.terms), job.settings.small
         task = replace(task, settings=replace(job.settings, backend=backend))
-        topic = Topic(name, backend, proving_bytes(backend, job), FEW)
+        # With few cores, workers gain little, and their compiling holds up the caller.
+        short_run = max(FEW, SHORT_RUN * THREADS // thread_count() - 1)
+        topic = Topic(name, backend, proving_bytes(backend, job), short_run)
         outcome = self._processes.offer(topic, partial(task.prove, self._circuit), 1)
         self._window = self._processes.window
         return outcome and partial(attempt, outcome)

@@ -2,7 +2,7 @@
 
 import importlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Integral
 from types import ModuleType
@@ -14,11 +14,12 @@ from binius_py.api.job import Inputs, Settings, convert_inputs
 from binius_py.backends import get_card, get_hardware
 from binius_py.core.backend import Array
 from binius_py.core.definition import require_circuit
-from binius_py.core.errors import BackendUnavailable, InputError
+from binius_py.core.errors import BackendUnavailable
 from binius_py.core.values import as_bytes
 from binius_py.frontend import Circuit
 from binius_py.protocol.formats.base import LEAST_SECURITY
 from binius_py.scale.local import LocalWorkers
+from binius_py.scale.processes import as_workers
 from binius_py.scale.task import CopiedTask, Result, Task, Wait, attempt
 
 
@@ -44,7 +45,7 @@ def prove_many(
     tls: Any = None,
     security: int = LEAST_SECURITY,
     small: bool = False,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yields a Result for each set of inputs, in order, reading only a few ahead of each worker.
 
     A task that fails does so alone. Without `scheduler`, this machine does the work: large proofs
@@ -62,8 +63,7 @@ def prove_many(
     settings, remote = Settings.of(backend, context, security, small), scheduler is not None
     snapshots = (attempt(_snapshot, circuit, task, settings, remote) for task in tasks)
     if scheduler is None:
-        if workers is not None and workers < 1:
-            raise InputError(f"there must be at least one worker, not {workers}")
+        workers = as_workers(workers)
         if backend != "auto":
             get_hardware(backend)
         return _in_order(snapshots, lambda: LocalWorkers(circuit, workers))
@@ -97,7 +97,7 @@ def _snapshot(
 
 def _in_order(
     tasks: Iterator[CopiedTask | Exception], start: Callable[[], Workers]
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     pending: deque[tuple[int, Wait | Exception]] = deque()
     errors: list[Exception] = []
 

@@ -16,7 +16,7 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any
 
-from binius_py.api import resources
+from binius_py.core.ledger import RELEASES
 from binius_py.scale import worker
 
 IDLE_SECONDS = 30.0
@@ -28,6 +28,7 @@ class Worker:
     def __init__(self) -> None:
         self.trials: dict[Hashable, Future[list[Any]]] = {}
         """Its first batch of each topic, during which it imports and compiles."""
+        self._last_trial: Future[list[Any]] | None = None
         self.posted = self.answered = 0
         self._queue: SimpleQueue[tuple[worker.Batch, Future[list[Any]]] | None] = SimpleQueue()
         self._process: Any = subprocess.Popen(
@@ -45,10 +46,25 @@ class Worker:
             self.stop()
             raise
 
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def is_ready(self, topic: Hashable) -> bool:
+        """Raises what its trial of that topic raised."""
+        rehearsing = self._last_trial and not self._last_trial.done()
+        return not rehearsing and topic in self.trials and bool(self.trials[topic].result())
+
+    def rehearse(self, topic: Hashable, batch: worker.Batch) -> None:
+        self.trials[topic] = self._last_trial = self.post(batch)
+
     def post(self, batch: worker.Batch) -> Future[list[Any]]:
         reply: Future[list[Any]] = Future()
         self.posted += 1
-        self._queue.put((batch, reply))
+        if self._courier.is_alive():
+            self._queue.put((batch, reply))
+        else:
+            reply.set_exception(worker.WorkerError("the worker was stopped"))
         return reply
 
     def _carry(self) -> None:
@@ -82,6 +98,8 @@ class Pool:
 
     def enter(self, user: object) -> None:
         with self.lock:
+            if user not in self._users and any(each.has_ended for each in self.workers):
+                self.stop_if_idle()
             self._users.add(user)
 
     def leave(self, user: object) -> None:
@@ -127,6 +145,6 @@ def get_pool() -> Pool:
 
 
 atexit.register(lambda: get_pool().stop())
-resources.RELEASES.append(lambda: get_pool().stop_if_idle())
+RELEASES.append(lambda: get_pool().stop_if_idle())
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: _pools.append(Pool()))

@@ -6,12 +6,14 @@ The caller never waits for a worker to start or to compile: it works alone until
 import logging
 import sys
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, NamedTuple
 
 from binius_py.backends import get_hardware
+from binius_py.core.errors import InputError
+from binius_py.core.values import as_constant
 from binius_py.cpu.runtime.threads import thread_count
 from binius_py.scale.pool import Worker, get_pool
 from binius_py.scale.worker import Batch, Call, rehearse
@@ -33,11 +35,17 @@ class Topic(NamedTuple):
     """In place of SHORT_RUN."""
 
 
+def as_workers(workers: int | None) -> int | None:
+    if workers is not None and (workers := as_constant("workers", workers)) < 1:
+        raise InputError(f"there must be at least one worker, not {workers}")
+    return workers
+
+
 class _Parcel:
     """Calls that travel together, when there are enough of them or one's result is wanted."""
 
-    def __init__(self, topic: Topic) -> None:
-        self.topic = topic
+    def __init__(self, topic: Topic, team: list[Worker]) -> None:
+        self.topic, self.team = topic, team
         self.calls: list[Call] = []
         self.reply: Future[list[Any]] | None = None
 
@@ -70,7 +78,7 @@ class Processes:
         if not team:
             return None
         if not parcel or parcel.reply:
-            parcel = self._parcel = _Parcel(topic)
+            parcel = self._parcel = _Parcel(topic, team)
         place = len(parcel.calls)
         parcel.calls.append(call)
         if len(parcel.calls) >= together:
@@ -85,9 +93,9 @@ class Processes:
             pool.offered[topic] += 1
             try:
                 if pool.offered[topic] > (topic.short_run or SHORT_RUN):
-                    for each in pool.first(self._size(topic)):
+                    for each in pool.first(size := self._size(topic)):
                         if topic not in each.trials:
-                            each.trials[topic] = each.post(self._batch(topic, [trial]))
+                            each.rehearse(topic, Batch(topic.backend, self._cores // size, [trial]))
                 team = self._ready(topic)
             except Exception as error:
                 self._give_up(error)
@@ -102,23 +110,14 @@ class Processes:
         return self._sizes[topic]
 
     def _ready(self, topic: Topic) -> list[Worker]:
-        """Raises what a trial raised."""
-        trials = ((each, each.trials.get(topic)) for each in self._pool.workers[: self._most])
-        return [each for each, trial in trials if trial and trial.done() and trial.result()]
-
-    def _batch(self, topic: Topic, calls: list[Call]) -> Batch:
-        return Batch(topic.backend, self._cores // min(len(self._pool.workers), self._most), calls)
+        return [each for each in self._pool.workers[: self._most] if each.is_ready(topic)]
 
     def _send(self, parcel: _Parcel) -> Future[list[Any]]:
         if not parcel.reply:
             with self._pool.lock:
-                try:
-                    team = self._ready(parcel.topic)
-                    least_busy = min(team, key=lambda each: each.posted - each.answered)
-                    parcel.reply = least_busy.post(self._batch(parcel.topic, parcel.calls))
-                except Exception as error:  # a worker has failed since the calls were taken
-                    parcel.reply = Future()
-                    parcel.reply.set_exception(error)
+                least_busy = min(parcel.team, key=lambda each: each.posted - each.answered)
+                threads = self._cores // len(parcel.team)
+                parcel.reply = least_busy.post(Batch(parcel.topic.backend, threads, parcel.calls))
             self._replies.add(parcel.reply)
         return parcel.reply
 
@@ -138,13 +137,16 @@ class Processes:
             self._pool.stop()
 
     def close(self) -> None:
-        if self._pool is get_pool():  # this is no forked child
+        # Neither a forked child nor an interpreter that is ending can start the pool's timer.
+        if not sys.is_finalizing() and self._pool is get_pool():
             for reply in self._replies:
                 reply.cancel()
             self._pool.leave(self)
 
 
-def spread(calls: Iterable[tuple[Topic, Call]], together: int, most: int | None) -> Iterator[Any]:
+def spread(
+    calls: Iterable[tuple[Topic, Call]], together: int, most: int | None
+) -> Generator[Any, None, None]:
     """The calls' results, in order."""
     processes, pending = Processes(most), deque[Callable[[], Any]]()
     try:

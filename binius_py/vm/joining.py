@@ -4,13 +4,15 @@ The aggregate is always a small one. That adds little to a long run, and so one 
 """
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from binius_py.api.aggregates import settle
 from binius_py.api.job import Chain, Inputs, Job
 from binius_py.api.verifying import statement_bytes
+from binius_py.cpu.runtime.threads import in_background
 from binius_py.files.aggregate import AggregateKey, ChainKey
 from binius_py.files.chain import ENDS, length_of
 from binius_py.files.key import VerifyingKey
@@ -18,7 +20,8 @@ from binius_py.files.tree import MAX_CHILDREN, Group, Kind
 from binius_py.frontend import Circuit
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.prover import choose_levels
-from binius_py.recursion.tree import Child, plan_tree, prove_tree
+from binius_py.recursion.children import Child
+from binius_py.recursion.tree import plan_tree, prove_tree
 from binius_py.scale.many import Result, prove_many
 
 
@@ -33,7 +36,8 @@ class Segments(Chain):
         pairs = prove_many(
             self.circuit, self.tasks(), security=settings.security, context=context, **options
         )
-        return join(key, pairs, context, options)
+        with closing(pairs):
+            return join(key, pairs, context, options)
 
 
 def join(
@@ -49,15 +53,14 @@ def join(
         kind, node = prove_tree(family, False, None, options)
         full.append(Child.of(full[0].group.kind if full else kind, node.statement, node.proof))
 
-    with ThreadPoolExecutor(1, "binius-join") as beside:
-        adding: Future[None] = beside.submit(lambda: None)
-        for statement, proof in pairs:
-            joints.append(statement.outputs[ENDS.name][1].tobytes())
-            rest.append(Child.of(leaf, statement_bytes(statement, key.system), proof, context))
-            if len(rest) == MAX_CHILDREN:
-                adding.result()
-                adding, rest = beside.submit(add_node, rest), []
-        adding.result()
+    added: Callable[[], None] = lambda: None  # noqa: E731
+    for statement, proof in pairs:
+        joints.append(statement.outputs[ENDS.name][1].tobytes())
+        rest.append(Child.of(leaf, statement_bytes(statement, key.system), proof, context))
+        if len(rest) == MAX_CHILDREN:
+            added()
+            added, rest = in_background(partial(add_node, rest), options.get("workers") == 1), []
+    added()
     top, made = prove_tree(full + rest, True, None, options)
     settle(top, made.statement)
     return made._replace(joints=tuple(joints[:-1])).to_bytes()

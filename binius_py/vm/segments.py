@@ -2,12 +2,13 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
 from binius_py.core.field import Bytes
+from binius_py.cpu.runtime.threads import in_background
 from binius_py.frontend import Private, u8, u32
 from binius_py.vm.decoding import Words
 from binius_py.vm.execution import Execution, Snapshot
@@ -49,12 +50,11 @@ def _starts(run: Execution, shape: Shape, count: int) -> Iterator[tuple[Snapshot
         run.advance(steps, limited=True)
         return run.snapshot(shape.output_bytes), run.data[run.state[READ] :]
 
-    with ThreadPoolExecutor(1, "binius-run") as ahead:
-        found = start(0)
-        for _ in range(count - 1):
-            following = ahead.submit(start, shape.rows)
-            yield found
-            found = following.result()
+    found = start(0)
+    for _ in range(count - 1):
+        following = in_background(partial(start, shape.rows))
+        yield found
+        found = following()
     yield found
 
 

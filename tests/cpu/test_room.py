@@ -41,3 +41,15 @@ def test_jobs_that_fit_only_alone_take_turns(monkeypatch):
         pool.submit(job, 300 * MIB, small)
         assert small.wait(30) and not large.wait(0.1)
     assert large.is_set()
+
+
+def test_a_job_within_a_job_does_not_wait_for_itself(monkeypatch):
+    monkeypatch.setattr(room, "_room", lambda: 1000 * MIB)
+    done = threading.Event()
+
+    def nested():
+        with room.reserved(600 * MIB), room.reserved(600 * MIB):
+            done.set()
+
+    threading.Thread(target=nested, daemon=True).start()
+    assert done.wait(30)

@@ -6,8 +6,8 @@ import binius_py as bn
 from binius_py.api.verifying import statement_bytes
 from binius_py.files.tree import Kind
 from binius_py.gpu.chips import evaluate
+from binius_py.recursion.children import Child
 from binius_py.recursion.node import node_for
-from binius_py.recursion.tree import Child
 from tests.recursion.test_aggregating import KEY, pair
 from tests.vm.test_segments import EXPECT, INPUTS, squares
 

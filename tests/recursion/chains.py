@@ -10,7 +10,8 @@ import binius_py as bn
 from binius_py.api.verifying import statement_bytes, system_for
 from binius_py.files.aggregate import Aggregate
 from binius_py.files.tree import Group, Kind, readings_beneath
-from binius_py.recursion.tree import Child, prove_tree
+from binius_py.recursion.children import Child
+from binius_py.recursion.tree import prove_tree
 
 ZERO, J, K = bytes(32), b"j" * 32, b"k" * 32
 

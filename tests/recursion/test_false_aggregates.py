@@ -18,7 +18,7 @@ from binius_py.protocol.commitment import bounds
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.transcript import DIGEST_BYTES
 from binius_py.recursion import keys
-from binius_py.recursion.tree import Child
+from binius_py.recursion.children import Child
 from tests.recursion.liars import BY_FOLDING, BY_MASKS, BY_SETTLING, liar_over
 from tests.soundness.cheating import ACCEPTED, FOR_ANOTHER
 from tests.soundness.through_circuit import evaluate, proved, unchecked_child

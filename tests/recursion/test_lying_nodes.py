@@ -15,8 +15,8 @@ from binius_py.protocol.commitment import bounds
 from binius_py.protocol.formats import v2
 from binius_py.protocol.formats.base import Terms
 from binius_py.protocol.transcript import DIGEST_BYTES
+from binius_py.recursion.children import Child
 from binius_py.recursion.node import Node, node_for
-from binius_py.recursion.tree import Child
 from binius_py.recursion.unfolding import unfold
 from tests.model.field import inverse, mul
 from tests.recursion.liars import (

@@ -4,6 +4,7 @@ import itertools
 import os
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -138,6 +139,14 @@ def test_workers_end_once_they_have_been_idle_but_never_during_a_call(here, monk
     assert not psutil.wait_procs(started, timeout=30)[1]
 
 
+def test_a_worker_that_died_while_idle_is_replaced(here, caplog):
+    (dead := left_idle(here)[0]).kill()
+    while dead.status() != "zombie":
+        time.sleep(0.01)
+    here.clear()
+    assert len(left_idle(here)) == 2 and not caplog.text
+
+
 def test_idle_workers_give_way_to_a_job_that_needs_their_memory(here, monkeypatch):
     left_idle(here)
     monkeypatch.setattr(resources, "proving_bytes", lambda *_: 1 << 30)
@@ -193,6 +202,10 @@ for result in bn.prove_many(plus, [{{"x": 1}}] * {MOST_TASKS}, backend="cpu", wo
             sys.exit(0)
         print("forked", os.wait()[1])
         break
+
+left_open = bn.prove_many(plus, [{{"x": 1}}] * 100, backend="cpu")
+for _ in range(10):
+    next(left_open)
 """
 
 

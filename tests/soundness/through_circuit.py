@@ -25,7 +25,7 @@ from binius_py.protocol.formats.base import Terms
 from binius_py.protocol.transcript import Reader
 from binius_py.recursion import node
 from binius_py.recursion.channel import WordTranscript
-from binius_py.recursion.tree import Child
+from binius_py.recursion.children import Child
 from tests.soundness.cheating import ACCEPTED, BY_MASKS, BY_OPENING
 from tests.soundness.related import RELATED
 from tests.soundness.simulator import FixedChallenges

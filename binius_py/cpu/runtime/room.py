@@ -3,18 +3,17 @@
 from contextlib import AbstractContextManager
 
 from binius_py.core.errors import OutOfMemory
-from binius_py.core.hardware import SURELY_FITS
-from binius_py.core.ledger import Ledger
+from binius_py.core.ledger import Ledger, fits
 from binius_py.core.quotas import free_memory
 
 _ledger = Ledger()
 
 
 def require_room(need: int) -> None:
-    if need > SURELY_FITS and need > (room := _room()):
+    if not fits(need, lambda need: need <= _room()):
         raise OutOfMemory(
             f"this needs about {need / 2**20:,.0f} MiB of memory, "
-            f"and {max(room, 0) / 2**20:,.0f} MiB are available"
+            f"and {max(_room(), 0) / 2**20:,.0f} MiB are available"
         )
 
 

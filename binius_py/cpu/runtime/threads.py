@@ -10,6 +10,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any
@@ -127,6 +128,26 @@ def parallel_calls(chunks: Iterable[Callable[[], Any]]) -> list[Any]:
     # A worker that has yet to find the loop over must not keep the results alive.
     finished, results = results, []
     return finished
+
+
+def in_background(call: Callable[[], Any], inline: bool = False) -> Callable[[], Any]:
+    """Starts a long call on a thread of its own, and gives a function that waits for its result.
+    With one core, or if no thread can start, it is made at once.
+    """
+    outcome: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    if not inline and thread_count() > 1:
+        with contextlib.suppress(RuntimeError):
+            threading.Thread(target=work, name="binius-background").start()
+            return outcome.result
+    outcome.set_result(call())
+    return outcome.result
 
 
 @cache
