@@ -4,8 +4,7 @@ from contextlib import AbstractContextManager
 
 from binius_py.core.backend import Array
 from binius_py.core.errors import InputError
-from binius_py.core.hardware import SURELY_FITS
-from binius_py.core.ledger import Ledger
+from binius_py.core.ledger import Ledger, fits
 from binius_py.gpu.runtime import driver, memory
 from binius_py.gpu.runtime.device import require_device
 from binius_py.gpu.runtime.meter import GpuMeter
@@ -23,7 +22,7 @@ class GpuHardware:
     batch = 8
 
     def require_room(self, need: int) -> None:
-        if need > SURELY_FITS and not memory.has_room(need):
+        if not fits(need, memory.has_room):
             raise memory.out_of_memory(need)
 
     def reserved(self, need: int) -> AbstractContextManager[None]:

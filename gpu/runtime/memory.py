@@ -93,7 +93,7 @@ def copy(target: Array, source: Array) -> None:
     source = np.ascontiguousarray(source)
     size = source.nbytes
     if size > staging.CHUNK_BYTES:
-        pinned = cupy.cuda.alloc_pinned_memory(staging.WINDOW_BYTES)
+        pinned = cupy.cuda.alloc_pinned_memory(min(size, staging.WINDOW_BYTES))
         staging.send(target.data.ptr, source.ctypes.data, size, pinned.ptr)
     else:
         driver.call("cuMemcpyAsync", target.data.ptr, _ring.stage(source), size, stream)
