@@ -20,7 +20,7 @@ from binius_py.files.tree import MAX_CHILDREN, Group, Kind
 from binius_py.frontend import Circuit
 from binius_py.protocol.plan import plan_of
 from binius_py.protocol.prover import choose_levels
-from binius_py.recursion.children import Child
+from binius_py.recursion.children import Child, Unverified, verified
 from binius_py.recursion.tree import plan_tree, prove_tree
 from binius_py.scale.many import Result, prove_many
 
@@ -47,21 +47,26 @@ def join(
     options: dict[str, Any],
 ) -> bytes:
     """It proves each node while the next one fills, and so holds few proofs at a time."""
-    leaf, joints, full, rest = Kind(key), [], list[Child](), []
+    leaf, joints, full, rest = Kind(key), [], list[Child](), list[Unverified]()
+    workers = options.get("workers")
 
-    def add_node(family: list[Child]) -> None:
-        kind, node = prove_tree(family, False, None, options)
+    def children(family: list[Unverified]) -> list[Child]:
+        return [child for child, _ in verified(family, len(family), workers)]
+
+    def add_node(family: list[Unverified]) -> None:
+        kind, node = prove_tree(children(family), False, None, options)
         full.append(Child.of(full[0].group.kind if full else kind, node.statement, node.proof))
 
     added: Callable[[], None] = lambda: None  # noqa: E731
     for statement, proof in pairs:
         joints.append(statement.outputs[ENDS.name][1].tobytes())
-        rest.append(Child.of(leaf, statement_bytes(statement, key.system), proof, context))
+        rest.append(Unverified(leaf, statement_bytes(statement, key.system), proof, context))
         if len(rest) == MAX_CHILDREN:
             added()
-            added, rest = in_background(partial(add_node, rest), options.get("workers") == 1), []
+            added, rest = in_background(partial(add_node, rest), inline=workers == 1), []
+    last = children(rest)
     added()
-    top, made = prove_tree(full + rest, True, None, options)
+    top, made = prove_tree(full + last, True, None, options)
     settle(top, made.statement)
     return made._replace(joints=tuple(joints[:-1])).to_bytes()
 
