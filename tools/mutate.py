@@ -18,19 +18,31 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 from mutants import ROOT, Mutant
 from mutants.protocol import REFERENCE
 
-COPIED = ("binius_py", "gpu", "protocol", "tests", "examples", "web")
+COPIED = ("binius_py", "gpu", "protocol", "tests", "examples", "benchmarks", "web")
 
 HONEST = "tests/soundness/test_honest_prover.py"
 FORGERY = "the verifier accepted a false proof"
 CAUGHT, MISSED, NATIVE = "caught", "MISSED", "native"
 NO_VERIFIER = ("protocol/formats/v1", "protocol/formats/v2_key")
 """Version 1 is never aggregated, and a key is read and hashed before any circuit is traced."""
+
+
+@contextmanager
+def copy_of_tree() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        tree = Path(folder)
+        for name in COPIED:
+            shutil.copytree(ROOT / name, tree / name, symlinks=True)
+        shutil.copy(ROOT / "pyproject.toml", tree)
+        yield tree
 
 
 @cache
@@ -88,11 +100,7 @@ def chosen(patterns: list[str], circuit: bool) -> list[Mutant]:
 def run_all(mutants: list[Mutant], circuit: bool) -> int:
     outcomes: Counter[str] = Counter()
     for mutant in mutants:
-        with tempfile.TemporaryDirectory() as folder:
-            tree = Path(folder)
-            for name in COPIED:
-                shutil.copytree(ROOT / name, tree / name, symlinks=True)
-            shutil.copy(ROOT / "pyproject.toml", tree)
+        with copy_of_tree() as tree:
             outcome, how = run(mutant, tree, circuit)
         outcomes[outcome] += 1
         print(f"{outcome}  {mutant.name}: {how}", flush=True)
@@ -105,9 +113,10 @@ def main(arguments: list[str]) -> int:
     mutants = chosen([each for each in arguments if each != "--circuit"], circuit)
     tests = sorted({HONEST, *(test for mutant in mutants for test in mutant.tests)})
     command = [sys.executable, "-m", "pytest", "-xq", *["--judges=circuit"] * circuit, *tests]
-    if subprocess.run(command, cwd=ROOT).returncode:
-        print("the tests fail with no mutant, so they would seem to catch every one")
-        return 1
+    with copy_of_tree() as tree:
+        if subprocess.run(command, cwd=tree).returncode:
+            print("the tests fail with no mutant, so they would seem to catch every one")
+            return 1
     return run_all(mutants, circuit)
 
 
