@@ -102,7 +102,7 @@ def measure(name: str, count: int, runs: int, backend: str) -> str:
     prove = partial(bn.prove, circuit, inputs, backend=backend)
     statement, proof = prove()
     verify = partial(bn.verify, circuit, statement, proof, shapes=statement.shapes)
-    run = partial(bn.run, circuit, inputs, backend="cpu")
+    run = partial(bn.run, circuit, inputs, backend=backend)
     proving, running, verifying = (least_ms(work, runs) for work in (prove, run, verify))
     bits = bn.stats(circuit, inputs).committed_bits / count
     return (
